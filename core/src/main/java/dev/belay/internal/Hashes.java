@@ -25,6 +25,11 @@ public final class Hashes {
         return HexFormat.of().formatHex(digest.digest());
     }
 
+    /** The first 128 bits of {@link #of}, for a hash that is in many rows and indexes. */
+    public static String brief(@Nullable String... parts) {
+        return of(parts).substring(0, 32);
+    }
+
     private static MessageDigest sha256() {
         try {
             return MessageDigest.getInstance("SHA-256");

@@ -51,6 +51,8 @@ CREATE TABLE {schema}.belay_operations (
     version           BIGINT NOT NULL,
     revision          BIGINT NOT NULL,
     tombstone         BOOLEAN NOT NULL,
+    -- True while it runs, and from its success until the task that was handed that has ended normally.
+    in_hand           BOOLEAN NOT NULL,
 
     state             {name} NOT NULL,
     state_since       BIGINT NOT NULL,
@@ -97,12 +99,15 @@ CREATE TABLE {schema}.belay_operations (
 -- Some conditions below say that an index's first column is not null, though it never is. That keeps a query which does
 -- not name the column from reading the whole index, as PostgreSQL would while its statistics show the index as empty.
 
+-- An operation is usually written three times: as running, as succeeded, and as reported. The large indexes leave out the
+-- first two versions, which are found through the two small ones.
+CREATE INDEX belay_unreported ON {schema}.belay_operations
+    (scope, coalesce(seen_by, ''), substr(fingerprint, 1, 8), sequence) WHERE reported_at IS NULL AND scope IS NOT NULL;
+CREATE INDEX belay_in_hand ON {schema}.belay_operations (state, created_at, id) WHERE in_hand;
+
 -- What a call must know.
-CREATE INDEX belay_unreported ON {schema}.belay_operations (scope, coalesce(seen_by, ''))
-    WHERE reported_at IS NULL AND scope IS NOT NULL;
-CREATE INDEX belay_calls ON {schema}.belay_operations (scope, fingerprint, sequence) WHERE scope IS NOT NULL;
-CREATE INDEX belay_failed_calls ON {schema}.belay_operations (scope, fingerprint, sequence)
-    WHERE state = 'FAILED' AND scope IS NOT NULL;
+CREATE INDEX belay_reported ON {schema}.belay_operations (scope, state, substr(fingerprint, 1, 8), sequence)
+    WHERE reported_at IS NOT NULL AND scope IS NOT NULL;
 CREATE INDEX belay_keys ON {schema}.belay_operations (key_hash) WHERE key_hash IS NOT NULL;
 CREATE INDEX belay_twins ON {schema}.belay_operations (twin_key) WHERE twin_key IS NOT NULL AND reported_at IS NULL;
 CREATE INDEX belay_repeats ON {schema}.belay_operations (repeat_of) WHERE repeat_of IS NOT NULL;
@@ -110,18 +115,18 @@ CREATE INDEX belay_repeats ON {schema}.belay_operations (repeat_of) WHERE repeat
 -- Recovery.
 CREATE INDEX belay_due ON {schema}.belay_operations (due_at) WHERE due_at IS NOT NULL;
 
--- Operators and retention. Open operations are found by state alone, which spares four indexes while a tool runs.
-CREATE INDEX belay_by_state ON {schema}.belay_operations (state, created_at, id) WHERE NOT tombstone;
+-- Operators and retention.
+CREATE INDEX belay_by_state ON {schema}.belay_operations (state, created_at, id) WHERE NOT in_hand AND NOT tombstone;
 CREATE INDEX belay_by_tenant ON {schema}.belay_operations (tenant, state, created_at, id)
-    WHERE state IN ('SUCCEEDED', 'FAILED') AND NOT tombstone AND tenant IS NOT NULL;
+    WHERE NOT in_hand AND NOT tombstone AND tenant IS NOT NULL;
 CREATE INDEX belay_by_tenant_and_tool ON {schema}.belay_operations (tenant, tool, state, created_at, id)
-    WHERE state IN ('SUCCEEDED', 'FAILED') AND NOT tombstone AND tenant IS NOT NULL AND tool IS NOT NULL;
+    WHERE NOT in_hand AND NOT tombstone AND tenant IS NOT NULL AND tool IS NOT NULL;
 CREATE INDEX belay_by_tool ON {schema}.belay_operations (tool, state, created_at, id)
-    WHERE state IN ('SUCCEEDED', 'FAILED') AND NOT tombstone AND tool IS NOT NULL;
+    WHERE NOT in_hand AND NOT tombstone AND tool IS NOT NULL;
 CREATE INDEX belay_by_owner ON {schema}.belay_operations (owner, state, created_at, id)
-    WHERE state IN ('SUCCEEDED', 'FAILED') AND NOT tombstone AND owner IS NOT NULL;
+    WHERE NOT in_hand AND NOT tombstone AND owner IS NOT NULL;
 CREATE INDEX belay_by_conversation ON {schema}.belay_operations (conversation, created_at, id)
-    WHERE conversation IS NOT NULL;
+    WHERE NOT in_hand AND conversation IS NOT NULL;
 -- A prefix, because PostgreSQL limits the size of an index entry.
 CREATE INDEX belay_by_label ON {schema}.belay_operations (substr(key_label, 1, 200), created_at, id)
-    WHERE key_label IS NOT NULL;
+    WHERE NOT in_hand AND key_label IS NOT NULL;

@@ -253,6 +253,6 @@ final class Parameters {
     String signature() {
         Signature signature = new Signature().add(root);
         memoryId().ifPresent(id -> signature.add("+memoryId"));
-        return Hashes.of(signature.toString());
+        return Hashes.brief(signature.toString());
     }
 }

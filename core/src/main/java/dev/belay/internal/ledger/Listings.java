@@ -20,7 +20,6 @@ import org.jspecify.annotations.Nullable;
 /** What operators ask of the ledger. Each question is put as a union of ranges, each of which one index holds in order. */
 final class Listings {
     private static final int MAX_STEPS = 100_000;
-    private static final List<OperationState> STATES = List.of(OperationState.values());
 
     /** The two directions of a listing, each with the SQL for the head of one range, and for the page of several. */
     private enum Order {
@@ -64,13 +63,12 @@ final class Listings {
     }
 
     Page<StoredOperation> list(OperationQuery query) {
-        List<OperationState> states = STATES.stream()
-                .filter(state -> query.states().isEmpty() || query.states().contains(state))
-                .toList();
+        List<Shelf> shelves =
+                Shelf.holding(state -> query.states().isEmpty() || query.states().contains(state));
         List<Sql> ranges = query.search()
-                .map(search -> matching(search, states, query))
+                .map(search -> matching(search, shelves, query))
                 .orElseGet(() ->
-                        states.stream().map(state -> inState(state, query)).toList());
+                        shelves.stream().map(shelf -> on(shelf, query)).toList());
         Order order = query.newestFirst() ? Order.NEWEST_FIRST : Order.OLDEST_FIRST;
         Position after = query.after().map(Position::parse).orElse(new Position(order.start, ""));
         int wanted = query.limit() + 1;
@@ -93,9 +91,8 @@ final class Listings {
 
     Backlog backlog(@Nullable String tenant) {
         record Open(OperationState state, long count, Instant oldest) {}
-        List<Sql> ranges = STATES.stream()
-                .filter(state -> !state.isSettled())
-                .map(state -> inState(state, ofTenant(tenant))
+        List<Sql> ranges = Shelf.holding(state -> !state.isSettled()).stream()
+                .map(shelf -> on(shelf, ofTenant(tenant))
                         .within("SELECT state, count(*), min(created_at) %s GROUP BY state"))
                 .toList();
         List<Open> open = dialect.survey(
@@ -116,11 +113,11 @@ final class Listings {
         }
         int steps = from.isAfter(now) ? 0 : (int) ((Micros.of(now) - Micros.of(from)) / width) + 1;
         List<Sql> ranges = new ArrayList<>();
-        for (OperationState state : STATES) {
-            Sql select = Sql.of("SELECT (created_at - ?) / ?, '" + state + "', count(*)")
+        for (Shelf shelf : Shelf.holding(state -> true)) {
+            Sql select = Sql.of("SELECT (created_at - ?) / ?, '" + shelf.state() + "', count(*)")
                     .time(from)
                     .number(width);
-            ranges.add(Sql.join(" ", List.of(select, inState(state, ofTenant(tenant))))
+            ranges.add(Sql.join(" ", List.of(select, on(shelf, ofTenant(tenant))))
                     .within("%s AND created_at >= ? AND created_at < ? GROUP BY 1")
                     .time(from)
                     .time(from.plus(step.multipliedBy(steps))));
@@ -130,7 +127,7 @@ final class Listings {
                         Sql.join(" UNION ALL ", ranges),
                         row -> new Count(row.count(), OperationState.valueOf(row.text()), row.number()))
                 .stream()
-                .collect(Collectors.groupingBy(Count::step, Collectors.toMap(Count::state, Count::count)));
+                .collect(Collectors.groupingBy(Count::step, Collectors.toMap(Count::state, Count::count, Long::sum)));
         return IntStream.range(0, steps)
                 .mapToObj(i -> new Activity(from.plus(step.multipliedBy(i)), counts.getOrDefault(i, Map.of())))
                 .toList();
@@ -140,32 +137,32 @@ final class Listings {
         return tenant == null ? OperationQuery.all() : OperationQuery.all().withTenant(tenant);
     }
 
-    private static Sql inState(OperationState state, OperationQuery query) {
-        Optional<String> narrower = query.tenant()
+    private static Sql on(Shelf shelf, OperationQuery query) {
+        String narrowest = query.tenant()
                 .map(tenant -> query.tool().isPresent() ? "belay_by_tenant_and_tool" : "belay_by_tenant")
                 .or(() -> query.tool().map(tool -> "belay_by_tool"))
                 .or(() -> query.owner().map(owner -> "belay_by_owner"))
-                .filter(index -> state.isSettled());
-        // SQLite uses a partial index only if the query repeats its condition word for word.
-        String settled = narrower.isPresent() ? " AND state IN ('SUCCEEDED', 'FAILED')" : "";
-        String index = narrower.orElse("belay_by_state");
-        return range(Sql.of("{using " + index + "} WHERE state = '" + state + "'" + settled), query);
+                .orElse("belay_by_state");
+        return range(shelf.range(narrowest), query);
     }
 
-    private static List<Sql> matching(String search, List<OperationState> states, OperationQuery query) {
+    private static List<Sql> matching(String search, List<Shelf> shelves, OperationQuery query) {
         // As an expression, the state cannot tempt PostgreSQL away from the index that holds what is searched for.
-        String inStates =
-                states.stream().map(Enum::name).collect(Collectors.joining("', '", " AND state || '' IN ('", "')"));
-        return Stream.of(
-                        Sql.of("WHERE id = ?" + inStates).text(search.toLowerCase(Locale.ROOT)),
-                        Sql.of("{using belay_by_conversation} WHERE conversation = ?" + inStates)
-                                .text(search),
-                        Sql.of("{using belay_by_label} WHERE substr(key_label, 1, 200) = substr(?, 1, 200)"
-                                        + " AND key_label = ?" + inStates)
-                                .text(search)
-                                .text(search))
-                .map(match -> range(match, query))
-                .toList();
+        String inStates = shelves.stream()
+                .map(shelf -> shelf.state().name())
+                .collect(Collectors.joining("', '", " AND state || '' IN ('", "')"));
+        Stream<Sql> indexed = Stream.of(
+                Sql.of("WHERE id = ?" + inStates).text(search.toLowerCase(Locale.ROOT)),
+                Sql.of("{using belay_by_conversation} WHERE NOT in_hand AND conversation = ?" + inStates)
+                        .text(search),
+                Sql.of("{using belay_by_label} WHERE NOT in_hand AND substr(key_label, 1, 200) = substr(?, 1, 200)"
+                                + " AND key_label = ?" + inStates)
+                        .text(search)
+                        .text(search));
+        Stream<Sql> inHand = shelves.stream()
+                .filter(Shelf::inHand)
+                .map(shelf -> on(shelf, query).within("%s AND ? IN (conversation, key_label)").text(search));
+        return Stream.concat(indexed.map(match -> range(match, query)), inHand).toList();
     }
 
     /** The FROM and WHERE clauses for the operations that meet a condition and the query's filters. */

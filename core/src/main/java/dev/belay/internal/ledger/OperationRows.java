@@ -30,10 +30,10 @@ final class OperationRows {
     static final String SELECT = "SELECT " + COLUMNS + " FROM {schema}.belay_operations ";
 
     private static final String INSERT =
-            "INSERT INTO {schema}.belay_operations (" + COLUMNS + ", commits, history) {row "
-                    + COLUMNS.replaceAll("\\w+", "?") + ", ?, ?} {for each} ON CONFLICT (id) DO NOTHING";
+            "INSERT INTO {schema}.belay_operations (" + COLUMNS + ", in_hand, commits, history) {row "
+                    + COLUMNS.replaceAll("\\w+", "?") + ", ?, ?, ?} {for each} ON CONFLICT (id) DO NOTHING";
     private static final String UPDATE = "UPDATE {schema}.belay_operations SET " + CHANGING.replaceAll("\\w+", "$0 = ?")
-            + ", commits = substr(? || commits, 1, " + CommitToken.COLUMN_LENGTH + "), history = history || ?"
+            + ", in_hand = ?, commits = substr(? || commits, 1, " + CommitToken.COLUMN_LENGTH + "), history = history || ?"
             + " {for each} WHERE id {equals ?} AND version = ?";
 
     private OperationRows() {}
@@ -43,8 +43,15 @@ final class OperationRows {
         StoredOperation next = change.next();
         boolean isNew = next.version() == 1;
         Sql sql = isNew ? withIntent(Sql.of(INSERT), next.intent()) : Sql.of(UPDATE);
-        withChanging(sql, next).text(token.text()).text(HistoryColumn.write(change.history()));
+        withChanging(sql, next).flag(isInHand(next)).text(token.text()).text(HistoryColumn.write(change.history()));
         return isNew ? sql : sql.text(next.id()).number(next.version() - 1);
+    }
+
+    private static boolean isInHand(StoredOperation operation) {
+        Telling telling = operation.telling();
+        return operation.state() == OperationState.SUCCEEDED
+                ? telling.seenBy() != null && telling.reportedAt() == null
+                : operation.state() == OperationState.RUNNING;
     }
 
     private static Sql withIntent(Sql sql, Intent intent) {

@@ -15,14 +15,13 @@ final class Retention {
 
     // What settled before the cutoff was also recorded before it, which bounds the search.
     private static final String EXPIRED = """
-            SELECT id, key_hash IS NOT NULL FROM {schema}.belay_operations {using belay_by_state}
-            WHERE state = ? AND NOT tombstone AND created_at < ? AND state_since < ? AND due_at IS NULL
-            LIMIT ? {skip locked}""";
+            SELECT id, key_hash IS NOT NULL FROM {schema}.belay_operations %s
+            AND NOT tombstone AND created_at < ? AND state_since < ? AND due_at IS NULL LIMIT ? {skip locked}""";
     private static final String DELETE = "DELETE FROM {schema}.belay_operations WHERE id = ?";
     private static final String ENTOMB = """
             UPDATE {schema}.belay_operations
-            SET version = version + 1, tombstone = TRUE, revision = 0, history = '', key_label = NULL, trace = NULL,
-                arguments = NULL, shown_arguments = NULL, output = NULL, message = NULL,
+            SET version = version + 1, tombstone = TRUE, in_hand = FALSE, revision = 0, history = '', key_label = NULL,
+                trace = NULL, arguments = NULL, shown_arguments = NULL, output = NULL, message = NULL,
                 reported_sequence = CASE WHEN reported_at IS NULL THEN %s ELSE reported_sequence END,
                 reported_at = coalesce(reported_at, ?)
             WHERE id = ?""".formatted(Guards.versionOf("scope"));
@@ -35,9 +34,8 @@ final class Retention {
         List<Sql> deletions = new ArrayList<>();
         List<Sql> tombstones = new ArrayList<>();
         int room = limit;
-        for (OperationState state : List.of(OperationState.FAILED, OperationState.SUCCEEDED)) {
-            Sql query =
-                    Sql.of(EXPIRED).constant(state).time(before).time(before).number(room);
+        for (Shelf shelf : Shelf.holding(OperationState::isSettled)) {
+            Sql query = shelf.range("belay_by_state").within(EXPIRED).time(before).time(before).number(room);
             for (Expired expired : transaction.query(query, row -> new Expired(row.text(), row.flag()))) {
                 room--;
                 if (expired.hasKey()) {

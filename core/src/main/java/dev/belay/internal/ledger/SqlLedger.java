@@ -24,7 +24,7 @@ final class SqlLedger implements Ledger {
     private static final String SUCCESSOR = OperationRows.SELECT
             + "{using belay_repeats} WHERE repeat_of = ? ORDER BY sequence DESC, created_at DESC LIMIT 1";
     private static final String CHANGED_SINCE = """
-            SELECT sequence FROM {schema}.belay_operations {using belay_calls}
+            SELECT sequence FROM {schema}.belay_operations {using belay_reported}
             WHERE scope = ? AND sequence > ? AND state = 'SUCCEEDED' AND reported_at IS NOT NULL AND fingerprint <> ?
             LIMIT 1""";
     private static final String RENEW = """

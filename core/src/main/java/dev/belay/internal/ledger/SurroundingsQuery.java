@@ -23,8 +23,8 @@ final class SurroundingsQuery {
             .map(side -> IDS + "{using belay_unreported} WHERE scope = ? AND reported_at IS NULL"
                     + " AND coalesce(seen_by, '') " + side + " ?")
             .collect(Collectors.joining(" UNION ALL "));
-    private static final String EQUAL = latest("belay_calls", "scope = ? AND state <> 'FAILED'", "sequence DESC")
-            + latest("belay_failed_calls", "scope = ? AND state = 'FAILED'", "sequence DESC");
+    private static final String EQUAL = equal("belay_unreported", "reported_at IS NULL AND coalesce(seen_by, '') = ?")
+            + equal("belay_reported", "reported_at IS NOT NULL AND state = ?").repeat(2);
     private static final String KEYED =
             " UNION ALL " + IDS + "{using belay_keys} WHERE key_hash = ? AND state <> 'FAILED'"
                     + latest("belay_keys", "key_hash = ? AND state = 'FAILED'", "created_at DESC, id DESC");
@@ -78,10 +78,9 @@ final class SurroundingsQuery {
         guards.forEach(sql::text);
         sql.text(lookup.scope()).text(lookup.task()).text(lookup.scope()).text(lookup.task());
         if (lookup.fingerprint() != null) {
-            sql.text(lookup.scope())
-                    .text(lookup.fingerprint())
-                    .text(lookup.scope())
-                    .text(lookup.fingerprint());
+            for (String part : List.of(lookup.task(), "SUCCEEDED", "FAILED")) {
+                sql.text(lookup.scope()).text(part).text(lookup.fingerprint()).text(lookup.fingerprint());
+            }
         }
         if (lookup.key() != null) {
             sql.text(lookup.key()).text(lookup.key()).text(lookup.fingerprint());
@@ -102,6 +101,10 @@ final class SurroundingsQuery {
                 // The outer joins leave one row, with the guards alone, when no operation is found.
                 versions + OperationRows.JOINED_COLUMNS + " FROM (SELECT 1) AS one LEFT JOIN (" + ids
                         + ") AS found ON TRUE LEFT JOIN {schema}.belay_operations AS o ON o.id {equals found.id}");
+    }
+
+    private static String equal(String index, String part) {
+        return latest(index, "scope = ? AND " + part + " AND substr(fingerprint, 1, 8) = substr(?, 1, 8)", "sequence DESC");
     }
 
     private static String latest(String index, String condition, String order) {

@@ -39,7 +39,7 @@ record Ask(
     }
 
     static String scopeOf(Caller caller) {
-        return Hashes.of(
+        return Hashes.brief(
                 "conversation", caller.tenant().orElse(null), caller.principal().orElse(null), caller.conversationId());
     }
 
