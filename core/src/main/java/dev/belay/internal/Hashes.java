@@ -3,6 +3,8 @@ package dev.belay.internal;
 import java.nio.ByteBuffer;
 import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
+import java.util.Arrays;
+import java.util.Base64;
 import java.util.HexFormat;
 import org.jspecify.annotations.Nullable;
 
@@ -12,6 +14,15 @@ public final class Hashes {
 
     /** SHA-256 in hex, over parts that cannot run into one another. A null part differs from an empty one. */
     public static String of(@Nullable String... parts) {
+        return HexFormat.of().formatHex(digest(parts));
+    }
+
+    /** The first 128 bits of the same hash, in 22 characters of Base64, for one that many rows and indexes repeat. */
+    public static String brief(@Nullable String... parts) {
+        return Base64.getUrlEncoder().withoutPadding().encodeToString(Arrays.copyOf(digest(parts), 16));
+    }
+
+    private static byte[] digest(@Nullable String... parts) {
         MessageDigest digest = sha256();
         for (String part : parts) {
             // Raw chars, because a charset would turn every unpaired surrogate into the same byte.
@@ -22,12 +33,7 @@ public final class Hashes {
             }
             digest.update(bytes.array());
         }
-        return HexFormat.of().formatHex(digest.digest());
-    }
-
-    /** The first 128 bits of {@link #of}, for a hash that is in many rows and indexes. */
-    public static String brief(@Nullable String... parts) {
-        return of(parts).substring(0, 32);
+        return digest.digest();
     }
 
     private static MessageDigest sha256() {

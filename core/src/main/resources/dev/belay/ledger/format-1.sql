@@ -33,6 +33,7 @@ CREATE TABLE {schema}.belay_operations (
     conversation      {name} NOT NULL,
     tenant            {name},
     principal         TEXT,
+    -- The conversation's id (or its hash, past 48 characters), a space, and a hash of tenant, principal and id.
     scope             {name} NOT NULL,
     sequence          BIGINT NOT NULL,
     key_hash          {name},
@@ -125,8 +126,6 @@ CREATE INDEX belay_by_tool ON {schema}.belay_operations (tool, state, created_at
     WHERE NOT in_hand AND NOT tombstone AND tool IS NOT NULL;
 CREATE INDEX belay_by_owner ON {schema}.belay_operations (owner, state, created_at, id)
     WHERE NOT in_hand AND NOT tombstone AND owner IS NOT NULL;
-CREATE INDEX belay_by_conversation ON {schema}.belay_operations (conversation, created_at, id)
-    WHERE NOT in_hand AND conversation IS NOT NULL;
 -- A prefix, because PostgreSQL limits the size of an index entry.
 CREATE INDEX belay_by_label ON {schema}.belay_operations (substr(key_label, 1, 200), created_at, id)
     WHERE NOT in_hand AND key_label IS NOT NULL;

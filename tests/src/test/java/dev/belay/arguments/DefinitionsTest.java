@@ -111,7 +111,7 @@ class DefinitionsTest {
             assertThat(binders.forTool(taking(Before.class)).signature())
                     .isEqualTo(binders.forTool(taking(Renamed.class)).signature())
                     .isNotEqualTo(binders.forTool(taking(Retyped.class)).signature())
-                    .isEqualTo("07695cb0c973ff0935ab63cdea9511db43392a75a161349482cf5d0cd537bb0b");
+                    .isEqualTo("B2lcsMlz_wk1q2PN6pUR2w");
         }
     }
 }

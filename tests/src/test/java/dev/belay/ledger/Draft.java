@@ -11,6 +11,7 @@ import dev.belay.internal.ledger.Change;
 import dev.belay.internal.ledger.Intent;
 import dev.belay.internal.ledger.Ledger;
 import dev.belay.internal.ledger.Payload;
+import dev.belay.internal.ledger.Scopes;
 import dev.belay.internal.ledger.Standing;
 import dev.belay.internal.ledger.StoredOperation;
 import dev.belay.internal.ledger.Telling;
@@ -58,6 +59,12 @@ final class Draft {
 
     Draft in(OperationState state) {
         this.state = state;
+        return this;
+    }
+
+    Draft by(Caller caller) {
+        this.caller = caller;
+        this.scope = Scopes.of(caller);
         return this;
     }
 

@@ -24,6 +24,7 @@ import dev.belay.internal.ledger.Telling;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.EnumMap;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
@@ -41,17 +42,38 @@ interface LookupContract extends LedgerFixture {
         save(SUCCEEDED, other.andThen(d -> d.telling = Telling.NOTHING.handedTo("me")));
         save(SUCCEEDED, other.andThen(Draft::reported));
         save(UNKNOWN, d -> d.scope = "elsewhere");
-        Draft latestFailed = save(FAILED, d -> d.sequence = 9);
+        Consumer<Draft> mine = d -> d.telling = Telling.NOTHING.handedTo("me");
+        Draft latestOfMine = save(SUCCEEDED, mine.andThen(d -> d.sequence = 11));
+        save(SUCCEEDED, mine.andThen(d -> d.sequence = 10));
+        Draft unreported = save(FAILED, d -> d.sequence = 9);
         Draft latestDone = save(SUCCEEDED, d -> d.reported().sequence = 8);
-        save(FAILED, d -> d.reported().sequence = 7);
+        Draft latestFailed = save(FAILED, d -> d.reported().sequence = 7);
         save(SUCCEEDED, d -> d.reported().sequence = 6);
+        save(FAILED, d -> d.reported().sequence = 5);
 
         assertThat(ids(ledger().read(new Lookup("scope", "me", null, null, null))
                         .operations()))
-                .containsExactlyInAnyOrder(open.id, seenByA.id, seenByZ.id, latestFailed.id);
+                .containsExactlyInAnyOrder(open.id, seenByA.id, seenByZ.id, unreported.id);
         assertThat(ids(ledger().read(new Lookup("scope", "me", "call", null, null))
                         .operations()))
-                .containsExactlyInAnyOrder(open.id, seenByA.id, seenByZ.id, latestFailed.id, latestDone.id);
+                .containsExactlyInAnyOrder(
+                        open.id,
+                        seenByA.id,
+                        seenByZ.id,
+                        unreported.id,
+                        latestOfMine.id,
+                        latestFailed.id,
+                        latestDone.id);
+    }
+
+    @Test
+    default void fingerprintsThatStartAlikeAreNotEqual() {
+        Draft equal = save(SUCCEEDED, d -> d.reported().fingerprint = "0123456789a");
+        save(SUCCEEDED, d -> d.with(o -> o.sequence = 2).reported().fingerprint = "0123456789b");
+
+        assertThat(ids(ledger().read(new Lookup("scope", "me", "0123456789a", null, null))
+                        .operations()))
+                .containsExactly(equal.id);
     }
 
     @Test
@@ -149,8 +171,8 @@ interface LookupContract extends LedgerFixture {
         Caller acme = Caller.conversation("c-2").withTenant("acme");
         String longLabel = "x".repeat(300);
         Draft plain = save(SUCCEEDED, d -> d.key = new Intent.Key("a", longLabel + "1"));
-        Draft open = save(UNKNOWN, d -> d.with(o -> o.tool = "book").caller = acme);
-        Draft failed = save(FAILED, d -> d.with(o -> o.owner = "travel").caller = acme);
+        Draft open = save(UNKNOWN, d -> d.by(acme).tool = "book");
+        Draft failed = save(FAILED, d -> d.by(acme).reported().owner = "travel");
         Draft booked = save(SUCCEEDED, d -> d.with(o -> o.tool = "book").key = new Intent.Key("b", longLabel + "2"));
         OperationQuery all = OperationQuery.all();
 
@@ -166,6 +188,48 @@ interface LookupContract extends LedgerFixture {
         assertThat(listed(all.withSearch("c-2").withStates(FAILED))).containsExactly(failed.id);
         assertThat(listed(all.withSearch(plain.id).withTenant("acme"))).isEmpty();
         assertThat(listed(all.withSearch("c-%"))).isEmpty();
+    }
+
+    @Test
+    default void aSearchFindsOneConversationIdWhateverItsLengthAndItsCallers() {
+        List<String> names = List.of("c", "c 1", "c!", "x".repeat(48), "x".repeat(49), "x".repeat(50), "é\u001a😀");
+        Map<String, List<String>> expected = new HashMap<>();
+        for (String name : names) {
+            Caller caller = Caller.conversation(name);
+            Draft open = save(RUNNING, d -> d.by(caller));
+            Draft done = save(SUCCEEDED, d -> d.by(caller.withPrincipal("u-7")).reported());
+            expected.put(name, List.of(open.id, done.id));
+        }
+
+        expected.forEach((name, ids) ->
+                assertThat(listed(OperationQuery.all().withSearch(name))).isEqualTo(ids));
+    }
+
+    @Test
+    default void aSuccessIsListedOnceBeforeAndAfterItsTaskEnds() {
+        Draft done = save(SUCCEEDED, d -> {
+            d.by(Caller.conversation("c-2").withTenant("acme")).key = new Intent.Key("key", "R1");
+            d.telling = Telling.NOTHING.handedTo("task");
+        });
+        OperationQuery all = OperationQuery.all();
+        Runnable isFoundEveryWay = () -> {
+            assertThat(List.of(
+                            all,
+                            all.withStates(SUCCEEDED),
+                            all.withTenant("acme"),
+                            all.withTool("refund"),
+                            all.withOwner("payments"),
+                            all.withSearch("c-2"),
+                            all.withSearch("R1")))
+                    .allSatisfy(query -> assertThat(listed(query)).containsExactly(done.id));
+            assertThat(listed(all.withSearch("R1").withTenant("other"))).isEmpty();
+            assertThat(ledger().activity("acme", done.createdAt, MONTH))
+                    .containsExactly(new Activity(done.createdAt, Map.of(SUCCEEDED, 1L)));
+        };
+
+        isFoundEveryWay.run();
+        ledger().markReported(Map.of(done.id, SUCCEEDED));
+        isFoundEveryWay.run();
     }
 
     @Test

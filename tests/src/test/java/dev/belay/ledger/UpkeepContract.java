@@ -15,12 +15,14 @@ import dev.belay.internal.ledger.Ledger;
 import dev.belay.internal.ledger.Lookup;
 import dev.belay.internal.ledger.Payload;
 import dev.belay.internal.ledger.StoredOperation;
+import dev.belay.internal.ledger.Telling;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -115,6 +117,16 @@ interface UpkeepContract extends LedgerFixture {
         assertThat(ledger().history(keyed.id)).isEmpty();
         assertThat(ledger().read(new Lookup("new", "task", "call", "key", null)).operations())
                 .containsExactly(tombstone);
+    }
+
+    @Test
+    default void purgesASuccessWhoseTaskNeverEnded() {
+        Consumer<Draft> handed = d -> d.telling = Telling.NOTHING.handedTo("task");
+        save(SUCCEEDED, handed);
+        save(SUCCEEDED, handed.andThen(d -> d.key = new Intent.Key("key", "R1")));
+
+        assertThat(ledger().purge(ledger().now().plus(MONTH), 9)).isEqualTo(2);
+        assertThat(listed(OperationQuery.all())).isEmpty();
     }
 
     @Test

@@ -19,7 +19,7 @@ final class BelayWrites {
     private static final Map<String, String> OF_COPY = Map.of(
             "id", "'00' || lpad(to_hex(n), 34, '0')",
             "conversation", "'stored-' || n",
-            "scope", "md5(int8send(n))",
+            "scope", "'about-invoice-' || n || ' stored-' || left(md5(int8send(n)), 15)",
             "fingerprint", "encode(sha256(int8send(-n)), 'hex')",
             "created_at", "created_at - 2000000 + n");
 

@@ -96,7 +96,7 @@ final class LargeLedger {
                 "id",
                 id,
                 "scope",
-                id,
+                "'c-' || n || ' ' || signature",
                 "key_hash",
                 id,
                 "conversation",

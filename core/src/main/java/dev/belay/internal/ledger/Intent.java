@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
  * @param id a time-ordered UUID, which is also the idempotency key
  * @param signature a hash of the tool's parameters, so that stored arguments are never bound to changed ones
  * @param fingerprint a hash of the tool's name and the bound values
- * @param scope a hash of the caller: the conversation
+ * @param scope the conversation, as {@link Scopes} names it
  * @param sequence the version that recording it gave the conversation's guard, which orders a conversation's operations
  * @param key its {@code @OperationKey}, if it has one
  * @param twinKey a hash that equal calls in all unnamed conversations share; null in a named one

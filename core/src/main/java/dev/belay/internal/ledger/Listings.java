@@ -63,12 +63,11 @@ final class Listings {
     }
 
     Page<StoredOperation> list(OperationQuery query) {
-        List<Shelf> shelves =
-                Shelf.holding(state -> query.states().isEmpty() || query.states().contains(state));
+        List<Shelf> shelves = Shelf.holding(
+                state -> query.states().isEmpty() || query.states().contains(state));
         List<Sql> ranges = query.search()
                 .map(search -> matching(search, shelves, query))
-                .orElseGet(() ->
-                        shelves.stream().map(shelf -> on(shelf, query)).toList());
+                .orElseGet(() -> shelves.stream().map(shelf -> on(shelf, query)).toList());
         Order order = query.newestFirst() ? Order.NEWEST_FIRST : Order.OLDEST_FIRST;
         Position after = query.after().map(Position::parse).orElse(new Position(order.start, ""));
         int wanted = query.limit() + 1;
@@ -92,8 +91,8 @@ final class Listings {
     Backlog backlog(@Nullable String tenant) {
         record Open(OperationState state, long count, Instant oldest) {}
         List<Sql> ranges = Shelf.holding(state -> !state.isSettled()).stream()
-                .map(shelf -> on(shelf, ofTenant(tenant))
-                        .within("SELECT state, count(*), min(created_at) %s GROUP BY state"))
+                .map(shelf ->
+                        on(shelf, ofTenant(tenant)).within("SELECT state, count(*), min(created_at) %s GROUP BY state"))
                 .toList();
         List<Open> open = dialect.survey(
                 Sql.join(" UNION ALL ", ranges),
@@ -151,17 +150,18 @@ final class Listings {
         String inStates = shelves.stream()
                 .map(shelf -> shelf.state().name())
                 .collect(Collectors.joining("', '", " AND state || '' IN ('", "')"));
+        Sql conversation = Scopes.ofConversation(search);
         Stream<Sql> indexed = Stream.of(
                 Sql.of("WHERE id = ?" + inStates).text(search.toLowerCase(Locale.ROOT)),
-                Sql.of("{using belay_by_conversation} WHERE NOT in_hand AND conversation = ?" + inStates)
-                        .text(search),
+                conversation.within("{using belay_reported} WHERE reported_at IS NOT NULL AND %s" + inStates),
+                conversation.within("{using belay_unreported} WHERE reported_at IS NULL AND %s" + inStates),
                 Sql.of("{using belay_by_label} WHERE NOT in_hand AND substr(key_label, 1, 200) = substr(?, 1, 200)"
                                 + " AND key_label = ?" + inStates)
                         .text(search)
                         .text(search));
         Stream<Sql> inHand = shelves.stream()
                 .filter(Shelf::inHand)
-                .map(shelf -> on(shelf, query).within("%s AND ? IN (conversation, key_label)").text(search));
+                .map(shelf -> on(shelf, query).within("%s AND key_label = ?").text(search));
         return Stream.concat(indexed.map(match -> range(match, query)), inHand).toList();
     }
 

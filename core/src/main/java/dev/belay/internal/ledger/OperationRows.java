@@ -33,7 +33,8 @@ final class OperationRows {
             "INSERT INTO {schema}.belay_operations (" + COLUMNS + ", in_hand, commits, history) {row "
                     + COLUMNS.replaceAll("\\w+", "?") + ", ?, ?, ?} {for each} ON CONFLICT (id) DO NOTHING";
     private static final String UPDATE = "UPDATE {schema}.belay_operations SET " + CHANGING.replaceAll("\\w+", "$0 = ?")
-            + ", in_hand = ?, commits = substr(? || commits, 1, " + CommitToken.COLUMN_LENGTH + "), history = history || ?"
+            + ", in_hand = ?, commits = substr(? || commits, 1, " + CommitToken.COLUMN_LENGTH
+            + "), history = history || ?"
             + " {for each} WHERE id {equals ?} AND version = ?";
 
     private OperationRows() {}

@@ -35,7 +35,11 @@ final class Retention {
         List<Sql> tombstones = new ArrayList<>();
         int room = limit;
         for (Shelf shelf : Shelf.holding(OperationState::isSettled)) {
-            Sql query = shelf.range("belay_by_state").within(EXPIRED).time(before).time(before).number(room);
+            Sql query = shelf.range("belay_by_state")
+                    .within(EXPIRED)
+                    .time(before)
+                    .time(before)
+                    .number(room);
             for (Expired expired : transaction.query(query, row -> new Expired(row.text(), row.flag()))) {
                 room--;
                 if (expired.hasKey()) {

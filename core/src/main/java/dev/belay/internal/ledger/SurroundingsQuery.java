@@ -104,7 +104,8 @@ final class SurroundingsQuery {
     }
 
     private static String equal(String index, String part) {
-        return latest(index, "scope = ? AND " + part + " AND substr(fingerprint, 1, 8) = substr(?, 1, 8)", "sequence DESC");
+        return latest(
+                index, "scope = ? AND " + part + " AND substr(fingerprint, 1, 8) = substr(?, 1, 8)", "sequence DESC");
     }
 
     private static String latest(String index, String condition, String order) {

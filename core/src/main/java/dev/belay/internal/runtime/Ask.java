@@ -38,11 +38,6 @@ record Ask(
         return new Ask(tool, intent.fingerprint(), intent.key(), intent.twinKey());
     }
 
-    static String scopeOf(Caller caller) {
-        return Hashes.brief(
-                "conversation", caller.tenant().orElse(null), caller.principal().orElse(null), caller.conversationId());
-    }
-
     @Nullable
     String keyHash() {
         return key == null ? null : key.hash();

@@ -10,6 +10,7 @@ import dev.belay.Operations;
 import dev.belay.Policy;
 import dev.belay.Task;
 import dev.belay.Timing;
+import dev.belay.internal.Hashes;
 import dev.belay.internal.admission.Admission;
 import dev.belay.internal.arguments.Binders;
 import dev.belay.internal.failure.Classifiers;
@@ -53,7 +54,7 @@ public final class Engine {
     private final Budget budget;
     private final Duration drain;
     private final Deque<Runnable> resources;
-    private final String instance = UUID.randomUUID().toString();
+    private final String instance = Hashes.brief(UUID.randomUUID().toString());
     private final AtomicLong tokens = new AtomicLong();
 
     public static Engine start(Settings settings) {

@@ -13,6 +13,7 @@ import dev.belay.Outcome;
 import dev.belay.TaskReport;
 import dev.belay.ToolResult;
 import dev.belay.internal.Exceptions;
+import dev.belay.internal.ledger.Scopes;
 import dev.belay.internal.ledger.StoredOperation;
 import dev.belay.spi.Invocation;
 import dev.belay.spi.Tracing;
@@ -160,7 +161,7 @@ final class RunningTask implements AgentTask, TypedCalls {
     String scope() {
         String known = scope;
         if (known == null) {
-            known = Ask.scopeOf(caller);
+            known = Scopes.of(caller);
             scope = known;
         }
         return known;
