@@ -298,6 +298,25 @@ class RetryTest extends ShopTest {
     }
 
     @Test
+    void readsInQuickSuccessionEachRunOnceAndInheritNoInterrupt() {
+        int reads = 2_000;
+        List<Boolean> interrupted = new CopyOnWriteArrayList<>();
+        try (Task task = task()) {
+            for (int i = 0; i < reads; i++) {
+                boolean leavesOne = i % 3 == 0;
+                shop.next(commit -> {
+                    interrupted.add(Thread.currentThread().isInterrupted());
+                    if (leavesOne) {
+                        Thread.currentThread().interrupt();
+                    }
+                });
+                assertOutcome(task.call("view", id("A")), SUCCEEDED, NONE);
+            }
+        }
+        assertThat(interrupted).hasSize(reads).containsOnly(false);
+    }
+
+    @Test
     void aPolicyThatCannotWorkIsRefusedWhenItIsBuilt() {
         assertThatThrownBy(() -> Policy.defaults().withDeadline(Duration.ZERO))
                 .hasMessageContaining("deadline must be positive");

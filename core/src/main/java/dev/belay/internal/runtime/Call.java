@@ -91,7 +91,7 @@ final class Call implements AutoCloseable {
         if (overBudget) {
             return OVER_BUDGET;
         }
-        if (remainingNanos() > 0) {
+        if (nanosLeft(engine.time.nanoTime()) > 0) {
             return null;
         }
         return task != null && task.spending.isOutOfTime() ? OVER_BUDGET : OUT_OF_TIME;
@@ -102,11 +102,11 @@ final class Call implements AutoCloseable {
     }
 
     Duration remaining() {
-        return Duration.ofNanos(remainingNanos());
+        return Duration.ofNanos(nanosLeft(engine.time.nanoTime()));
     }
 
-    private long remainingNanos() {
-        return Math.max(0, allowedNanos - (engine.time.nanoTime() - startedAt));
+    long nanosLeft(long now) {
+        return Math.max(0, allowedNanos - (now - startedAt));
     }
 
     boolean hasTimeFor(Duration wait) {

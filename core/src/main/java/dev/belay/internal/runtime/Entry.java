@@ -108,13 +108,9 @@ final class Entry implements Attempt {
             runHere();
         } else {
             try {
-                call.engine.threads.execute(this::enter);
+                handOver();
             } catch (RejectedExecutionException e) {
                 return giveUp();
-            }
-            // Other calls would have a better use for the core.
-            if (call.engine.calls.isOnlyOne()) {
-                Threads.spinBriefly(finished);
             }
         }
         try {
@@ -132,9 +128,23 @@ final class Entry implements Attempt {
         CompletableFuture<Void> unused = finished.thenAccept(action);
     }
 
+    /** Neither thread spins while there are other calls, which would have a better use for the core. */
+    private void handOver() {
+        boolean alone = call.engine.calls.isOnlyOne();
+        if (alone && job.harmless()) {
+            call.engine.threads.executeInSeries(this::enter);
+        } else {
+            call.engine.threads.execute(this::enter);
+        }
+        if (alone && call.target.isTool()) {
+            Threads.spinBriefly(finished::isDone);
+        }
+    }
+
     private void runHere() {
-        TimeSource.Alarm deadline = call.engine.time.schedule(call.remaining(), this::breakOff);
-        CompletableFuture<Void> unused = call.cancelled.thenRun(this::breakOff);
+        Runnable breakOff = this::breakOff;
+        TimeSource.Alarm deadline = call.engine.time.schedule(Duration.ofNanos(call.nanosLeft(createdAt)), breakOff);
+        CompletableFuture<Void> unused = call.cancelled.thenRun(breakOff);
         try {
             enter();
         } finally {
@@ -168,9 +178,9 @@ final class Entry implements Attempt {
     }
 
     private synchronized boolean begin() {
-        boolean stalled = call.engine.time.nanoTime() - createdAt >= enterWithinNanos;
-        entered =
-                !barred && !stalled && !call.isCancelled() && !call.remaining().isZero();
+        long now = call.engine.time.nanoTime();
+        boolean stalled = now - createdAt >= enterWithinNanos;
+        entered = !barred && !stalled && !call.isCancelled() && call.nanosLeft(now) > 0;
         thread = entered ? Thread.currentThread() : null;
         return entered;
     }

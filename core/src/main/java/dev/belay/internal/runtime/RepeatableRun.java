@@ -25,11 +25,13 @@ final class RepeatableRun {
         }
     }
 
+    private static final Result NOT_ATTEMPTED = Result.Failed.of(Call.OUT_OF_TIME);
+
     private final Call call;
     private final Work work;
     private int attemptsLeft;
     private int made;
-    private Result result = Result.Failed.of(Call.OUT_OF_TIME);
+    private Result result = NOT_ATTEMPTED;
 
     RepeatableRun(Call call, Work work, int attempts) {
         this.call = call;

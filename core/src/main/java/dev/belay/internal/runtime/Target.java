@@ -20,6 +20,10 @@ record Target(
     static Target of(String name, Policy policy, TimeSource time) {
         FailureContext context =
                 new FailureContext(time.withZone(ZoneOffset.UTC), Optional.empty(), Optional.of(name), false);
-        return new Target(name, name, policy, context, true, false);
+        return new Target(name, name, policy, context, true, policy.runsOnCallerThread());
+    }
+
+    boolean isTool() {
+        return context.tool().isPresent();
     }
 }

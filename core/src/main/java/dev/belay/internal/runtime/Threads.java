@@ -4,7 +4,6 @@ import java.time.Duration;
 import java.util.concurrent.Executor;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
-import java.util.concurrent.Future;
 import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.LockSupport;
@@ -16,27 +15,34 @@ final class Threads implements Executor {
     static final Duration LAST_WORDS = Duration.ofSeconds(1);
     private static final long POLL_NANOS = Duration.ofMillis(2).toNanos();
 
-    /** About what it takes to wake a thread. With one core, the thread that is waited for could not run meanwhile. */
-    private static final long SPIN_NANOS = Runtime.getRuntime().availableProcessors() > 1 ? 50_000 : 0;
+    /** About twice what it takes to wake a thread. With one core, the thread that is waited for could not run meanwhile. */
+    private static final long SPIN_NANOS = Runtime.getRuntime().availableProcessors() > 1 ? 100_000 : 0;
 
     private final Executor executor;
+    private final Executor inSeries;
     private final @Nullable ExecutorService owned;
 
     Threads(@Nullable Executor given) {
         if (given == null) {
-            owned = Runtime.version().feature() >= 21
-                    ? virtualThreads()
-                    : Executors.newCachedThreadPool(daemons("belay-worker"));
+            boolean virtual = Runtime.version().feature() >= 21;
+            owned = virtual ? virtualThreads() : Executors.newCachedThreadPool(daemons("belay-worker"));
             executor = owned;
+            inSeries = virtual ? owned : new Standby(owned);
         } else {
             owned = null;
             executor = given;
+            inSeries = given;
         }
     }
 
     @Override
     public void execute(Runnable job) {
         executor.execute(job);
+    }
+
+    /** For a job that another is likely to follow at once. */
+    void executeInSeries(Runnable job) {
+        inSeries.execute(job);
     }
 
     /** Threads that inherit no thread-locals: a pooled one would keep its creator's context for good. */
@@ -65,10 +71,13 @@ final class Threads implements Executor {
         }
     }
 
-    /** Stays awake for a moment, since a quick job is done sooner than a thread can be put to sleep and woken. */
-    static void spinBriefly(Future<?> job) {
+    /**
+     * Stays awake for a moment, in case the wait is shorter than being put to sleep and woken. It does not yield, which on a
+     * busy machine would cost a whole time slice.
+     */
+    static void spinBriefly(BooleanSupplier until) {
         long start = System.nanoTime();
-        while (!job.isDone() && System.nanoTime() - start < SPIN_NANOS) {
+        while (!until.getAsBoolean() && System.nanoTime() - start < SPIN_NANOS) {
             Thread.onSpinWait();
         }
     }
