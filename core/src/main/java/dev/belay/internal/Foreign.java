@@ -1,5 +1,7 @@
 package dev.belay.internal;
 
+import com.github.benmanes.caffeine.cache.Caffeine;
+import com.github.benmanes.caffeine.cache.LoadingCache;
 import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.MethodType;
@@ -15,6 +17,12 @@ import org.jspecify.annotations.Nullable;
  */
 public record Foreign(@Nullable Object value) {
     private static final Foreign ABSENT = new Foreign(null);
+
+    private record Wanted(Class<?> type, String name, int arity) {}
+
+    /** Looking a method up takes far longer than calling it, and some are called for every request to a model. */
+    private static final LoadingCache<Wanted, Optional<MethodHandle>> METHODS =
+            Caffeine.newBuilder().maximumSize(256).executor(Runnable::run).build(Foreign::find);
 
     /** Calls a static method that takes no arguments. */
     public static Foreign callStatic(Class<?> type, String name) {
@@ -40,16 +48,9 @@ public record Foreign(@Nullable Object value) {
         if (target == null) {
             return ABSENT;
         }
-        // The object's own class is often private, and then the method can be reached only through a supertype.
-        Optional<MethodHandle> method = withSupertypes(target.getClass())
-                .flatMap(type -> Arrays.stream(type.getMethods())
-                        .filter(found -> found.getName().equals(name) && found.getParameterCount() == arguments.length)
-                        .flatMap(found -> reach(type, found)))
-                .findFirst();
+        Optional<MethodHandle> method = METHODS.get(new Wanted(target.getClass(), name, arguments.length));
         try {
-            return method.isEmpty()
-                    ? ABSENT
-                    : new Foreign(method.get().bindTo(target).invokeWithArguments(arguments));
+            return method.isEmpty() ? ABSENT : new Foreign((Object) method.get().invokeExact(target, arguments));
         } catch (Throwable unreadable) {
             return ABSENT;
         }
@@ -62,6 +63,17 @@ public record Foreign(@Nullable Object value) {
     /** The value as text; empty if it is absent. */
     public String text() {
         return value == null ? "" : value.toString();
+    }
+
+    /** The object's own class is often private, and then the method can be reached only through a supertype. */
+    private static Optional<MethodHandle> find(Wanted wanted) {
+        return withSupertypes(wanted.type())
+                .flatMap(type -> Arrays.stream(type.getMethods())
+                        .filter(found ->
+                                found.getName().equals(wanted.name()) && found.getParameterCount() == wanted.arity())
+                        .flatMap(found -> reach(type, found)))
+                .findFirst()
+                .map(method -> method.asType(method.type().generic()).asSpreader(Object[].class, wanted.arity()));
     }
 
     /** Unlike {@code Method.invoke}, this also reaches what a public class inherits from a private one, as Stripe's do. */

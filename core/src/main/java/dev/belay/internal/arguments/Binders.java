@@ -66,6 +66,7 @@ public final class Binders implements AutoCloseable {
         return factory.unwrap(HibernateValidatorFactory.class)
                 .usingContext()
                 .addValueExtractor(new Awaited())
+                .parameterNameProvider(new KeptNames(factory.getParameterNameProvider()))
                 .enableTraversableResolverResultCache(false)
                 // An interface's method may be the tool while its implementation holds the constraints.
                 .allowOverridingMethodAlterParameterConstraint(true)

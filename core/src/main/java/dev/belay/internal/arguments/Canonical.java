@@ -22,6 +22,11 @@ final class Canonical {
         return out.text.toString();
     }
 
+    /** Whether two values have the same text. Equal trees do, and are much quicker to compare than to write. */
+    static boolean agree(Shape shape, JsonNode one, JsonNode other) {
+        return one.equals(other) || of(shape, one).equals(of(shape, other));
+    }
+
     void literal(String literal) {
         text.append(literal);
     }

@@ -57,11 +57,10 @@ record Identity(String fingerprint, Optional<Arguments.Key> key) {
         }
         try {
             JsonNode bound = Shape.describeNullable(shape, slot.bind(sent));
-            return shape.parts().isEmpty()
-                            || Canonical.of(shape, bound)
-                                    .equals(Canonical.of(shape, Shape.describeNullable(shape, slot.bind(sent))))
-                    ? bound
-                    : sent;
+            boolean steady = shape.parts().isEmpty()
+                    || bound.equals(sent)
+                    || Canonical.agree(shape, bound, Shape.describeNullable(shape, slot.bind(sent)));
+            return steady ? bound : sent;
         } catch (Throwable e) {
             return sent;
         }

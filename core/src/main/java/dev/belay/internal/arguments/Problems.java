@@ -13,8 +13,10 @@ final class Problems {
     private static final int MESSAGE_LENGTH = 16_000;
     private static final int RULE_LENGTH = 2_000;
 
-    private final Set<String> lines = new LinkedHashSet<>();
-    private final List<Place> places = new ArrayList<>();
+    // Replaced at the first problem, since most values have none.
+    private Set<String> lines = Set.of();
+    private List<Place> places = List.of();
+
     private int length;
     private int unlisted;
     private @Nullable Throwable cause;
@@ -25,8 +27,9 @@ final class Problems {
             unlisted++;
         } else {
             String line = "\n- " + at + ": " + cut(rule, RULE_LENGTH);
+            lines = lines.isEmpty() ? new LinkedHashSet<>() : lines;
             if (lines.add(line)) {
-                places.add(at);
+                markUnsound(at);
                 length += line.length();
             }
         }
@@ -42,11 +45,12 @@ final class Problems {
 
     /** Notes that a value is missing because of a problem that is listed already. */
     void markUnsound(Place at) {
+        places = places.isEmpty() ? new ArrayList<>() : places;
         places.add(at);
     }
 
     boolean isEmpty() {
-        return lines.isEmpty();
+        return length == 0;
     }
 
     /** Whether the message has no room for another problem. */

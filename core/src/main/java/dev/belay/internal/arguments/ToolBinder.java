@@ -191,7 +191,7 @@ public final class ToolBinder {
             Shape shape = slot.property().shape();
             if (!shape.parts().isEmpty()) {
                 JsonNode copy = Shape.describeNullable(shape, arguments.values()[slot.index()]);
-                if (!Canonical.of(shape, copy).equals(Canonical.of(shape, slot.in(arguments.clean())))) {
+                if (!Canonical.agree(shape, copy, slot.in(arguments.clean()))) {
                     problems.add(slot.cursor().place(), "changes when it is written as JSON and read back");
                 }
             }
