@@ -13,6 +13,7 @@ import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Set {@code simulation.schedules} for a longer run, and {@code simulation.seed} to start from another seed. */
 @Timeout(value = 2, unit = TimeUnit.HOURS)
@@ -41,6 +42,17 @@ class SimulationTest {
                 Simulation simulation = new Simulation(
                         time -> Ledgers.postgres(pool, LedgerOptions.defaults().withClockOffset(time::elapsed)))) {
             assertPromiseHolds(simulation, SCHEDULES / 5);
+        }
+    }
+
+    /** In each, a reply holds both a rewording and the call that settles its original. Few schedules do. */
+    @ParameterizedTest
+    @ValueSource(longs = {4_140, 6_550, 1_000_610})
+    void thePromiseHoldsInARareSchedule(long seed) {
+        try (Simulation simulation = onSqlite()) {
+            assertThat(simulation.explore(seed, 1, PlantedFault.NONE, violation -> true))
+                    .isEmpty();
+            assertThat(simulation.payments()).isPositive();
         }
     }
 
