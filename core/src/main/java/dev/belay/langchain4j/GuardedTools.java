@@ -49,8 +49,8 @@ final class GuardedTools extends ToolService {
         // The budget ends the loop, and leaves a report.
         maxToolCallingRoundTrips(Integer.MAX_VALUE);
         // Only LangChain4j's own tool search can throw, but the default handler would show the model its message.
-        argumentsErrorHandler((error, context) -> ToolErrorHandlerResult.text("The call failed: check its arguments."));
-        executionErrorHandler((error, context) -> ToolErrorHandlerResult.text("The call failed."));
+        argumentsErrorHandler((error, context) -> ToolErrorHandlerResult.text("Failed: check the arguments."));
+        executionErrorHandler((error, context) -> ToolErrorHandlerResult.text("Failed."));
     }
 
     @Override

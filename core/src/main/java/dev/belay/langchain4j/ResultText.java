@@ -61,6 +61,10 @@ final class ResultText {
         if (outcome.status() == Outcome.Status.SUCCEEDED && !output.isEmpty()) {
             return detail;
         }
+        if (!Notes.isNeeded(outcome)) {
+            // A read's empty answer is data like any other, and its JSON is not blank.
+            return cut(outcome.output().orElse("null"), maxBytes);
+        }
         return summary(outcome)
                 + outcome.retryAfter().map(ResultText::comeBack).orElse("")
                 + (detail.isBlank() ? "" : "\n" + detail);
@@ -83,8 +87,8 @@ final class ResultText {
             case FAILED ->
                 outcome.nextAction() == NextAction.CONTINUE
                         ? "Cancelled: it was not done, and will not be."
-                        : "The call failed.";
-            case TOOL_UNAVAILABLE -> "The call failed: the tool is unavailable.";
+                        : "Failed.";
+            case TOOL_UNAVAILABLE -> "Failed: the tool is unavailable.";
             case OUTCOME_UNKNOWN, NEEDS_REVIEW -> "Not confirmed: it may or may not have happened.";
             case BLOCKED -> "The call was not sent, because of another operation.";
         };
