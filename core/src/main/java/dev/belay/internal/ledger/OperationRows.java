@@ -20,9 +20,9 @@ final class OperationRows {
             version, revision, tombstone, state, state_since, failure_class, retryable, not_before, \
             attempts, in_doubt, in_flight, first_attempt_at, runner, run_until, lease_until, \
             decided_by, granted, decision_until, task, seen_by, was_in_doubt, reported_at, reported_sequence, \
-            due_at, request, notice_due, rounds, doubt_since, arguments, shown_arguments, output, message""";
+            due_at, request, notice_due, rounds, doubt_since, output, message""";
 
-    private static final String COLUMNS = FIXED + ", " + CHANGING;
+    private static final String COLUMNS = FIXED + ", arguments, shown_arguments, " + CHANGING;
 
     /** The columns of the table called {@code o} in a join. */
     static final String JOINED_COLUMNS = COLUMNS.replaceAll("\\w+", "o.$0");
@@ -32,10 +32,12 @@ final class OperationRows {
     private static final String INSERT =
             "INSERT INTO {schema}.belay_operations (" + COLUMNS + ", in_hand, commits, history) {row "
                     + COLUMNS.replaceAll("\\w+", "?") + ", ?, ?, ?} {for each} ON CONFLICT (id) DO NOTHING";
-    private static final String UPDATE = "UPDATE {schema}.belay_operations SET " + CHANGING.replaceAll("\\w+", "$0 = ?")
-            + ", in_hand = ?, commits = substr(? || commits, 1, " + CommitToken.COLUMN_LENGTH
-            + "), history = history || ?"
-            + " {for each} WHERE id {equals ?} AND version = ?";
+    // Arguments can be erased but not changed, so however large they are, they are sent once.
+    private static final String UPDATE =
+            "UPDATE {schema}.belay_operations SET arguments = CASE WHEN ? THEN arguments END, "
+                    + CHANGING.replaceAll("\\w+", "$0 = ?")
+                    + ", in_hand = ?, commits = substr(? || commits, 1, " + CommitToken.COLUMN_LENGTH + ")"
+                    + ", history = history || ? {for each} WHERE id {equals ?} AND version = ?";
 
     private OperationRows() {}
 
@@ -43,7 +45,12 @@ final class OperationRows {
     static Sql write(Change change, CommitToken token) {
         StoredOperation next = change.next();
         boolean isNew = next.version() == 1;
-        Sql sql = isNew ? withIntent(Sql.of(INSERT), next.intent()) : Sql.of(UPDATE);
+        Payload payload = next.payload();
+        Sql sql = isNew
+                ? withIntent(Sql.of(INSERT), next.intent())
+                        .text(payload.arguments())
+                        .text(payload.shownArguments())
+                : Sql.of(UPDATE).flag(payload.arguments() != null);
         withChanging(sql, next).flag(isInHand(next)).text(token.text()).text(HistoryColumn.write(change.history()));
         return isNew ? sql : sql.text(next.id()).number(next.version() - 1);
     }
@@ -103,15 +110,13 @@ final class OperationRows {
         Agenda agenda = operation.agenda();
         sql.time(agenda.dueAt()).constant(agenda.request()).flag(agenda.noticeDue());
         sql.number(agenda.rounds()).time(agenda.doubtSince());
-        Payload payload = operation.payload();
-        return sql.text(payload.arguments())
-                .text(payload.shownArguments())
-                .text(payload.output())
-                .text(payload.message());
+        return sql.text(operation.payload().output()).text(operation.payload().message());
     }
 
     static StoredOperation read(Row row) throws SQLException {
         Intent intent = intent(row);
+        String arguments = row.textOrNull();
+        String shownArguments = row.textOrNull();
         long version = row.number();
         int revision = row.count();
         boolean tombstone = row.flag();
@@ -123,7 +128,7 @@ final class OperationRows {
         Telling telling = new Telling(row.textOrNull(), row.textOrNull(), row.flag(), row.timeOrNull(), row.number());
         Agenda agenda = new Agenda(
                 row.timeOrNull(), Agenda.Request.valueOf(row.text()), row.flag(), row.count(), row.timeOrNull());
-        Payload payload = new Payload(row.textOrNull(), row.textOrNull(), row.textOrNull(), row.textOrNull());
+        Payload payload = new Payload(arguments, shownArguments, row.textOrNull(), row.textOrNull());
         return new StoredOperation(
                 intent, version, revision, tombstone, standing, attempts, decision, payload, telling, agenda);
     }
