@@ -49,6 +49,9 @@ interface Dialect extends AutoCloseable {
         return action.get();
     }
 
+    /** They end when this is closed. */
+    LedgerThreads threads();
+
     Optional<Database> shared();
 
     @Override

@@ -17,11 +17,12 @@ import java.util.function.Predicate;
  */
 final class GroupCommit {
     private final Dialect dialect;
-    private final Groups<Boolean, PendingWrite> groups =
-            new Groups<>(first -> ofOneKindWith(first).and(sharingNoRow()), this::write);
+    private final Groups<Boolean, PendingWrite> groups;
 
     GroupCommit(Dialect dialect) {
         this.dialect = dialect;
+        this.groups =
+                new Groups<>(dialect.threads(), first -> ofOneKindWith(first).and(sharingNoRow()), this::write);
     }
 
     /** Returns false, with nothing written, on a conflict. */

@@ -10,12 +10,17 @@ import java.util.function.Function;
 import java.util.function.Predicate;
 
 /**
- * Lets callers share a trip to the database. It has no thread of its own: a caller who finds nobody on the way goes at
- * once, and those who arrive meanwhile are taken along by the first of them. No wait here can be interrupted. Thread-safe.
+ * Lets callers share a trip to the database. A caller who finds nobody on the way goes at once, on its own thread. Those who
+ * arrive meanwhile are taken in groups by one of the ledger's threads, which stays at it until nobody waits. No wait here can
+ * be interrupted. Thread-safe.
  */
 final class Groups<R, W extends Waiter<R>> {
     private static final int MAX_GROUP = 256;
 
+    /** More callers than this are woken by another thread, so that the next trip need not wait for that. */
+    private static final int FEW = 8;
+
+    private final LedgerThreads threads;
     private final Function<W, Predicate<W>> membership;
     private final Consumer<List<W>> trip;
     private final Deque<W> waiting = new ArrayDeque<>();
@@ -27,19 +32,22 @@ final class Groups<R, W extends Waiter<R>> {
      * @param membership makes a test from a group's first waiter, which is then put to each waiter in turn and must pass that one
      * @param trip finishes every member, or throws if the database itself fails
      */
-    Groups(Function<W, Predicate<W>> membership, Consumer<List<W>> trip) {
+    Groups(LedgerThreads threads, Function<W, Predicate<W>> membership, Consumer<List<W>> trip) {
+        this.threads = threads;
         this.membership = membership;
         this.trip = trip;
     }
 
     /** Returns the waiter's result, from a trip that began after this call did. */
     R join(W mine) {
-        if (!enqueue(mine)) {
-            mine.awaitWake();
+        if (enqueue(mine)) {
+            List<W> group = makeTrip();
+            if (goesOn()) {
+                threads.executeWithoutFail(this::serve);
+            }
+            group.forEach(Waiter::wake);
         }
-        if (!mine.isDone()) {
-            lead();
-        }
+        mine.awaitWake();
         return mine.result();
     }
 
@@ -51,7 +59,20 @@ final class Groups<R, W extends Waiter<R>> {
         return idle;
     }
 
-    private void lead() {
+    private void serve() {
+        do {
+            List<W> group = makeTrip();
+            Runnable waking = () -> group.forEach(Waiter::wake);
+            if (group.size() > FEW) {
+                threads.executeWithoutFail(waking);
+            } else {
+                waking.run();
+            }
+        } while (goesOn());
+    }
+
+    /** Returns the waiters that are now done. */
+    private List<W> makeTrip() {
         List<W> group = takeGroup();
         try {
             trip.accept(group);
@@ -59,13 +80,8 @@ final class Groups<R, W extends Waiter<R>> {
             // Those still queued would each wait as long again for a database that is away.
             group.addAll(takeAll());
             group.forEach(waiter -> waiter.fail(e));
-            if (e instanceof Error) {
-                throw e;
-            }
-        } finally {
-            handOver();
-            group.forEach(Waiter::wake);
         }
+        return group;
     }
 
     private synchronized List<W> takeGroup() {
@@ -87,11 +103,9 @@ final class Groups<R, W extends Waiter<R>> {
         return all;
     }
 
-    private synchronized void handOver() {
-        W next = waiting.peek();
-        underWay = next != null;
-        if (next != null) {
-            next.wake();
-        }
+    /** Whether anyone waits. If not, the next caller goes at once. */
+    private synchronized boolean goesOn() {
+        underWay = !waiting.isEmpty();
+        return underWay;
     }
 }

@@ -9,10 +9,7 @@ import java.sql.SQLException;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
-import java.util.concurrent.ExecutorService;
-import java.util.concurrent.Executors;
 import java.util.concurrent.RejectedExecutionException;
-import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
@@ -80,13 +77,6 @@ final class PostgresConnections implements AutoCloseable {
         }
     }
 
-    private static final class OwnThread extends Thread {
-        OwnThread(Runnable work) {
-            super(null, work, "belay-ledger", 0, false);
-            setDaemon(true);
-        }
-    }
-
     /** Tells a connection that could not be had from one that broke. */
     private static final class NoConnection extends SQLException {
         private static final long serialVersionUID = 1L;
@@ -100,7 +90,7 @@ final class PostgresConnections implements AutoCloseable {
     private final String place;
     private final Duration timeout;
     private final UnaryOperator<String> expand;
-    private final ExecutorService ownThreads = Executors.newCachedThreadPool(OwnThread::new);
+    private final LedgerThreads ownThreads = new LedgerThreads();
     private volatile boolean mayJoinCallers;
 
     PostgresConnections(DataSource dataSource, String place, Duration timeout, UnaryOperator<String> expand) {
@@ -111,12 +101,9 @@ final class PostgresConnections implements AutoCloseable {
     }
 
     <T> T use(Use<T> use) {
-        boolean own = Thread.currentThread() instanceof OwnThread;
+        boolean own = LedgerThreads.isCurrent();
         if (!own
-                && (mayJoinCallers
-                        || isVirtual()
-                        || Thread.currentThread().isInterrupted()
-                        || ownThreads.isShutdown())) {
+                && (mayJoinCallers || isVirtual() || Thread.currentThread().isInterrupted() || ownThreads.isClosed())) {
             return onOwnThread(() -> use(use));
         }
         Loan loan;
@@ -188,12 +175,16 @@ final class PostgresConnections implements AutoCloseable {
 
     private boolean mayPass(SQLException error, boolean mayHaveCommitted, AtomicBoolean inDoubt) {
         inDoubt.compareAndSet(false, mayHaveCommitted);
-        if (ownThreads.isShutdown()) {
+        if (ownThreads.isClosed()) {
             return false;
         }
         return error instanceof NoConnection
                 ? inDoubt.get()
                 : SqlFailures.isDisconnection(error) || SqlFailures.isDeadlock(error);
+    }
+
+    LedgerThreads threads() {
+        return ownThreads;
     }
 
     /** Does nothing once closed. */
@@ -233,11 +224,6 @@ final class PostgresConnections implements AutoCloseable {
 
     @Override
     public void close() {
-        ownThreads.shutdown();
-        try {
-            ownThreads.awaitTermination(1, TimeUnit.SECONDS);
-        } catch (InterruptedException e) {
-            Thread.currentThread().interrupt();
-        }
+        ownThreads.close();
     }
 }

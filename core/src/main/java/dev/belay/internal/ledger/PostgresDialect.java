@@ -32,7 +32,7 @@ final class PostgresDialect implements Dialect, Database {
     private final LedgerOptions options;
     private final PostgresConnections connections;
     private final ServerClock clock;
-    private final PostgresGlances glances = new PostgresGlances(this);
+    private final PostgresGlances glances;
     private final String forLookUp;
     private final String forSurvey;
     private final String forSynced;
@@ -42,6 +42,7 @@ final class PostgresDialect implements Dialect, Database {
         this.options = options;
         this.connections = connections;
         this.clock = new ServerClock(connections);
+        this.glances = new PostgresGlances(this, connections.threads());
         this.forLookUp = settings(ONE_PLAN);
         this.forSurvey = settings(PLAN_FOR_VALUES, IN_INDEX_ORDER);
         this.forSynced = settings(ONE_PLAN, SYNCED);
@@ -138,6 +139,11 @@ final class PostgresDialect implements Dialect, Database {
     @Override
     public <T> T persistently(Supplier<T> action) {
         return connections.persistently(action);
+    }
+
+    @Override
+    public LedgerThreads threads() {
+        return connections.threads();
     }
 
     @Override

@@ -7,7 +7,7 @@ import org.jspecify.annotations.Nullable;
 /** Lets callers share a query, since PostgreSQL spends more on starting one than on its few index probes. Thread-safe. */
 final class PostgresGlances {
     private final Dialect dialect;
-    private final Groups<long[], Glance> groups = new Groups<>(first -> first::isLike, this::ask);
+    private final Groups<long[], Glance> groups;
 
     private static final class Glance extends Waiter<long[]> {
         final Sql query;
@@ -26,8 +26,9 @@ final class PostgresGlances {
         }
     }
 
-    PostgresGlances(Dialect dialect) {
+    PostgresGlances(Dialect dialect, LedgerThreads threads) {
         this.dialect = dialect;
+        this.groups = new Groups<>(threads, first -> first::isLike, this::ask);
     }
 
     /** See {@link Dialect#glance}. */

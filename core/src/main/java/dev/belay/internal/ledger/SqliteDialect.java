@@ -37,6 +37,7 @@ final class SqliteDialect implements Dialect {
     private final Semaphore readPermits = new Semaphore(READERS);
     private final Deque<SqliteConnection> idleReaders = new ConcurrentLinkedDeque<>();
     private final ReentrantLock writeLock = new ReentrantLock(true);
+    private final LedgerThreads threads = new LedgerThreads();
     private final LockedCheckpoints checkpoints;
     private @Nullable SqliteConnection writer;
     private Durability writerDurability = Durability.SYNCED;
@@ -187,6 +188,11 @@ final class SqliteDialect implements Dialect {
     }
 
     @Override
+    public LedgerThreads threads() {
+        return threads;
+    }
+
+    @Override
     public Optional<Database> shared() {
         return Optional.empty();
     }
@@ -205,5 +211,6 @@ final class SqliteDialect implements Dialect {
         } finally {
             writeLock.unlock();
         }
+        threads.close();
     }
 }

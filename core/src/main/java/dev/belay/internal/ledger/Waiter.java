@@ -4,7 +4,7 @@ import dev.belay.LedgerException;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
-/** One caller's part in a group's work. Whoever leads the group owns it until its caller is woken. */
+/** One caller's part in a group's work. Whoever makes the trip owns it until its caller is woken. */
 abstract class Waiter<R> {
     private final CompletableFuture<Boolean> woken = new CompletableFuture<>();
     private @Nullable R result;
@@ -25,7 +25,7 @@ abstract class Waiter<R> {
         }
     }
 
-    /** Tells the caller that its part is done, or else that it is to lead the next group. */
+    /** Tells the caller that its part is done. */
     final void wake() {
         woken.complete(true);
     }
