@@ -8,6 +8,8 @@ import dev.belay.support.TestDatabase;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.Map;
+import java.util.UUID;
+import java.util.concurrent.ThreadLocalRandom;
 import java.util.stream.Collectors;
 
 /** A durable side effect with Belay's defaults: each call opens a task in a new conversation, and closes it. */
@@ -15,30 +17,41 @@ final class BelayWrites {
     private static final String FINISHED =
             "SELECT count(*) FROM %sbelay_operations WHERE state = 'SUCCEEDED' AND reported_at IS NOT NULL";
 
-    /** What differs among the copies of an operation. Hashes are as scattered as real ones, and ids as ordered. */
+    /** What differs among the copies of an operation. Conversations are random, and ids as ordered as real ones. */
     private static final Map<String, String> OF_COPY = Map.of(
             "id", "'00' || lpad(to_hex(n), 34, '0')",
-            "conversation", "'stored-' || n",
-            "scope", "'about-invoice-' || n || ' stored-' || left(md5(int8send(n)), 15)",
+            "conversation", "md5(int8send(n))::uuid",
+            "scope", "md5(int8send(n))::uuid || ' ' || left(md5(int8send(-n)), 22)",
             "fingerprint", "encode(sha256(int8send(-n)), 'hex')",
             "created_at", "created_at - 2000000 + n");
 
+    /** How conversations are named. Rising ids share the pages of an index, and random ones do not. */
+    enum Ids {
+        RISING,
+        RANDOM;
+
+        String about(String invoice) {
+            ThreadLocalRandom random = ThreadLocalRandom.current();
+            return this == RISING ? "about-" + invoice : new UUID(random.nextLong(), random.nextLong()).toString();
+        }
+    }
+
     private BelayWrites() {}
 
-    static Side onSqlite(Bench bench) throws IOException {
+    static Side onSqlite(Bench bench, Ids ids) throws IOException {
         Path file = bench.newFile();
         Payments payments = new Payments();
         bench.atEnd(() -> payments.audit(SqliteWrites.count(file, FINISHED.formatted(""))));
-        return paying(bench, payments, Belay.builder().ledger(file));
+        return paying(bench, payments, ids, Belay.builder().ledger(file));
     }
 
     /** Starts with this many settled operations in the ledger, each from a conversation of its own. */
-    static Side onPostgres(Bench bench, int stored) throws Exception {
+    static Side onPostgres(Bench bench, Ids ids, int stored) throws Exception {
         TestDatabase database = bench.newDatabase();
         Payments payments = new Payments();
         bench.atEnd(() -> payments.audit(
                 Long.parseLong(database.column(FINISHED.formatted("belay.")).get(0)) - stored));
-        Side side = paying(bench, payments, Belay.builder().ledger(bench.pool(database)));
+        Side side = paying(bench, payments, ids, Belay.builder().ledger(bench.pool(database)));
         if (stored > 0) {
             side.call();
             copyTheOperation(database, stored);
@@ -46,11 +59,11 @@ final class BelayWrites {
         return side;
     }
 
-    private static Side paying(Bench bench, Payments payments, Belay.Builder builder) {
+    private static Side paying(Bench bench, Payments payments, Ids ids, Belay.Builder builder) {
         Belay belay = bench.own(builder.tools(payments).build());
         return () -> {
             String invoice = payments.nextInvoice();
-            try (Task task = belay.task(Caller.conversation("about-" + invoice))) {
+            try (Task task = belay.task(Caller.conversation(ids.about(invoice)))) {
                 Outcome outcome = task.call("pay", Payments.argumentsFor(invoice));
                 Side.expect(
                         '"' + Payments.receiptFor(invoice) + '"',

@@ -1,11 +1,14 @@
 package dev.belay.benchmarks.speed;
 
+import static dev.belay.benchmarks.speed.BelayWrites.Ids.RANDOM;
+import static dev.belay.benchmarks.speed.BelayWrites.Ids.RISING;
 import static dev.belay.benchmarks.speed.Catalog.Sample.LARGE;
 import static dev.belay.benchmarks.speed.Catalog.Sample.SMALL;
 
 import dev.belay.Policy;
 import dev.belay.benchmarks.speed.Catalog.Sample;
 import java.util.List;
+import java.util.stream.Stream;
 
 /**
  * A comparison.
@@ -19,18 +22,22 @@ record Case(String name, double target, int threads, int warmUp, Opener belay, O
             inlineRead("read-inline-large", 1, LARGE),
             deadlineRead("read-deadline-small", SMALL),
             deadlineRead("read-deadline-large", LARGE),
-            postgresWrite(1, 2),
-            postgresWrite(16, 4),
-            postgresWrite(64, 6),
-            new Case("write-sqlite-64", 4, 64, 24, BelayWrites::onSqlite, SqliteWrites::open),
+            postgresWrite("write-postgres-1", 2, 1, RISING),
+            postgresWrite("write-postgres-16", 4, 16, RISING),
+            postgresWrite("write-postgres-64", 6, 64, RISING),
+            sqliteWrite("write-sqlite-64", RISING),
             new Case("agent-turn", 0.9, 1, 30, AgentTurns::throughBelay, AgentTurns::plain),
             new Case(
                     "full-ledger",
                     0.8,
                     16,
                     20,
-                    bench -> BelayWrites.onPostgres(bench, 1_000_000),
-                    bench -> BelayWrites.onPostgres(bench, 0)));
+                    bench -> BelayWrites.onPostgres(bench, RANDOM, 1_000_000),
+                    bench -> BelayWrites.onPostgres(bench, RANDOM, 0)));
+
+    /** These run only by name, which keeps a whole run under 20 minutes. */
+    private static final List<Case> EXTRA =
+            List.of(postgresWrite("random-postgres-64", 6, 64, RANDOM), sqliteWrite("random-sqlite-64", RANDOM));
 
     /** Sets a side up. */
     interface Opener {
@@ -38,11 +45,12 @@ record Case(String name, double target, int threads, int warmUp, Opener belay, O
     }
 
     static Case named(String name) {
-        return ALL.stream()
+        List<Case> known = Stream.concat(ALL.stream(), EXTRA.stream()).toList();
+        return known.stream()
                 .filter(each -> each.name.equals(name))
                 .findFirst()
                 .orElseThrow(() -> new IllegalArgumentException("There is no case called " + name + ". The cases are "
-                        + ALL.stream().map(Case::name).toList()));
+                        + known.stream().map(Case::name).toList()));
     }
 
     private static Case inlineRead(String name, double target, Sample sample) {
@@ -65,13 +73,11 @@ record Case(String name, double target, int threads, int warmUp, Opener belay, O
                 bench -> Reads.onResilience4j(bench, sample));
     }
 
-    private static Case postgresWrite(int threads, double target) {
-        return new Case(
-                "write-postgres-" + threads,
-                target,
-                threads,
-                36,
-                bench -> BelayWrites.onPostgres(bench, 0),
-                DbosWrites::open);
+    private static Case postgresWrite(String name, double target, int threads, BelayWrites.Ids ids) {
+        return new Case(name, target, threads, 36, bench -> BelayWrites.onPostgres(bench, ids, 0), DbosWrites::open);
+    }
+
+    private static Case sqliteWrite(String name, BelayWrites.Ids ids) {
+        return new Case(name, 4, 64, 24, bench -> BelayWrites.onSqlite(bench, ids), SqliteWrites::open);
     }
 }
