@@ -27,7 +27,10 @@ public interface Task extends AutoCloseable {
      */
     void cancel();
 
-    /** Ends the task normally, which says that the successes it saw have reached the user. Does nothing after {@link #cancel()}. */
+    /**
+     * Ends the task normally, which says that the successes it saw have reached the user. Does nothing after
+     * {@link #cancel()}, and on an interrupted thread is the same as that.
+     */
     @Override
     void close();
 }

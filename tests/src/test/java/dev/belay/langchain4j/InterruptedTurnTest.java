@@ -144,6 +144,23 @@ class InterruptedTurnTest extends Fixture {
         assertThat(assistant.blocking("Refund")).contains("waiting for approval");
     }
 
+    @Test
+    void anInterruptAfterTheModelHasAnsweredStillFencesARewording() {
+        model.calls("pay", B1)
+                .says("Paid.")
+                .calls("pay", "{\"bill\":\"bill B1\"}")
+                .says("Paid.");
+
+        assistant()
+                .onReport(report -> Thread.currentThread().interrupt())
+                .build()
+                .blocking("Pay");
+        assertThat(Thread.interrupted()).isTrue();
+        assistant().build().blocking("Pay");
+
+        assertThat(shop.runs).containsExactly("B1");
+    }
+
     @InEveryStyle
     void anotherExceptionAfterASideEffectCarriesTheReport(Style style) {
         model.calls("pay", B1).says("rude").says("rude");

@@ -119,6 +119,19 @@ class CancellationTest extends ShopTest {
     }
 
     @Test
+    void aTaskClosedOnAnInterruptedThreadIsAbandoned() {
+        Outcome paid;
+        try (Task task = task()) {
+            paid = task.call("pay", id("B1"));
+            Thread.currentThread().interrupt();
+        }
+        assertThat(Thread.interrupted()).isTrue();
+
+        assertHeldBackBy(turn("pay", id("bill B1")), paid, APPLIED);
+        assertThat(shop.books).hasSize(1);
+    }
+
+    @Test
     void closingLetsARunningWriteFinishRefusesNewOnesAndLeavesNoThread(@TempDir Path directory) {
         Set<Thread> before = Thread.getAllStackTraces().keySet();
         Belay belay = Belay.builder()

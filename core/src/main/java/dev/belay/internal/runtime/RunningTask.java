@@ -276,6 +276,11 @@ final class RunningTask implements AgentTask, TypedCalls {
 
     @Override
     public void close() {
+        // Whoever interrupted has stopped waiting, and will never hear what the task achieved.
+        if (Thread.currentThread().isInterrupted()) {
+            cancel();
+            return;
+        }
         stoppedBy();
         Map<String, OperationState> seen = memory.toReport();
         if (end(null) && !seen.isEmpty()) {
