@@ -41,9 +41,9 @@ public record Policy(
     }
 
     /**
-     * Runs reads, or in the model's policy its requests, on the calling thread, which saves a thread hop. Only an
-     * interrupt then enforces the deadline, so one that is stuck on a socket may overrun it. Side effects always hop, so
-     * that they never join the caller's transaction.
+     * Runs reads on the calling thread, which saves a thread hop. Only an interrupt then enforces the deadline, so a
+     * read that is stuck on a socket may overrun it. Side effects always hop, so that they never join the caller's
+     * transaction.
      */
     public Policy onCallerThread() {
         return new Policy(maxAttempts, deadline, backoffBase, backoffCap, true);

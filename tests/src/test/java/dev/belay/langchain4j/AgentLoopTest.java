@@ -7,7 +7,6 @@ import static org.assertj.core.api.Assertions.tuple;
 
 import dev.belay.Budget;
 import dev.belay.ContextCarrier;
-import dev.belay.Policy;
 import dev.belay.langchain4j.Style.Assistant;
 import dev.belay.langchain4j.Style.InEveryStyle;
 import dev.langchain4j.data.message.AiMessage;
@@ -21,7 +20,6 @@ import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.CountDownLatch;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
@@ -229,21 +227,6 @@ class AgentLoopTest extends Fixture {
         assertThat(results(memory.messages()))
                 .extracting(ToolExecutionResultMessage::text)
                 .containsExactly("u-1", "u-2", "null");
-    }
-
-    @Test
-    void aModelRunsOnTheCallersThreadOnlyIfItsPolicySaysSo() {
-        List<Thread> threads = new CopyOnWriteArrayList<>();
-        model.alwaysReplies(request -> {
-            threads.add(Thread.currentThread());
-            return AiMessage.from("Hi.");
-        });
-
-        assistant().build().blocking("Hi");
-        open(builder -> builder.modelPolicy(Policy.defaults().onCallerThread()));
-        assistant().build().blocking("Hi");
-
-        assertThat(threads).map(Thread.currentThread()::equals).containsExactly(false, true);
     }
 
     @InEveryStyle

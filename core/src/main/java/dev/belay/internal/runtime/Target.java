@@ -20,7 +20,7 @@ record Target(
     static Target of(String name, Policy policy, TimeSource time) {
         FailureContext context =
                 new FailureContext(time.withZone(ZoneOffset.UTC), Optional.empty(), Optional.of(name), false);
-        return new Target(name, name, policy, context, true, policy.runsOnCallerThread());
+        return new Target(name, name, policy, context, true, false);
     }
 
     boolean isTool() {
