@@ -33,7 +33,7 @@ CREATE TABLE {schema}.belay_operations (
     conversation      {name} NOT NULL,
     tenant            {name},
     principal         TEXT,
-    -- The conversation's id (or its hash, past 48 characters), a space, and a hash of tenant, principal and id.
+    -- The conversation's id (hashed if it has a space or over 48 characters), a space, and a hash of the whole caller.
     scope             {name} NOT NULL,
     sequence          BIGINT NOT NULL,
     key_hash          {name},

@@ -36,8 +36,10 @@ import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.Queue;
 import java.util.Random;
 import java.util.Set;
+import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.Future;
 import java.util.concurrent.FutureTask;
 import java.util.stream.IntStream;
@@ -259,6 +261,30 @@ interface CommitContract extends LedgerFixture {
         return (Thread) Class.forName("java.lang.Thread$Builder")
                 .getMethod("unstarted", Runnable.class)
                 .invoke(builder, work);
+    }
+
+    @Test
+    default void closingUnderLoadAnswersEveryCallerTruthfully() {
+        Ledger closing = worker();
+        Queue<String> stored = new ConcurrentLinkedQueue<>();
+
+        Threads.race(24, thread -> {
+            if (thread == 0) {
+                until(() -> stored.size() >= 100);
+                closing.close();
+            }
+            assertThatExceptionOfType(LedgerException.class)
+                    .isThrownBy(() -> {
+                        while (true) {
+                            stored.add(new Draft(closing.now()).save(closing).id);
+                        }
+                    })
+                    .withMessageContaining("is closed")
+                    .matches(e -> !e.mayHaveCommitted());
+            return thread;
+        });
+
+        assertThat(ledger().backlog(null).count(RUNNING)).isEqualTo(stored.size());
     }
 
     @Test

@@ -40,8 +40,8 @@ public interface Ledger extends AutoCloseable {
     boolean commit(List<Guard> guards, List<Change> changes);
 
     /**
-     * Sets the time and the conversation's sequence on those that are still unreported and in the given settled state, and
-     * raises their versions.
+     * Sets the time and the conversation's sequence on those that are still unreported and in the given state, and raises
+     * their versions.
      */
     void markReported(Map<String, OperationState> seen);
 

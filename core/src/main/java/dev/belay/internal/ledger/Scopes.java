@@ -27,7 +27,8 @@ public final class Scopes {
                 .text(id);
     }
 
+    /** A stem has no space, or the range of one id would hold all the ids that start with it. */
     private static String stem(String id) {
-        return id.length() <= LONGEST_PLAIN_ID ? id : Hashes.brief(id);
+        return id.length() <= LONGEST_PLAIN_ID && !id.contains(" ") ? id : Hashes.brief(id);
     }
 }

@@ -6,8 +6,8 @@ import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 /**
- * Operations of one state that the same indexes hold. Each operation is on one shelf. Those in hand are few, and about to
- * change again, so they are spared all but one index.
+ * Operations of one state that the same indexes hold. Each operation is on one shelf. Most of those in hand are about to
+ * change again, so they are spared all the operators' indexes but one.
  */
 record Shelf(OperationState state, boolean inHand) {
     private static final List<Shelf> ALL = Stream.concat(

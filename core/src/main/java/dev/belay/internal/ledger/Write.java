@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
 record Write(List<Step> steps, @Nullable Witness witness) {
     private static final String REPORT = """
             UPDATE {schema}.belay_operations
-            SET version = version + 1, in_hand = FALSE, reported_at = ?, reported_sequence = %s
+            SET version = version + 1, in_hand = (state = 'RUNNING'), reported_at = ?, reported_sequence = %s
             {for each} WHERE id {equals ?} AND state = ? AND reported_at IS NULL""".formatted(Guards.versionOf("scope"));
 
     /** All workers lock rows in this order, which keeps deadlocks rare. */
