@@ -137,7 +137,7 @@ final class Entry implements Attempt {
             call.engine.threads.execute(this::enter);
         }
         if (alone && call.target.isTool()) {
-            Threads.spinBriefly(finished::isDone);
+            call.engine.threads.spinBriefly(finished);
         }
     }
 

@@ -12,6 +12,7 @@ final class Standby implements Executor {
     private static final Runnable VACANT = () -> {};
 
     private final Executor pool;
+    private final Spin spin = new Spin();
 
     /** Null while no thread stands by; then {@link #VACANT}, until that thread is given a job or leaves. */
     private final AtomicReference<@Nullable Runnable> next = new AtomicReference<>();
@@ -33,10 +34,10 @@ final class Standby implements Executor {
 
     private @Nullable Runnable awaitNext() {
         // An interrupt is the pool's to act on, and must not reach another call.
-        if (Thread.currentThread().isInterrupted() || !next.compareAndSet(null, VACANT)) {
+        if (Thread.currentThread().isInterrupted() || !spin.isWorthTrying() || !next.compareAndSet(null, VACANT)) {
             return null;
         }
-        Threads.spinBriefly(() -> !VACANT.equals(next.get()));
+        spin.until(() -> !VACANT.equals(next.get()));
         Runnable job = next.getAndSet(null);
         return VACANT.equals(job) ? null : job;
     }

@@ -4,6 +4,7 @@ import java.time.Duration;
 import java.util.concurrent.Executor;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
 import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.LockSupport;
@@ -15,9 +16,7 @@ final class Threads implements Executor {
     static final Duration LAST_WORDS = Duration.ofSeconds(1);
     private static final long POLL_NANOS = Duration.ofMillis(2).toNanos();
 
-    /** About twice what it takes to wake a thread. With one core, the thread that is waited for could not run meanwhile. */
-    private static final long SPIN_NANOS = Runtime.getRuntime().availableProcessors() > 1 ? 100_000 : 0;
-
+    private final Spin spin = new Spin();
     private final Executor executor;
     private final Executor inSeries;
     private final @Nullable ExecutorService owned;
@@ -45,6 +44,13 @@ final class Threads implements Executor {
         inSeries.execute(job);
     }
 
+    /** Spares the caller of a quick job from going to sleep. */
+    void spinBriefly(Future<?> job) {
+        if (spin.isWorthTrying()) {
+            spin.until(job::isDone);
+        }
+    }
+
     /** Threads that inherit no thread-locals: a pooled one would keep its creator's context for good. */
     static ThreadFactory daemons(String name) {
         AtomicInteger count = new AtomicInteger();
@@ -68,17 +74,6 @@ final class Threads implements Executor {
                     .invoke(null, factory);
         } catch (ReflectiveOperationException e) {
             throw new LinkageError("This JVM should have virtual threads", e);
-        }
-    }
-
-    /**
-     * Stays awake for a moment, in case the wait is shorter than being put to sleep and woken. It does not yield, which on a
-     * busy machine would cost a whole time slice.
-     */
-    static void spinBriefly(BooleanSupplier until) {
-        long start = System.nanoTime();
-        while (!until.getAsBoolean() && System.nanoTime() - start < SPIN_NANOS) {
-            Thread.onSpinWait();
         }
     }
 
