@@ -52,7 +52,7 @@ CREATE TABLE {schema}.belay_operations (
     version           BIGINT NOT NULL,
     revision          BIGINT NOT NULL,
     tombstone         BOOLEAN NOT NULL,
-    -- True while it runs, and from its success until the task that was handed that has ended normally.
+    -- True while it runs, and from its success until its task ends normally or retention stops waiting for that.
     in_hand           BOOLEAN NOT NULL,
 
     state             {name} NOT NULL,
@@ -128,4 +128,4 @@ CREATE INDEX belay_by_owner ON {schema}.belay_operations (owner, state, created_
     WHERE NOT in_hand AND NOT tombstone AND owner IS NOT NULL;
 -- A prefix, because PostgreSQL limits the size of an index entry.
 CREATE INDEX belay_by_label ON {schema}.belay_operations (substr(key_label, 1, 200), created_at, id)
-    WHERE NOT in_hand AND key_label IS NOT NULL;
+    WHERE key_label IS NOT NULL;

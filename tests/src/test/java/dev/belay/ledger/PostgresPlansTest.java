@@ -13,6 +13,7 @@ import dev.belay.internal.ledger.Lookup;
 import dev.belay.support.Postgres;
 import dev.belay.support.Prerequisite;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -64,6 +65,7 @@ class PostgresPlansTest {
             calls(ledger, model).values().forEach(Runnable::run);
 
             fillWithCopiesOf(model);
+            ledger.purge(Instant.EPOCH, 1);
             analyzeIf(statistics == Statistics.WHEN_FULL);
 
             SoftAssertions softly = new SoftAssertions();
@@ -137,7 +139,7 @@ class PostgresPlansTest {
                 .toList();
     }
 
-    /** Old operations, each in a conversation of its own: first tombstones, then successes, then failures. */
+    /** Old operations, each in a conversation of its own: first tombstones, then successes (half left in hand), then failures. */
     private void fillWithCopiesOf(Draft model) {
         execute("""
                 INSERT INTO %1$s.belay_operations
@@ -145,6 +147,7 @@ class PostgresPlansTest {
                     jsonb_populate_record(model, jsonb_build_object(
                         'id', lpad(n::text, 36, '0'), 'created_at', n, 'state_since', n, 'tenant', 'acme',
                         'scope', n, 'conversation', n, 'key_hash', n, 'key_label', n, 'tombstone', n < %2$d / 3,
+                        'in_hand', n > %2$d / 2 AND n < %2$d * 2 / 3,
                         'state', CASE WHEN n < %2$d * 2 / 3 THEN 'SUCCEEDED' ELSE 'FAILED' END)) AS copy
                 WHERE model.id = '""" + model.id + "'");
         execute("INSERT INTO %1$s.belay_guards SELECT n, 1, n FROM generate_series(1, %2$d) AS n");

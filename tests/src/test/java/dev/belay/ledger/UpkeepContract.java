@@ -130,6 +130,18 @@ interface UpkeepContract extends LedgerFixture {
     }
 
     @Test
+    default void aSuccessWhoseTaskNeverEndedStaysListedAndUnreportedUntilItIsPurged() {
+        Draft handed = save(SUCCEEDED, d -> d.telling = Telling.NOTHING.handedTo("abandoned"));
+        pass(Duration.ofHours(2));
+
+        assertThat(ledger().purge(handed.createdAt, 9)).isZero();
+
+        assertThat(listed(OperationQuery.all().withTool("refund"))).containsExactly(handed.id);
+        assertThat(ledger().read(new Lookup("scope", "task", null, null, null)).operations())
+                .containsExactly(handed.at(1));
+    }
+
+    @Test
     default void purgesMoreThanOneBatch() {
         List<Change> changes = new ArrayList<>();
         IntStream.range(0, 260)

@@ -69,7 +69,7 @@ public interface Ledger extends AutoCloseable {
 
     /**
      * Removes operations that settled before the cutoff and have nothing due, and guards that nothing needs any more. One
-     * with an operation key becomes a reported tombstone instead.
+     * with an operation key becomes a reported tombstone instead. It also indexes in full the successes of tasks that never ended.
      *
      * @return how many operations were removed or became tombstones, at most {@code limit}
      */

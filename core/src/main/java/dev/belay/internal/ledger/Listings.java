@@ -151,18 +151,16 @@ final class Listings {
                 .map(shelf -> shelf.state().name())
                 .collect(Collectors.joining("', '", " AND state || '' IN ('", "')"));
         Sql conversation = Scopes.ofConversation(search);
-        Stream<Sql> indexed = Stream.of(
-                Sql.of("WHERE id = ?" + inStates).text(search.toLowerCase(Locale.ROOT)),
-                conversation.within("{using belay_reported} WHERE reported_at IS NOT NULL AND %s" + inStates),
-                conversation.within("{using belay_unreported} WHERE reported_at IS NULL AND %s" + inStates),
-                Sql.of("{using belay_by_label} WHERE NOT in_hand AND substr(key_label, 1, 200) = substr(?, 1, 200)"
-                                + " AND key_label = ?" + inStates)
-                        .text(search)
-                        .text(search));
-        Stream<Sql> inHand = shelves.stream()
-                .filter(Shelf::inHand)
-                .map(shelf -> on(shelf, query).within("%s AND key_label = ?").text(search));
-        return Stream.concat(indexed.map(match -> range(match, query)), inHand).toList();
+        return Stream.of(
+                        Sql.of("WHERE id = ?" + inStates).text(search.toLowerCase(Locale.ROOT)),
+                        conversation.within("{using belay_reported} WHERE reported_at IS NOT NULL AND %s" + inStates),
+                        conversation.within("{using belay_unreported} WHERE reported_at IS NULL AND %s" + inStates),
+                        Sql.of("{using belay_by_label} WHERE substr(key_label, 1, 200) = substr(?, 1, 200)"
+                                        + " AND key_label = ?" + inStates)
+                                .text(search)
+                                .text(search))
+                .map(match -> range(match, query))
+                .toList();
     }
 
     /** The FROM and WHERE clauses for the operations that meet a condition and the query's filters. */

@@ -2,11 +2,12 @@ package dev.belay.internal.ledger;
 
 import dev.belay.OperationState;
 import java.sql.SQLException;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 
-/** Removes what has settled. */
+/** Puts away and removes what has settled. */
 final class Retention {
     /** The most operations in one transaction, so that no call waits long behind it. */
     static final int BATCH = 200;
@@ -26,9 +27,27 @@ final class Retention {
                 reported_at = coalesce(reported_at, ?)
             WHERE id = ?""".formatted(Guards.versionOf("scope"));
 
+    /** A task that has not ended by then was most likely abandoned. */
+    private static final Duration LONGEST_IN_HAND = Duration.ofHours(1);
+
+    private static final String LINGERING =
+            "SELECT id FROM {schema}.belay_operations %s AND created_at < ? LIMIT ? {skip locked}";
+    private static final String SHELVE = "UPDATE {schema}.belay_operations SET in_hand = FALSE WHERE id = ?";
+
     private record Expired(String id, boolean hasKey) {}
 
     private Retention() {}
+
+    /** Indexes a batch of old successes in full, so that those in hand stay few. Returns whether there may be more. */
+    static boolean shelve(Transaction transaction, Instant now) throws SQLException {
+        Sql query = new Shelf(OperationState.SUCCEEDED, true)
+                .range("belay_in_hand")
+                .within(LINGERING)
+                .time(now.minus(LONGEST_IN_HAND))
+                .number(BATCH);
+        List<Sql> updates = transaction.query(query, row -> Sql.of(SHELVE).text(row.text()));
+        return transaction.updateAll(updates).length == BATCH;
+    }
 
     static int purge(Transaction transaction, Instant before, Instant now, int limit) throws SQLException {
         List<Sql> deletions = new ArrayList<>();

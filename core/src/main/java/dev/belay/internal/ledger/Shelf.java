@@ -7,7 +7,7 @@ import java.util.stream.Stream;
 
 /**
  * Operations of one state that the same indexes hold. Each operation is on one shelf. Most of those in hand are about to
- * change again, so they are spared all the operators' indexes but one.
+ * change again, so the indexes by tenant, tool and owner leave them out.
  */
 record Shelf(OperationState state, boolean inHand) {
     private static final List<Shelf> ALL = Stream.concat(

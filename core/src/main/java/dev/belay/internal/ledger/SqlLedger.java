@@ -153,6 +153,10 @@ final class SqlLedger implements Ledger {
 
     @Override
     public int purge(Instant settledBefore, int limit) {
+        boolean more = true;
+        while (more) {
+            more = repeatably(transaction -> Retention.shelve(transaction, now()));
+        }
         int purged = 0;
         while (purged < limit) {
             int batch = Math.min(Retention.BATCH, limit - purged);
