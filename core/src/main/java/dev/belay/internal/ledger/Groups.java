@@ -73,19 +73,17 @@ final class Groups<R, W extends Waiter<R>> {
 
     /** Returns the waiters that are now done. */
     private List<W> makeTrip() {
-        List<W> group = takeGroup();
+        List<W> group = new ArrayList<>();
         try {
+            takeInto(group);
             trip.accept(group);
         } catch (RuntimeException | Error e) {
-            // Those still queued would each wait as long again for a database that is away.
-            group.addAll(takeAll());
-            group.forEach(waiter -> waiter.fail(e));
+            failAll(group, e);
         }
         return group;
     }
 
-    private synchronized List<W> takeGroup() {
-        List<W> group = new ArrayList<>();
+    private synchronized void takeInto(List<W> group) {
         Predicate<W> admits = membership.apply(waiting.getFirst());
         for (Iterator<W> queue = waiting.iterator(); queue.hasNext() && group.size() < MAX_GROUP; ) {
             W next = queue.next();
@@ -94,13 +92,18 @@ final class Groups<R, W extends Waiter<R>> {
                 queue.remove();
             }
         }
-        return group;
     }
 
-    private synchronized List<W> takeAll() {
-        List<W> all = List.copyOf(waiting);
-        waiting.clear();
-        return all;
+    /** Allocates nothing, since the cause may be that memory ran out. */
+    private synchronized void failAll(List<W> group, Throwable cause) {
+        for (int i = 0; i < group.size(); i++) {
+            group.get(i).fail(cause);
+        }
+        // Those still queued would each wait as long again for a database that is away.
+        for (W queued = waiting.poll(); queued != null; queued = waiting.poll()) {
+            queued.fail(cause);
+            queued.wake();
+        }
     }
 
     /** Whether anyone waits. If not, the next caller goes at once. */
