@@ -100,8 +100,8 @@ CREATE TABLE {schema}.belay_operations (
 -- Some conditions below say that an index's first column is not null, though it never is. That keeps a query which does
 -- not name the column from reading the whole index, as PostgreSQL would while its statistics show the index as empty.
 
--- An operation is usually written three times: as running, as succeeded, and as reported. The large indexes leave out the
--- first two versions, which are found through the two small ones.
+-- An operation is usually written three times: as running, as succeeded, and as reported. belay_reported and the indexes
+-- by state, tenant, tool and owner leave out the first two versions, which are found through these two small ones.
 CREATE INDEX belay_unreported ON {schema}.belay_operations
     (scope, coalesce(seen_by, ''), substr(fingerprint, 1, 8), sequence) WHERE reported_at IS NULL AND scope IS NOT NULL;
 CREATE INDEX belay_in_hand ON {schema}.belay_operations (state, created_at, id) WHERE in_hand;

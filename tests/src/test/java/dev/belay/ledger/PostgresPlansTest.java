@@ -13,7 +13,6 @@ import dev.belay.internal.ledger.Lookup;
 import dev.belay.support.Postgres;
 import dev.belay.support.Prerequisite;
 import java.time.Duration;
-import java.time.Instant;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -65,7 +64,10 @@ class PostgresPlansTest {
             calls(ledger, model).values().forEach(Runnable::run);
 
             fillWithCopiesOf(model);
-            ledger.purge(Instant.EPOCH, 1);
+            int shelved;
+            do {
+                shelved = ledger.shelveAbandoned(200);
+            } while (shelved > 0);
             analyzeIf(statistics == Statistics.WHEN_FULL);
 
             SoftAssertions softly = new SoftAssertions();
@@ -130,6 +132,7 @@ class PostgresPlansTest {
                 "activity of a tenant",
                 () -> ledger.activity("acme", ledger.now().minus(HOUR), HOUR));
         calls.put("purge", () -> ledger.purge(ledger.now().minus(HOUR), 5));
+        calls.put("shelve", () -> ledger.shelveAbandoned(5));
         return calls;
     }
 

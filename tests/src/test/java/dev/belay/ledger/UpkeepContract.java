@@ -132,9 +132,11 @@ interface UpkeepContract extends LedgerFixture {
     @Test
     default void aSuccessWhoseTaskNeverEndedStaysListedAndUnreportedUntilItIsPurged() {
         Draft handed = save(SUCCEEDED, d -> d.telling = Telling.NOTHING.handedTo("abandoned"));
+        assertThat(ledger().shelveAbandoned(9)).isZero();
         pass(Duration.ofHours(2));
 
-        assertThat(ledger().purge(handed.createdAt, 9)).isZero();
+        assertThat(ledger().shelveAbandoned(9)).isOne();
+        assertThat(ledger().shelveAbandoned(9)).isZero();
 
         assertThat(listed(OperationQuery.all().withTool("refund"))).containsExactly(handed.id);
         assertThat(ledger().read(new Lookup("scope", "task", null, null, null)).operations())
@@ -142,7 +144,7 @@ interface UpkeepContract extends LedgerFixture {
     }
 
     @Test
-    default void purgesMoreThanOneBatch() {
+    default void purgesNoMoreThanItsLimit() {
         List<Change> changes = new ArrayList<>();
         IntStream.range(0, 260)
                 .forEach(i -> changes.addAll(draft().in(SUCCEEDED).write(1, "test")));

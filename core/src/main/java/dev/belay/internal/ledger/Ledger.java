@@ -69,11 +69,18 @@ public interface Ledger extends AutoCloseable {
 
     /**
      * Removes operations that settled before the cutoff and have nothing due, and guards that nothing needs any more. One
-     * with an operation key becomes a reported tombstone instead. It also indexes in full the successes of tasks that never ended.
+     * with an operation key becomes a reported tombstone instead.
      *
      * @return how many operations were removed or became tombstones, at most {@code limit}
      */
     int purge(Instant settledBefore, int limit);
+
+    /**
+     * Indexes in full the old successes of tasks that never ended, so that listings need not step over them.
+     *
+     * @return how many there were, at most {@code limit}
+     */
+    int shelveAbandoned(int limit);
 
     /** Stores the terms of these tools, in place of any earlier ones. It writes nothing if they are the same. */
     void declare(Map<String, Terms> byTool);

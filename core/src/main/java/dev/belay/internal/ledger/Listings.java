@@ -8,10 +8,12 @@ import dev.belay.Page;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.EnumSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -63,11 +65,12 @@ final class Listings {
     }
 
     Page<StoredOperation> list(OperationQuery query) {
-        List<Shelf> shelves = Shelf.holding(
-                state -> query.states().isEmpty() || query.states().contains(state));
+        Set<OperationState> states = query.states().isEmpty() ? EnumSet.allOf(OperationState.class) : query.states();
         List<Sql> ranges = query.search()
-                .map(search -> matching(search, shelves, query))
-                .orElseGet(() -> shelves.stream().map(shelf -> on(shelf, query)).toList());
+                .map(search -> matching(search, states, query))
+                .orElseGet(() -> Shelf.holding(states::contains).stream()
+                        .map(shelf -> on(shelf, query))
+                        .toList());
         Order order = query.newestFirst() ? Order.NEWEST_FIRST : Order.OLDEST_FIRST;
         Position after = query.after().map(Position::parse).orElse(new Position(order.start, ""));
         int wanted = query.limit() + 1;
@@ -145,10 +148,11 @@ final class Listings {
         return range(shelf.range(narrowest), query);
     }
 
-    private static List<Sql> matching(String search, List<Shelf> shelves, OperationQuery query) {
+    private static List<Sql> matching(String search, Set<OperationState> states, OperationQuery query) {
         // As an expression, the state cannot tempt PostgreSQL away from the index that holds what is searched for.
-        String inStates = shelves.stream()
-                .map(shelf -> shelf.state().name())
+        String inStates = states.stream()
+                .sorted()
+                .map(Enum::name)
                 .collect(Collectors.joining("', '", " AND state || '' IN ('", "')"));
         Sql conversation = Scopes.ofConversation(search);
         return Stream.of(

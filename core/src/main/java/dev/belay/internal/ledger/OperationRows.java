@@ -51,15 +51,11 @@ final class OperationRows {
                         .text(payload.arguments())
                         .text(payload.shownArguments())
                 : Sql.of(UPDATE).flag(payload.arguments() != null);
-        withChanging(sql, next).flag(isInHand(next)).text(token.text()).text(HistoryColumn.write(change.history()));
+        withChanging(sql, next)
+                .flag(Shelf.isInHand(next))
+                .text(token.text())
+                .text(HistoryColumn.write(change.history()));
         return isNew ? sql : sql.text(next.id()).number(next.version() - 1);
-    }
-
-    private static boolean isInHand(StoredOperation operation) {
-        Telling telling = operation.telling();
-        return operation.state() == OperationState.SUCCEEDED
-                ? telling.seenBy() != null && telling.reportedAt() == null
-                : operation.state() == OperationState.RUNNING;
     }
 
     private static Sql withIntent(Sql sql, Intent intent) {

@@ -2,16 +2,12 @@ package dev.belay.internal.ledger;
 
 import dev.belay.OperationState;
 import java.sql.SQLException;
-import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 
-/** Puts away and removes what has settled. */
+/** Removes what has settled. */
 final class Retention {
-    /** The most operations in one transaction, so that no call waits long behind it. */
-    static final int BATCH = 200;
-
     private static final int GUARDS_OF_AN_OPERATION = 3;
 
     // What settled before the cutoff was also recorded before it, which bounds the search.
@@ -21,33 +17,15 @@ final class Retention {
     private static final String DELETE = "DELETE FROM {schema}.belay_operations WHERE id = ?";
     private static final String ENTOMB = """
             UPDATE {schema}.belay_operations
-            SET version = version + 1, tombstone = TRUE, in_hand = FALSE, revision = 0, history = '', key_label = NULL,
+            SET version = version + 1, tombstone = TRUE, %s, revision = 0, history = '', key_label = NULL,
                 trace = NULL, arguments = NULL, shown_arguments = NULL, output = NULL, message = NULL,
                 reported_sequence = CASE WHEN reported_at IS NULL THEN %s ELSE reported_sequence END,
                 reported_at = coalesce(reported_at, ?)
-            WHERE id = ?""".formatted(Guards.versionOf("scope"));
-
-    /** A task that has not ended by then was most likely abandoned. */
-    private static final Duration LONGEST_IN_HAND = Duration.ofHours(1);
-
-    private static final String LINGERING =
-            "SELECT id FROM {schema}.belay_operations %s AND created_at < ? LIMIT ? {skip locked}";
-    private static final String SHELVE = "UPDATE {schema}.belay_operations SET in_hand = FALSE WHERE id = ?";
+            WHERE id = ?""".formatted(Shelf.ONCE_REPORTED, Guards.versionOf("scope"));
 
     private record Expired(String id, boolean hasKey) {}
 
     private Retention() {}
-
-    /** Indexes a batch of old successes in full, so that those in hand stay few. Returns whether there may be more. */
-    static boolean shelve(Transaction transaction, Instant now) throws SQLException {
-        Sql query = new Shelf(OperationState.SUCCEEDED, true)
-                .range("belay_in_hand")
-                .within(LINGERING)
-                .time(now.minus(LONGEST_IN_HAND))
-                .number(BATCH);
-        List<Sql> updates = transaction.query(query, row -> Sql.of(SHELVE).text(row.text()));
-        return transaction.updateAll(updates).length == BATCH;
-    }
 
     static int purge(Transaction transaction, Instant before, Instant now, int limit) throws SQLException {
         List<Sql> deletions = new ArrayList<>();

@@ -1,6 +1,9 @@
 package dev.belay.internal.ledger;
 
 import dev.belay.OperationState;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.time.Instant;
 import java.util.List;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
@@ -10,10 +13,39 @@ import java.util.stream.Stream;
  * change again, so the indexes by tenant, tool and owner leave them out.
  */
 record Shelf(OperationState state, boolean inHand) {
+    /** For a statement that reports an operation: the assignment that keeps it on the right shelf. */
+    static final String ONCE_REPORTED = "in_hand = (state = 'RUNNING')";
+
+    /** A task that has not ended by then was most likely abandoned. */
+    private static final Duration LONGEST_IN_HAND = Duration.ofHours(1);
+
+    private static final String SHELVE = "UPDATE {schema}.belay_operations SET in_hand = FALSE WHERE id = ?";
+
+    private static final Shelf SUCCESSES_IN_HAND = new Shelf(OperationState.SUCCEEDED, true);
+
     private static final List<Shelf> ALL = Stream.concat(
-                    Stream.of(new Shelf(OperationState.SUCCEEDED, true)),
+                    Stream.of(SUCCESSES_IN_HAND),
                     Stream.of(OperationState.values()).map(state -> new Shelf(state, state == OperationState.RUNNING)))
             .toList();
+
+    static boolean isInHand(StoredOperation operation) {
+        Telling telling = operation.telling();
+        return operation.state() == OperationState.SUCCEEDED
+                ? telling.seenBy() != null && telling.reportedAt() == null
+                : operation.state() == OperationState.RUNNING;
+    }
+
+    /** See {@link Ledger#shelveAbandoned}. */
+    static int shelveAbandoned(Transaction transaction, Instant now, int limit) throws SQLException {
+        Sql abandoned = SUCCESSES_IN_HAND
+                .range("belay_in_hand")
+                .within("SELECT id FROM {schema}.belay_operations %s AND created_at < ? LIMIT ? {skip locked}")
+                .time(now.minus(LONGEST_IN_HAND))
+                .number(limit);
+        return transaction.updateAll(
+                        transaction.query(abandoned, row -> Sql.of(SHELVE).text(row.text())))
+                .length;
+    }
 
     static List<Shelf> holding(Predicate<OperationState> states) {
         return ALL.stream().filter(shelf -> states.test(shelf.state())).toList();

@@ -153,20 +153,12 @@ final class SqlLedger implements Ledger {
 
     @Override
     public int purge(Instant settledBefore, int limit) {
-        boolean more = true;
-        while (more) {
-            more = repeatably(transaction -> Retention.shelve(transaction, now()));
-        }
-        int purged = 0;
-        while (purged < limit) {
-            int batch = Math.min(Retention.BATCH, limit - purged);
-            int done = repeatably(transaction -> Retention.purge(transaction, settledBefore, now(), batch));
-            purged += done;
-            if (done < batch) {
-                break;
-            }
-        }
-        return purged;
+        return repeatably(transaction -> Retention.purge(transaction, settledBefore, now(), limit));
+    }
+
+    @Override
+    public int shelveAbandoned(int limit) {
+        return repeatably(transaction -> Shelf.shelveAbandoned(transaction, now(), limit));
     }
 
     @Override

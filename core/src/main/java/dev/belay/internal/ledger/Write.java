@@ -18,8 +18,8 @@ import org.jspecify.annotations.Nullable;
 record Write(List<Step> steps, @Nullable Witness witness) {
     private static final String REPORT = """
             UPDATE {schema}.belay_operations
-            SET version = version + 1, in_hand = (state = 'RUNNING'), reported_at = ?, reported_sequence = %s
-            {for each} WHERE id {equals ?} AND state = ? AND reported_at IS NULL""".formatted(Guards.versionOf("scope"));
+            SET version = version + 1, %s, reported_at = ?, reported_sequence = %s
+            {for each} WHERE id {equals ?} AND state = ? AND reported_at IS NULL""".formatted(Shelf.ONCE_REPORTED, Guards.versionOf("scope"));
 
     /** All workers lock rows in this order, which keeps deadlocks rare. */
     private static final Comparator<Step> LOCK_ORDER =

@@ -14,6 +14,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.Semaphore;
+import java.util.function.IntUnaryOperator;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -24,7 +25,7 @@ import org.slf4j.LoggerFactory;
 final class Recovery {
     private static final Logger LOG = LoggerFactory.getLogger(Recovery.class);
     private static final int AT_ONCE = 32;
-    private static final int PURGE_BATCH = 200;
+    private static final int UPKEEP_BATCH = 200;
     private static final Duration LONGEST_PAUSE = Duration.ofSeconds(20);
     private static final Duration PURGE_INTERVAL = Duration.ofHours(1);
 
@@ -144,15 +145,21 @@ final class Recovery {
         return purge(durable.lifecycles.longestForSettled(lifecycle -> lifecycle.timing(Timing.RETENTION)));
     }
 
-    /** In small batches, so that no write waits long behind it. */
     long purge(Duration olderThan) {
         Instant cutoff = durable.ledger.now().minus(olderThan);
-        long purged = 0;
+        long purged = inBatches(limit -> durable.ledger.purge(cutoff, limit));
+        inBatches(durable.ledger::shelveAbandoned);
+        return purged;
+    }
+
+    /** Each batch is a small transaction, so that no write waits long behind it. Returns how much was done. */
+    private long inBatches(IntUnaryOperator work) {
+        long done = 0;
         int batch;
         do {
-            batch = durable.ledger.purge(cutoff, PURGE_BATCH);
-            purged += batch;
-        } while (batch == PURGE_BATCH && !engine.calls.isClosed());
-        return purged;
+            batch = work.applyAsInt(UPKEEP_BATCH);
+            done += batch;
+        } while (batch == UPKEEP_BATCH && !engine.calls.isClosed());
+        return done;
     }
 }
