@@ -75,6 +75,7 @@ CREATE TABLE {schema}.belay_operations (
     decision_until    BIGINT,
 
     task              TEXT,
+    -- The task that need not read it again: the one that was handed its success, or that left it to a person to approve.
     seen_by           {name},
     was_in_doubt      BOOLEAN NOT NULL,
     reported_at       BIGINT,
@@ -109,6 +110,8 @@ CREATE INDEX belay_in_hand ON {schema}.belay_operations (state, created_at, id) 
 -- What a call must know.
 CREATE INDEX belay_reported ON {schema}.belay_operations (scope, state, substr(fingerprint, 1, 8), sequence)
     WHERE reported_at IS NOT NULL AND scope IS NOT NULL;
+CREATE INDEX belay_decided ON {schema}.belay_operations (scope, sequence)
+    WHERE needs_approval AND reported_at IS NOT NULL AND scope IS NOT NULL;
 CREATE INDEX belay_keys ON {schema}.belay_operations (key_hash) WHERE key_hash IS NOT NULL;
 CREATE INDEX belay_twins ON {schema}.belay_operations (twin_key) WHERE twin_key IS NOT NULL AND reported_at IS NULL;
 CREATE INDEX belay_repeats ON {schema}.belay_operations (repeat_of) WHERE repeat_of IS NOT NULL;

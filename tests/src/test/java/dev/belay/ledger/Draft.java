@@ -37,6 +37,7 @@ final class Draft {
     long sequence = 1;
     Intent.Key key;
     String twinKey;
+    boolean needsApproval;
     String repeatOf;
     long version;
     OperationState state = OperationState.RUNNING;
@@ -88,7 +89,7 @@ final class Draft {
                 owner,
                 ToolEffect.Kind.SIDE_EFFECT,
                 Duration.ZERO,
-                false,
+                needsApproval,
                 false,
                 repeatOf,
                 null,

@@ -67,6 +67,22 @@ interface LookupContract extends LedgerFixture {
     }
 
     @Test
+    default void findsTheRequestsThatWereReportedFromASequenceOn() {
+        Consumer<Draft> request = d -> {
+            d.needsApproval = true;
+            d.sequence = 5;
+        };
+        Draft approved = save(SUCCEEDED, request.andThen(Draft::reported));
+        Draft declined = save(FAILED, request.andThen(d -> d.reported().sequence = 6));
+        save(SUCCEEDED, request);
+        save(SUCCEEDED, request.andThen(d -> d.reported().sequence = 4));
+        save(SUCCEEDED, request.andThen(d -> d.reported().scope = "elsewhere"));
+        save(SUCCEEDED, d -> d.reported().sequence = 7);
+
+        assertThat(ledger().reportedRequests("scope", 5)).containsExactlyInAnyOrder(approved.id, declined.id);
+    }
+
+    @Test
     default void fingerprintsThatStartAlikeAreNotEqual() {
         Draft equal = save(SUCCEEDED, d -> d.reported().fingerprint = "0123456789a");
         save(SUCCEEDED, d -> d.with(o -> o.sequence = 2).reported().fingerprint = "0123456789b");

@@ -105,6 +105,7 @@ class PostgresPlansTest {
         calls.put("history", () -> ledger.history(model.id));
         calls.put("successor", () -> ledger.successorOf(model.id));
         calls.put("changed", () -> ledger.changedSince("scope", 0, "call"));
+        calls.put("requests", () -> ledger.reportedRequests("scope", 0));
         calls.put("renew", () -> ledger.renewLeases(List.of(alone.id), ledger.now()));
         calls.put("claim", () -> ledger.claimDue(Set.of("refund"), HOUR, HOUR, 5));
         calls.put("list", () -> ledger.list(all));
@@ -149,7 +150,8 @@ class PostgresPlansTest {
                 SELECT copy.* FROM %1$s.belay_operations AS model, generate_series(1, %2$d) AS n,
                     jsonb_populate_record(model, jsonb_build_object(
                         'id', lpad(n::text, 36, '0'), 'created_at', n, 'state_since', n, 'tenant', 'acme',
-                        'scope', n, 'conversation', n, 'key_hash', n, 'key_label', n, 'tombstone', n < %2$d / 3,
+                        'scope', n, 'conversation', n, 'key_hash', n, 'key_label', n, 'needs_approval', true,
+                        'tombstone', n < %2$d / 3,
                         'in_hand', n > %2$d / 2 AND n < %2$d * 2 / 3,
                         'state', CASE WHEN n < %2$d * 2 / 3 THEN 'SUCCEEDED' ELSE 'FAILED' END)) AS copy
                 WHERE model.id = '""" + model.id + "'");

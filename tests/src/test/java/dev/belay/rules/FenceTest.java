@@ -342,6 +342,46 @@ class FenceTest extends ShopTest {
     }
 
     @Test
+    void aRequestWhoseSuccessWasReportedToAnotherTaskBlocksItsOwnTask() {
+        try (Task task = task()) {
+            task.call("release", id("F0"));
+            Outcome pending = task.call("release", id("F1"));
+            operations().approve(idOf(pending), "ops-1");
+            assertOutcome(turn("check_operation", about(pending)), SUCCEEDED, APPLIED);
+
+            assertHeldBackBy(task.call("release", id("file one")), pending, APPLIED);
+            task.call("check_operation", about(pending));
+            assertOutcome(task.call("release", id("F2")), AWAITING_APPROVAL, NOT_APPLIED);
+        }
+    }
+
+    @Test
+    void aDeclineThatWasReportedToAnotherTaskStopsTheOneThatAsked() {
+        try (Task task = task()) {
+            Outcome pending = task.call("release", id("F1"));
+            operations().decline(idOf(pending), "ops-1");
+            turn("check_operation", about(pending));
+
+            assertThat(task.call("release", id("F2")).blockedBy()).isEqualTo(pending.operationId());
+        }
+    }
+
+    @Test
+    void anExpiredRepeatDoesNotHideTheSuccessThatItRepeats() {
+        kit.configure(builder -> builder.approver(
+                request -> shop.books.isEmpty() ? Approver.Answer.approve("rule") : Approver.Answer.leaveToAPerson()));
+        try (Task task = task()) {
+            Outcome done = task.call("release", id("F1"));
+            assertOutcome(task.call("repeat_operation", about(done)), AWAITING_APPROVAL, NOT_APPLIED);
+            kit.clock().advance(Duration.ofHours(25));
+
+            assertThat(task.call("release", id("F1")))
+                    .extracting(Outcome::status, Outcome::operationId)
+                    .containsExactly(Outcome.Status.ALREADY_DONE, done.operationId());
+        }
+    }
+
+    @Test
     void aRequestThatARuleMayYetApproveBlocksItsRewordings() {
         AtomicBoolean down = new AtomicBoolean(true);
         kit.configure(builder -> builder.approver(request -> {

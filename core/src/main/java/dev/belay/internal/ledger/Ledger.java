@@ -32,6 +32,9 @@ public interface Ledger extends AutoCloseable {
     /** Whether the conversation has a reported success with a higher sequence and another fingerprint. */
     boolean changedSince(String scope, long sequence, String fingerprint);
 
+    /** The ids of the conversation's reported operations that needed approval, from this sequence on. */
+    List<String> reportedRequests(String scope, long fromSequence);
+
     /**
      * Raises the guards and makes the changes, all or nothing, and returns once that is on disk.
      *

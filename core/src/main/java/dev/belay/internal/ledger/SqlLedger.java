@@ -27,6 +27,10 @@ final class SqlLedger implements Ledger {
             SELECT sequence FROM {schema}.belay_operations {using belay_reported}
             WHERE scope = ? AND sequence > ? AND state = 'SUCCEEDED' AND reported_at IS NOT NULL AND fingerprint <> ?
             LIMIT 1""";
+    private static final String REPORTED_REQUESTS = """
+            SELECT id FROM {schema}.belay_operations {using belay_decided}
+            WHERE scope = ? AND sequence >= ? AND needs_approval AND reported_at IS NOT NULL""";
+
     private static final String RENEW = """
             UPDATE {schema}.belay_operations
             SET version = version + 1, lease_until = CASE WHEN lease_until < ? THEN ? ELSE lease_until END
@@ -68,6 +72,11 @@ final class SqlLedger implements Ledger {
     public boolean changedSince(String scope, long sequence, String fingerprint) {
         return first(Sql.of(CHANGED_SINCE).text(scope).number(sequence).text(fingerprint), Row::number)
                 .isPresent();
+    }
+
+    @Override
+    public List<String> reportedRequests(String scope, long fromSequence) {
+        return dialect.lookUp(Sql.of(REPORTED_REQUESTS).text(scope).number(fromSequence), Row::text);
     }
 
     @Override

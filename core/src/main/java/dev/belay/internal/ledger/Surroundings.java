@@ -10,7 +10,7 @@ import java.util.List;
  * @param operations each once, in no order. They are:
  *     <ul>
  *       <li>the conversation's unreported ones, which include all unsettled ones, except those seen by the asking task;
- *       <li>with the fingerprint, its latest reported success, reported failure, and success seen by the asking task;
+ *       <li>with the fingerprint, its latest reported success, reported failure, and operation seen by the asking task;
  *       <li>under the key, all that have not failed (tombstones too), and the latest failed one with the fingerprint;
  *       <li>the unreported ones with the twin key that are running, in doubt or succeeded.
  *     </ul>

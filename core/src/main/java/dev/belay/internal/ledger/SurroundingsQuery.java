@@ -18,7 +18,7 @@ import java.util.stream.Stream;
 final class SurroundingsQuery {
     private static final String IDS = "SELECT id FROM {schema}.belay_operations ";
 
-    // Two ranges, so that a long task does not step over all its own successes at every call.
+    // Two ranges, so that a long task does not step over all its own successes and requests at every call.
     private static final String UNREPORTED = Stream.of("<", ">")
             .map(side -> IDS + "{using belay_unreported} WHERE scope = ? AND reported_at IS NULL"
                     + " AND coalesce(seen_by, '') " + side + " ?")

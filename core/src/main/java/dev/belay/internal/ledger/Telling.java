@@ -7,7 +7,7 @@ import org.jspecify.annotations.Nullable;
  * What the conversation knows of an operation.
  *
  * @param task the task that last asked for it; null while an operator or recovery runs it
- * @param seenBy the task that was handed its success first-hand
+ * @param seenBy the task that need not read it again: it was handed the success, or left the request to a person
  * @param wasInDoubt whether a caller may have been told "unknown"
  * @param reportedAt when a task that saw it settled ended normally; null until then
  * @param reportedSequence the version of the conversation's guard at that time

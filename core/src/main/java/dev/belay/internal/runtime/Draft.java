@@ -338,7 +338,7 @@ final class Draft {
             boolean correction = state().effect() == Effect.NOT_APPLIED;
             settle(OperationState.SUCCEEDED, success.invalid());
             payload = payload.withResult(success.output(), success.problem());
-            telling = correction ? telling.doubted().reported(null) : telling.handedTo(success.seenBy());
+            telling = correction ? telling.handedTo(null).doubted().reported(null) : telling.handedTo(success.seenBy());
             agenda = agenda.withNoticeDue(correction);
         }
         log(kind, by, detail);
@@ -371,6 +371,9 @@ final class Draft {
     Change toChange() {
         if (history.isEmpty() && !rescheduled && view().equals(base)) {
             return null;
+        }
+        if (state() != OperationState.SUCCEEDED) {
+            telling = telling.handedTo(Lifecycle.isLeftToAPerson(view()) ? telling.task() : null);
         }
         Instant due = lifecycle.nextLook(view(), handledInline ? lifecycle.after(now, Timing.LEASE) : now);
         return new Change(with(base.version() + 1, agenda.due(due)), List.copyOf(history));

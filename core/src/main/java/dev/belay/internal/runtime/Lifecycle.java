@@ -59,6 +59,17 @@ final class Lifecycle {
                 && (operation.decision() != null || operation.agenda().noticeDue());
     }
 
+    /**
+     * It awaits a person, and until one acts it cannot be in the way of the task that asked. A repeat does not count, since
+     * it would hide that task's success with the same fingerprint.
+     */
+    static boolean isLeftToAPerson(StoredOperation operation) {
+        return operation.state() == OperationState.AWAITING_APPROVAL
+                && !mayRunAnyMoment(operation)
+                && operation.intent().needsApproval()
+                && operation.intent().repeatOf() == null;
+    }
+
     static boolean isDeclined(StoredOperation operation, Instant now) {
         Decision decision = operation.decision();
         return decision != null && !decision.granted() && now.isBefore(decision.validUntil());

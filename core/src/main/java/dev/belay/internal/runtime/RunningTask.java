@@ -40,7 +40,7 @@ final class RunningTask implements AgentTask, TypedCalls {
     final String id;
     final List<ContextCarrier.Snapshot> context;
     final Spending spending;
-    final TaskMemory memory = new TaskMemory();
+    final TaskMemory memory;
     final Stops stops = new Stops();
     final Asked asked = new Asked();
     final Map<String, Read.Failing> failingReads = new ConcurrentHashMap<>();
@@ -65,6 +65,7 @@ final class RunningTask implements AgentTask, TypedCalls {
         this.engine = engine;
         this.caller = caller;
         id = engine.newToken();
+        memory = new TaskMemory(id, caller);
         context = engine.carriers.isEmpty()
                 ? List.of()
                 : engine.carriers.stream().map(ContextCarrier::capture).toList();

@@ -160,6 +160,11 @@ final class Submission {
     /** The ledger leaves out what has been reported, though it may have been reported to another task. */
     private List<StoredOperation> withLooseEnds(List<StoredOperation> around) {
         Set<String> missing = task.memory.looseEnds(task.spending.round());
+        task.memory
+                .firstRequest()
+                .ifPresent(first -> durable.ledger.reportedRequests(task.scope(), first).stream()
+                        .filter(task.memory::isLooseEnd)
+                        .forEach(missing::add));
         around.forEach(operation -> missing.remove(operation.id()));
         List<StoredOperation> all = new ArrayList<>(around);
         missing.forEach(id -> durable.ledger.get(id).ifPresent(all::add));

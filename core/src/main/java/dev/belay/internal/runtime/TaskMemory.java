@@ -1,5 +1,6 @@
 package dev.belay.internal.runtime;
 
+import dev.belay.Caller;
 import dev.belay.Effect;
 import dev.belay.OperationState;
 import dev.belay.Outcome;
@@ -9,22 +10,36 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.Map;
 import java.util.Objects;
+import java.util.OptionalLong;
 import java.util.Set;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** What a task has been told about operations, and what it has used up on them. Thread-safe. */
 final class TaskMemory {
+    private final Predicate<StoredOperation> isOwnRequest;
     private final Map<String, Effect> seen = new HashMap<>();
     private final Map<String, OperationState> toReport = new HashMap<>();
     private final Map<String, Integer> attemptsLeft = new HashMap<>();
     private final Map<String, Latest> latest = new HashMap<>();
     private final Set<String> looseEnds = new HashSet<>();
     private final Set<String> confirmed = new HashSet<>();
+
+    /** Loose ends that the task left to a person. There may be thousands, so they are not read again one by one. */
+    private final Set<String> requests = new HashSet<>();
+
+    private long firstRequest = Long.MAX_VALUE;
     private int confirmingRound;
     private long successes;
 
     /** The latest outcome of a call, and how many calls had succeeded by then. */
     private record Latest(Outcome outcome, long successes) {}
+
+    TaskMemory(String task, Caller caller) {
+        isOwnRequest = operation -> Lifecycle.isLeftToAPerson(operation)
+                && task.equals(operation.telling().seenBy())
+                && caller.equals(operation.intent().caller());
+    }
 
     /** The effect that the task was last told, after it matched or checked the operation; null if it has done neither. */
     synchronized @Nullable Effect lastSeen(String operationId) {
@@ -37,19 +52,23 @@ final class TaskMemory {
             seen.put(operation.id(), outcome.effect());
             latest.put(operation.intent().fingerprint(), new Latest(outcome, successes));
             looseEnds.remove(operation.id());
+            requests.remove(operation.id());
             heardOf(operation);
         }
     }
 
     /** Takes in an operation that was named to the task, which is not the same as matching or checking it. */
     synchronized void heardOf(StoredOperation operation) {
-        if (!operation.state().isSettled()) {
+        if (isOwnRequest.test(operation)) {
+            requests.add(operation.id());
+            firstRequest = Math.min(firstRequest, operation.intent().sequence());
+        } else if (!operation.state().isSettled()) {
             looseEnds.add(operation.id());
         }
     }
 
     /**
-     * The operations that the task knew as unsettled when this round began, or has since. Another task's report of one
+     * The operations that the task knew as unsettled when this round began, or has since, but for its requests. Another task's report of one
      * tells this task nothing.
      */
     synchronized Set<String> looseEnds(int round) {
@@ -60,8 +79,13 @@ final class TaskMemory {
         return ids;
     }
 
+    /** No request that the task left to a person has a lower sequence; empty if there is none. */
+    synchronized OptionalLong firstRequest() {
+        return requests.isEmpty() ? OptionalLong.empty() : OptionalLong.of(firstRequest);
+    }
+
     synchronized boolean isLooseEnd(String operationId) {
-        return looseEnds.contains(operationId);
+        return looseEnds.contains(operationId) || requests.contains(operationId);
     }
 
     /** Takes in the round in which a doubt of the task's turned out to be a success. */
