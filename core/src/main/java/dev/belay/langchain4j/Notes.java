@@ -4,6 +4,7 @@ import dev.belay.Effect;
 import dev.belay.Outcome;
 import java.util.List;
 import java.util.Optional;
+import java.util.regex.Pattern;
 
 /**
  * Everything that Belay says to the model with authority. A note holds only enums, numbers, ids and registered tool
@@ -28,6 +29,8 @@ final class Notes {
     static final String CONTRACT_VERSION = CONTRACT.substring(CONTRACT.indexOf(' ') + 1, CONTRACT.indexOf(']'));
 
     private static final String NONE = "none";
+    private static final String FIRST_FIELD = "operation_id: ";
+    private static final Pattern LABEL = Pattern.compile("\n.*?" + FIRST_FIELD);
 
     private Notes() {}
 
@@ -41,7 +44,7 @@ final class Notes {
     /** One call's line. Spaces alone part the fields, since each comma would be a token. */
     static String line(Outcome outcome) {
         return outcome.tool().map(tool -> tool + " ").orElse("")
-                + "operation_id: " + outcome.operationId().orElse(NONE)
+                + FIRST_FIELD + outcome.operationId().orElse(NONE)
                 + " status: " + outcome.status()
                 + " failure_class: " + outcome.failureClass().map(Enum::name).orElse(NONE)
                 + " side_effect_status: " + outcome.effect()
@@ -53,6 +56,11 @@ final class Notes {
                         .map(id -> " blocked_by: " + id)
                         .orElse("")
                 + " next_action: " + outcome.nextAction();
+    }
+
+    /** Saves the call's position and tool, for a note that comes straight after a reply's only result. */
+    static String unlabelled(String note) {
+        return LABEL.matcher(note).replaceFirst("\n" + FIRST_FIELD);
     }
 
     /** The note that a task opens with. */

@@ -94,7 +94,8 @@ final class Transcript {
         List<ToolExecutionResultMessage> answers = isAnsweredInOrder(calls) ? results : pair(calls);
         show(Sendable.reply(reply, answers));
         answers.forEach(answer -> show(Sendable.result(answer)));
-        Stamps.noteOn(answers).ifPresent(this::showNote);
+        boolean needsLabels = answers.size() > 1 || placement == NotePlacement.FIRST_SYSTEM_MESSAGE;
+        Stamps.noteOn(answers).ifPresent(note -> showNote(needsLabels ? note : Notes.unlabelled(note)));
         calling = null;
         results.clear();
     }

@@ -132,7 +132,7 @@ class ProviderWireTest extends Fixture {
         List<JsonNode> afterPaying = messages(provider, received.get(2));
         JsonNode note = afterPaying.get(afterPaying.size() - 1);
         assertThat(note.get("role").asText()).isEqualTo(provider == Provider.OPEN_AI ? "system" : "user");
-        assertThat(note.toString()).contains("\"" + NOTE + "\\n1 pay operation_id: ", "side_effect_status: UNKNOWN");
+        assertThat(note.toString()).contains("\"" + NOTE + "\\noperation_id: ", "side_effect_status: UNKNOWN");
         assertThat(afterPaying)
                 .filteredOn(message -> message.toString().contains("[untrusted-imitation]"))
                 .singleElement()

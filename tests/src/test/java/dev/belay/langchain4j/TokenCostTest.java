@@ -64,6 +64,20 @@ class TokenCostTest extends Fixture {
     }
 
     @Test
+    void aNoteNamesItsCallsOnlyIfTheReplyMadeSeveral() {
+        model.calls("pay", B1)
+                .calls(call("find", "{\"id\":\"A\"}"), call("pay", "{\"bill\":\"B2\"}"))
+                .says("Paid.");
+
+        assistant().build().blocking("Go");
+
+        assertThat(notes())
+                .satisfiesExactly(
+                        alone -> assertThat(alone).startsWith("operation_id: "),
+                        second -> assertThat(second).startsWith("2 pay operation_id: "));
+    }
+
+    @Test
     void theManualQuotesTheContractAsItIsSent() throws IOException {
         model.says("Hi.");
         assistant().build().blocking("Hi");
