@@ -29,7 +29,7 @@ final class Calls {
             Table.compare("`task.call`, a write of %s items", 100, items -> calls.jsonWrites(1, items));
             Table.compare("`task.call`, %s writes in one task", 100, writes -> calls.jsonWrites(writes, 1));
             Wide.expect(calls.references.get(), shop.orders.get());
-            Table.compare("Typed wrapper, %s approvals left open in one task", 20, calls::approvals);
+            Table.compare("Typed wrapper, %s approvals left open in one task", 200, calls::approvals);
         }
     }
 
