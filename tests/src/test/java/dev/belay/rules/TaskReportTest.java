@@ -11,6 +11,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.belay.Outcome;
 import dev.belay.Task;
 import dev.belay.TaskReport;
+import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.Test;
@@ -46,6 +47,17 @@ class TaskReportTest extends ShopTest {
 
         operations().approve(idOf(pending), "ops-1");
         assertThat(task.report().confirms(idOf(pending))).isTrue();
+    }
+
+    @Test
+    void aRequestThatHasExpiredIsNotReportedAsWaiting() {
+        try (Task task = task()) {
+            task.call("release", id("F1"));
+            kit.clock().advance(Duration.ofHours(25));
+            task.call("release", id("F2"));
+
+            assertThat(unfulfilled(task)).containsExactly(FAILED, AWAITING_APPROVAL);
+        }
     }
 
     @Test

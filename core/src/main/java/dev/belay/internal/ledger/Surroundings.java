@@ -12,7 +12,7 @@ import java.util.List;
  *       <li>the conversation's unreported ones, which include all unsettled ones, except those seen by the asking task;
  *       <li>with the fingerprint, its latest reported success, reported failure, and operation seen by the asking task;
  *       <li>under the key, all that have not failed (tombstones too), and the latest failed one with the fingerprint;
- *       <li>the unreported ones with the twin key that are running, in doubt or succeeded.
+ *       <li>the unreported ones with the twin key that are neither deferred nor failed.
  *     </ul>
  */
 public record Surroundings(List<Guard> guards, List<StoredOperation> operations) {

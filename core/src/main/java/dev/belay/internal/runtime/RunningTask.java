@@ -263,6 +263,8 @@ final class RunningTask implements AgentTask, TypedCalls {
             Durable durable = engine.durable();
             return durable.ledger
                     .get(operationId)
+                    // What has expired is no longer worth waiting for, whether or not recovery has come to it.
+                    .map(operation -> Draft.isWithdrawable(operation.state()) ? durable.aged(operation) : operation)
                     .map(operation -> durable.views.shownTo(caller, operation).build());
         } catch (LedgerException e) {
             Exceptions.warn(LOG, "The report gives operation " + operationId + " as the task last saw it", e);

@@ -68,8 +68,8 @@ final class TaskMemory {
     }
 
     /**
-     * The operations that the task knew as unsettled when this round began, or has since, but for its requests. Another task's report of one
-     * tells this task nothing.
+     * The operations that the task knew as unsettled when this round began, or has since, but for its requests.
+     * Another task's report of one tells this task nothing.
      */
     synchronized Set<String> looseEnds(int round) {
         Set<String> ids = new HashSet<>(looseEnds);
