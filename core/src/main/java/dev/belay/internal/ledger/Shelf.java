@@ -42,9 +42,8 @@ record Shelf(OperationState state, boolean inHand) {
                 .within("SELECT id FROM {schema}.belay_operations %s AND created_at < ? LIMIT ? {skip locked}")
                 .time(now.minus(LONGEST_IN_HAND))
                 .number(limit);
-        return transaction.updateAll(
-                        transaction.query(abandoned, row -> Sql.of(SHELVE).text(row.text())))
-                .length;
+        List<Sql> updates = transaction.query(abandoned, row -> Sql.of(SHELVE).text(row.text()));
+        return transaction.updateAll(updates).length;
     }
 
     static List<Shelf> holding(Predicate<OperationState> states) {
