@@ -14,7 +14,7 @@ import java.util.stream.IntStream;
 
 /** How the ledger is opened. Start from {@link #defaults()}. Immutable. */
 public final class LedgerOptions {
-    private static final int FORMAT = 1;
+    private static final int FORMAT = 2;
     private static final Pattern SCHEMA = Pattern.compile("[A-Za-z_][A-Za-z0-9_-]{0,62}");
     private static final LedgerOptions DEFAULTS =
             new LedgerOptions("belay", true, true, Duration.ofSeconds(10), () -> Duration.ZERO);

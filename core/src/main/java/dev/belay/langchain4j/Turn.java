@@ -169,7 +169,7 @@ final class Turn implements LangChain4jManaged, StreamingHandle {
         publish(report);
         String notice = method.isText() && !Notices.toMention(report).isEmpty() ? notice(report) : "";
         // Last, since the application may stop waiting while its listeners run, and then never sees the answer.
-        task.close();
+        task.close(true);
         return Ending.answer(notice);
     }
 

@@ -19,6 +19,7 @@ import dev.belay.OperationQuery;
 import dev.belay.internal.ledger.Agenda;
 import dev.belay.internal.ledger.Attempts;
 import dev.belay.internal.ledger.Change;
+import dev.belay.internal.ledger.ClockOffset;
 import dev.belay.internal.ledger.Decision;
 import dev.belay.internal.ledger.Guard;
 import dev.belay.internal.ledger.Intent;
@@ -70,6 +71,7 @@ interface CommitContract extends LedgerFixture {
                 false,
                 "earlier",
                 "trace",
+                "reply",
                 t);
         StoredOperation operation = new StoredOperation(
                 intent,
@@ -78,7 +80,15 @@ interface CommitContract extends LedgerFixture {
                 false,
                 new Standing(UNKNOWN, t.plusSeconds(1), FailureClass.RATE_LIMITED, true, t.plusSeconds(2)),
                 new Attempts(
-                        12, Set.of(1, 12), Set.of(12), t.plusSeconds(3), "runner", t.plusSeconds(4), t.plusSeconds(5)),
+                        12,
+                        Set.of(1, 12),
+                        Set.of(12),
+                        t.plusSeconds(3),
+                        "runner",
+                        t.plusSeconds(4),
+                        t.plusSeconds(5),
+                        new ClockOffset("boot", -1),
+                        Draft.CLOCK),
                 new Decision(true, "ops", t.plusSeconds(6)),
                 new Payload("arguments", "shown", "output", "message"),
                 new Telling("task", "seer", true, t.plusSeconds(7), 43),

@@ -8,6 +8,7 @@ import dev.belay.OperationState;
 import dev.belay.internal.ledger.Agenda;
 import dev.belay.internal.ledger.Attempts;
 import dev.belay.internal.ledger.Change;
+import dev.belay.internal.ledger.ClockOffset;
 import dev.belay.internal.ledger.Intent;
 import dev.belay.internal.ledger.Ledger;
 import dev.belay.internal.ledger.Payload;
@@ -27,6 +28,8 @@ import java.util.function.Consumer;
 
 /** Builds stored operations for tests. */
 final class Draft {
+    static final ClockOffset CLOCK = new ClockOffset("boot", 7);
+
     final String id;
     final Instant createdAt;
     String tool = "refund";
@@ -92,6 +95,7 @@ final class Draft {
                 needsApproval,
                 false,
                 repeatOf,
+                null,
                 null,
                 createdAt);
         Standing standing = new Standing(state, since, null, false, null);

@@ -173,7 +173,7 @@ class PostgresFaultTest {
         proxy.atNextCommit(commit -> {
             commit.sendAndAwaitReply();
             other.commit(List.of(), draft.write(2, "other"));
-            other.renewLeases(List.of(draft.id), other.now());
+            other.renewLeases(List.of(draft.id), other.now(), Draft.CLOCK);
         });
 
         assertThat(ledger.commit(GUARD, draft.write(1, "me"))).isTrue();

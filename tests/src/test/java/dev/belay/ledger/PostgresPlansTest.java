@@ -106,7 +106,7 @@ class PostgresPlansTest {
         calls.put("successor", () -> ledger.successorOf(model.id));
         calls.put("changed", () -> ledger.changedSince("scope", 0, "call"));
         calls.put("requests", () -> ledger.reportedRequests("scope", 0));
-        calls.put("renew", () -> ledger.renewLeases(List.of(alone.id), ledger.now()));
+        calls.put("renew", () -> ledger.renewLeases(List.of(alone.id), ledger.now(), Draft.CLOCK));
         calls.put("claim", () -> ledger.claimDue(Set.of("refund"), HOUR, HOUR, 5));
         calls.put("list", () -> ledger.list(all));
         calls.put("list failed", () -> ledger.list(all.withStates(OperationState.FAILED)));

@@ -53,8 +53,8 @@ interface UpkeepContract extends LedgerFixture {
         Draft draft = draft().save(ledger());
         Instant later = ledger().now().plus(MINUTE);
 
-        ledger().renewLeases(List.of(draft.id, "gone"), later);
-        ledger().renewLeases(List.of(draft.id), later.minusSeconds(1));
+        ledger().renewLeases(List.of(draft.id, "gone"), later, Draft.CLOCK);
+        ledger().renewLeases(List.of(draft.id), later.minusSeconds(1), Draft.CLOCK);
 
         assertThat(stored(draft).attempts().leaseUntil()).isEqualTo(later);
         assertThat(stored(draft).version()).isEqualTo(3);

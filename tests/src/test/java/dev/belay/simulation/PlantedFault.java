@@ -54,7 +54,9 @@ enum PlantedFault {
                     attempts.runUntil().plus(year),
                     attempts.runner(),
                     attempts.runUntil(),
-                    attempts.leaseUntil());
+                    attempts.leaseUntil(),
+                    attempts.firstClock(),
+                    attempts.leaseClock());
         }
         if (this == GRANT_NEVER_EXPIRES && decision != null) {
             decision = new Decision(

@@ -17,6 +17,8 @@ import org.jspecify.annotations.Nullable;
  * @param runner a token of the run that holds the operation while it is running
  * @param runUntil that run's deadline
  * @param leaseUntil until when some worker is known to be alive and holding a run or a thread
+ * @param firstClock the clock's offset at {@code firstAt}; null if it was not recorded
+ * @param leaseClock the clock's offset when {@code leaseUntil} was written; null if it was not recorded
  */
 public record Attempts(
         int count,
@@ -25,24 +27,38 @@ public record Attempts(
         @Nullable Instant firstAt,
         @Nullable String runner,
         Instant runUntil,
-        Instant leaseUntil) {
+        Instant leaseUntil,
+        @Nullable ClockOffset firstClock,
+        @Nullable ClockOffset leaseClock) {
 
-    public static final Attempts NONE = new Attempts(0, Set.of(), Set.of(), null, null, Instant.EPOCH, Instant.EPOCH);
+    public static final Attempts NONE =
+            new Attempts(0, Set.of(), Set.of(), null, null, Instant.EPOCH, Instant.EPOCH, null, null);
 
     /** One more attempt, in doubt and in flight until its result says otherwise. */
-    public Attempts started(Instant now, String runner, Instant runUntil, Instant leaseUntil) {
+    public Attempts started(Instant now, ClockOffset clock, String runner, Instant runUntil, Instant leaseUntil) {
         int number = count + 1;
-        Instant first = firstAt == null ? now : firstAt;
-        return new Attempts(number, plus(inDoubt, number), plus(inFlight, number), first, runner, runUntil, leaseUntil);
+        return new Attempts(
+                number,
+                plus(inDoubt, number),
+                plus(inFlight, number),
+                firstAt == null ? now : firstAt,
+                runner,
+                runUntil,
+                leaseUntil,
+                firstAt == null ? clock : firstClock,
+                clock);
     }
 
     public Attempts returned(int number, Effect effect) {
-        Set<Integer> doubts = effect == Effect.NOT_APPLIED ? minus(inDoubt, number) : inDoubt;
-        return new Attempts(count, doubts, minus(inFlight, number), firstAt, runner, runUntil, leaseUntil);
+        return with(effect == Effect.NOT_APPLIED ? minus(inDoubt, number) : inDoubt, minus(inFlight, number));
     }
 
     public Attempts noneApplied() {
-        return new Attempts(count, Set.of(), inFlight, firstAt, runner, runUntil, leaseUntil);
+        return with(Set.of(), inFlight);
+    }
+
+    private Attempts with(Set<Integer> inDoubt, Set<Integer> inFlight) {
+        return new Attempts(count, inDoubt, inFlight, firstAt, runner, runUntil, leaseUntil, firstClock, leaseClock);
     }
 
     private static Set<Integer> plus(Set<Integer> numbers, int number) {

@@ -36,6 +36,12 @@ public interface Ledger extends AutoCloseable {
     List<String> reportedRequests(String scope, long fromSequence);
 
     /**
+     * The other operations of this one's tool or dependency, in its conversation or with its twin key, that have not
+     * failed and have changed state since it was recorded.
+     */
+    List<StoredOperation> activeSince(StoredOperation operation);
+
+    /**
      * Raises the guards and makes the changes, all or nothing, and returns once that is on disk.
      *
      * @return false, with nothing written, if a guard or a row is no longer at the version that was read
@@ -49,7 +55,7 @@ public interface Ledger extends AutoCloseable {
     void markReported(Map<String, OperationState> seen);
 
     /** Moves these leases forward, never back, and raises the versions. */
-    void renewLeases(Collection<String> ids, Instant until);
+    void renewLeases(Collection<String> ids, Instant until, ClockOffset clock);
 
     /**
      * Takes operations that are due, longest due first, and puts off their due time by {@code hold}, so that no other

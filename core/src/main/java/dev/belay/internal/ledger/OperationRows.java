@@ -15,10 +15,11 @@ import org.jspecify.annotations.Nullable;
 final class OperationRows {
     private static final String FIXED = """
             id, tool, signature, fingerprint, conversation, tenant, principal, scope, sequence, key_hash, key_label, \
-            twin_key, dependency, owner, kind, key_ttl, needs_approval, reconcilable, repeat_of, trace, created_at""";
+            twin_key, dependency, owner, kind, key_ttl, needs_approval, reconcilable, repeat_of, trace, reply, created_at""";
     private static final String CHANGING = """
             version, revision, tombstone, state, state_since, failure_class, retryable, not_before, \
             attempts, in_doubt, in_flight, first_attempt_at, runner, run_until, lease_until, \
+            first_attempt_clock, lease_clock, \
             decided_by, granted, decision_until, task, seen_by, was_in_doubt, reported_at, reported_sequence, \
             due_at, request, notice_due, rounds, doubt_since, output, message""";
 
@@ -80,6 +81,7 @@ final class OperationRows {
                 .flag(intent.reconcilable())
                 .text(intent.repeatOf())
                 .text(intent.trace())
+                .text(intent.reply())
                 .time(intent.createdAt());
     }
 
@@ -94,6 +96,7 @@ final class OperationRows {
                 .text(attempts.runner())
                 .time(attempts.runUntil())
                 .time(attempts.leaseUntil());
+        sql.text(ClockOffset.write(attempts.firstClock())).text(ClockOffset.write(attempts.leaseClock()));
         Decision decision = operation.decision();
         if (decision == null) {
             sql.text(null).flag(false).time(null);
@@ -119,7 +122,15 @@ final class OperationRows {
         Standing standing = new Standing(
                 OperationState.valueOf(row.text()), row.time(), failureClass(row), row.flag(), row.timeOrNull());
         Attempts attempts = new Attempts(
-                row.count(), numbers(row), numbers(row), row.timeOrNull(), row.textOrNull(), row.time(), row.time());
+                row.count(),
+                numbers(row),
+                numbers(row),
+                row.timeOrNull(),
+                row.textOrNull(),
+                row.time(),
+                row.time(),
+                ClockOffset.read(row.textOrNull()),
+                ClockOffset.read(row.textOrNull()));
         Decision decision = decision(row);
         Telling telling = new Telling(row.textOrNull(), row.textOrNull(), row.flag(), row.timeOrNull(), row.number());
         Agenda agenda = new Agenda(
@@ -146,6 +157,7 @@ final class OperationRows {
                 Micros.toDuration(row.number()),
                 row.flag(),
                 row.flag(),
+                row.textOrNull(),
                 row.textOrNull(),
                 row.textOrNull(),
                 row.time());

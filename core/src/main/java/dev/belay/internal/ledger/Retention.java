@@ -18,7 +18,7 @@ final class Retention {
     private static final String ENTOMB = """
             UPDATE {schema}.belay_operations
             SET version = version + 1, tombstone = TRUE, %s, revision = 0, history = '', key_label = NULL,
-                trace = NULL, arguments = NULL, shown_arguments = NULL, output = NULL, message = NULL,
+                trace = NULL, reply = NULL, arguments = NULL, shown_arguments = NULL, output = NULL, message = NULL,
                 reported_sequence = CASE WHEN reported_at IS NULL THEN %s ELSE reported_sequence END,
                 reported_at = coalesce(reported_at, ?)
             WHERE id = ?""".formatted(Shelf.ONCE_REPORTED, Guards.versionOf("scope"));

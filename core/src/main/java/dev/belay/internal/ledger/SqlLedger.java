@@ -31,9 +31,23 @@ final class SqlLedger implements Ledger {
             SELECT id FROM {schema}.belay_operations {using belay_decided}
             WHERE scope = ? AND sequence >= ? AND needs_approval AND reported_at IS NOT NULL""";
 
+    // The sequence orders a conversation's operations even if the clock has stepped back.
+    private static final String ACTIVE_SINCE = """
+            SELECT %s FROM (
+                SELECT id FROM {schema}.belay_operations {using belay_unreported} WHERE scope = ? AND reported_at IS NULL
+                UNION SELECT id FROM {schema}.belay_operations {using belay_reported}
+                WHERE scope = ? AND state = 'SUCCEEDED' AND reported_at IS NOT NULL
+                UNION SELECT id FROM {schema}.belay_operations {using belay_twins} WHERE twin_key = ? AND reported_at IS NULL
+                UNION SELECT id FROM {schema}.belay_operations {using belay_reported_twins}
+                WHERE twin_key = ? AND state_since >= ? AND reported_at IS NOT NULL
+            ) AS found JOIN {schema}.belay_operations AS o ON o.id {equals found.id}
+            WHERE o.id <> ? AND o.state <> 'FAILED' AND (o.tool = ? OR o.dependency = nullif(?, ''))
+            AND (o.state_since >= ? OR o.request = 'RUN' OR (o.scope = ? AND o.sequence > ?))""".formatted(OperationRows.JOINED_COLUMNS);
+
     private static final String RENEW = """
             UPDATE {schema}.belay_operations
-            SET version = version + 1, lease_until = CASE WHEN lease_until < ? THEN ? ELSE lease_until END
+            SET version = version + 1, lease_until = CASE WHEN lease_until < ? THEN ? ELSE lease_until END,
+            lease_clock = CASE WHEN lease_until < ? THEN ? ELSE lease_clock END
             WHERE id = ?""";
     private static final String HOLD =
             "UPDATE {schema}.belay_operations SET version = version + 1, due_at = ? WHERE id = ?";
@@ -80,6 +94,24 @@ final class SqlLedger implements Ledger {
     }
 
     @Override
+    public List<StoredOperation> activeSince(StoredOperation operation) {
+        Intent intent = operation.intent();
+        Sql query = Sql.of(ACTIVE_SINCE)
+                .text(intent.scope())
+                .text(intent.scope())
+                .text(intent.twinKey())
+                .text(intent.twinKey())
+                .time(intent.createdAt())
+                .text(intent.id())
+                .text(intent.tool())
+                .text(intent.dependency())
+                .time(intent.createdAt())
+                .text(intent.scope())
+                .number(intent.sequence());
+        return dialect.lookUp(query, OperationRows::read);
+    }
+
+    @Override
     public boolean commit(List<Guard> guards, List<Change> changes) {
         return writes.commit(Write.of(guards, changes, now()));
     }
@@ -90,10 +122,15 @@ final class SqlLedger implements Ledger {
     }
 
     @Override
-    public void renewLeases(Collection<String> ids, Instant until) {
+    public void renewLeases(Collection<String> ids, Instant until, ClockOffset clock) {
         List<Sql> renewals = new TreeSet<>(ids)
                 .stream()
-                        .map(id -> Sql.of(RENEW).time(until).time(until).text(id))
+                        .map(id -> Sql.of(RENEW)
+                                .time(until)
+                                .time(until)
+                                .time(until)
+                                .text(ClockOffset.write(clock))
+                                .text(id))
                         .toList();
         if (!renewals.isEmpty()) {
             repeatably(transaction -> transaction.updateAll(renewals));

@@ -12,7 +12,7 @@ import java.util.List;
  *       <li>the conversation's unreported ones, which include all unsettled ones, except those seen by the asking task;
  *       <li>with the fingerprint, its latest reported success, reported failure, and operation seen by the asking task;
  *       <li>under the key, all that have not failed (tombstones too), and the latest failed one with the fingerprint;
- *       <li>the unreported ones with the twin key that are neither deferred nor failed.
+ *       <li>the unreported ones with the twin key that have not failed, and are not deferred with no retry requested.
  *     </ul>
  */
 public record Surroundings(List<Guard> guards, List<StoredOperation> operations) {

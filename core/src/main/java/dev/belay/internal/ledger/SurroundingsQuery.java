@@ -29,7 +29,7 @@ final class SurroundingsQuery {
             " UNION ALL " + IDS + "{using belay_keys} WHERE key_hash = ? AND state <> 'FAILED'"
                     + latest("belay_keys", "key_hash = ? AND state = 'FAILED'", "created_at DESC, id DESC");
     private static final String TWINS = " UNION ALL " + IDS + "{using belay_twins} WHERE twin_key = ?"
-            + " AND reported_at IS NULL AND state NOT IN ('DEFERRED', 'FAILED')";
+            + " AND reported_at IS NULL AND state <> 'FAILED' AND (state <> 'DEFERRED' OR request = 'RUN')";
 
     /** Which parts a lookup has. */
     private record Shape(boolean fingerprint, boolean key, boolean twin) {}

@@ -51,6 +51,13 @@ public interface AgentTask extends Task {
      */
     ModelReply callModel(ModelRequest request);
 
+    /**
+     * Ends the task normally.
+     *
+     * @param delivered whether its answer told the user something. If not, its successes stay unreported.
+     */
+    void close(boolean delivered);
+
     /** Whether this task has entered a side effect or put one up for approval. */
     boolean hasDispatched();
 

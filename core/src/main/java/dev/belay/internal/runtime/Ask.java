@@ -4,6 +4,7 @@ import dev.belay.Caller;
 import dev.belay.internal.Hashes;
 import dev.belay.internal.arguments.Arguments;
 import dev.belay.internal.ledger.Intent;
+import dev.belay.internal.ledger.Lookup;
 import dev.belay.internal.ledger.StoredOperation;
 import org.jspecify.annotations.Nullable;
 
@@ -45,5 +46,9 @@ record Ask(
 
     boolean equalsThatOf(StoredOperation operation) {
         return fingerprint.equals(operation.intent().fingerprint());
+    }
+
+    Lookup lookup(String scope, String task) {
+        return new Lookup(scope, task, fingerprint, keyHash(), twinKey);
     }
 }

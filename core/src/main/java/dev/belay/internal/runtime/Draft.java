@@ -32,6 +32,7 @@ import org.jspecify.annotations.Nullable;
 final class Draft {
     private final StoredOperation base;
     private final Lifecycle lifecycle;
+    private final Moment moment;
     private final Instant now;
     private final List<HistoryEntry> history = new ArrayList<>(2);
 
@@ -44,10 +45,11 @@ final class Draft {
     private boolean handledInline;
     private boolean rescheduled;
 
-    Draft(StoredOperation base, Lifecycle lifecycle, Instant now) {
+    Draft(StoredOperation base, Lifecycle lifecycle, Moment moment) {
         this.base = base;
         this.lifecycle = lifecycle;
-        this.now = now;
+        this.moment = moment;
+        now = moment.wall();
         standing = base.standing();
         attempts = base.attempts();
         decision = base.decision();
@@ -120,7 +122,8 @@ final class Draft {
     // Attempts
 
     void startAttempt(String runner, @Nullable String task, Duration allowed) {
-        attempts = attempts.started(now, runner, now.plus(allowed), lifecycle.after(now, Timing.LEASE));
+        attempts =
+                attempts.started(now, moment.offset(), runner, now.plus(allowed), lifecycle.after(now, Timing.LEASE));
         telling = telling.askedBy(task);
         moveTo(OperationState.RUNNING);
         standing = new Standing(state(), standing.since(), null, true, null);

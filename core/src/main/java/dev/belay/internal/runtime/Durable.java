@@ -12,7 +12,9 @@ import java.util.Optional;
 /** The parts of the runtime that exist only where there is a ledger. */
 final class Durable {
     final Ledger ledger;
+    final LedgerClock clock;
     final Vault vault;
+    final Fingerprints fingerprints;
     final Lifecycles lifecycles;
     final Lifecycle lifecycle;
     final Journal journal;
@@ -29,11 +31,13 @@ final class Durable {
         this.ledger = ledger;
         defaultOwner = settings.defaultOwner;
         backgroundRecovery = settings.backgroundRecovery;
+        clock = new LedgerClock(ledger, engine.time);
         vault = new Vault(settings.cipher);
         lifecycles = new Lifecycles(ledger, engine.registry, settings, engine.random);
         lifecycle = lifecycles.own;
-        journal = new Journal(ledger, lifecycles, engine.trace.events);
-        leases = new Leases(engine, ledger, journal, lifecycle.timing(Timing.LEASE));
+        fingerprints = new Fingerprints(ledger, vault, engine.registry, lifecycles);
+        journal = new Journal(ledger, clock, lifecycles, engine.trace.events);
+        leases = new Leases(engine, ledger, clock, journal, lifecycle.timing(Timing.LEASE));
         views = new Views(ledger, vault, lifecycles);
         approvals = new Approvals(settings.approver, this);
         recovery = new Recovery(engine, this, new DeadLetters(engine, journal, settings.deadLetters));

@@ -17,17 +17,19 @@ import org.jspecify.annotations.Nullable;
 /** Stores drafts by compare-and-set, and announces the transitions that were stored. */
 final class Journal {
     private final Ledger ledger;
+    private final LedgerClock clock;
     private final Lifecycles lifecycles;
     private final Events events;
 
-    Journal(Ledger ledger, Lifecycles lifecycles, Events events) {
+    Journal(Ledger ledger, LedgerClock clock, Lifecycles lifecycles, Events events) {
+        this.clock = clock;
         this.ledger = ledger;
         this.lifecycles = lifecycles;
         this.events = events;
     }
 
     Draft draft(StoredOperation operation) {
-        return new Draft(operation, lifecycles.of(operation), ledger.now());
+        return new Draft(operation, lifecycles.of(operation), clock.now());
     }
 
     /**

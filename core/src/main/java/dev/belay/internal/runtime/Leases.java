@@ -23,6 +23,7 @@ final class Leases {
     private static final Logger LOG = LoggerFactory.getLogger(Leases.class);
 
     private final Ledger ledger;
+    private final LedgerClock clock;
     private final Journal journal;
     private final Duration lease;
     private final Routine renewal;
@@ -32,7 +33,8 @@ final class Leases {
 
     private record OwedWrite(String operationId, Consumer<Draft> edit) {}
 
-    Leases(Engine engine, Ledger ledger, Journal journal, Duration lease) {
+    Leases(Engine engine, Ledger ledger, LedgerClock clock, Journal journal, Duration lease) {
+        this.clock = clock;
         this.ledger = ledger;
         this.journal = journal;
         this.lease = lease;
@@ -88,7 +90,8 @@ final class Leases {
 
     private void renew() {
         if (!holds.isEmpty()) {
-            ledger.renewLeases(List.copyOf(holds.keySet()), ledger.now().plus(lease));
+            Moment now = clock.now();
+            ledger.renewLeases(List.copyOf(holds.keySet()), now.wall().plus(lease), now.offset());
             writeOwed();
         }
     }

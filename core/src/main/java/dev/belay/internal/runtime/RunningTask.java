@@ -279,6 +279,11 @@ final class RunningTask implements AgentTask, TypedCalls {
 
     @Override
     public void close() {
+        close(true);
+    }
+
+    @Override
+    public void close(boolean delivered) {
         // Whoever interrupted has stopped waiting, and will never hear what the task achieved.
         if (Thread.currentThread().isInterrupted()) {
             cancel();
@@ -286,7 +291,7 @@ final class RunningTask implements AgentTask, TypedCalls {
         }
         stoppedBy();
         Map<String, OperationState> seen = memory.toReport();
-        if (end(null) && !seen.isEmpty()) {
+        if (end(null) && delivered && !seen.isEmpty()) {
             try {
                 engine.durable().ledger.markReported(seen);
             } catch (LedgerException e) {

@@ -10,7 +10,6 @@ import dev.belay.Outcome;
 import dev.belay.internal.Exceptions;
 import dev.belay.internal.arguments.Arguments;
 import dev.belay.internal.ledger.Intent;
-import dev.belay.internal.ledger.Lookup;
 import dev.belay.internal.ledger.Payload;
 import dev.belay.internal.ledger.StoredOperation;
 import dev.belay.internal.ledger.Surroundings;
@@ -71,7 +70,7 @@ final class Submission {
 
     /** An ordinary call, which its arguments identify. */
     static Submission of(Call call, RunningTask task, Tool tool, Arguments arguments) {
-        Ask ask = Ask.of(tool, arguments, call.caller);
+        Ask ask = call.engine.durable().fingerprints.identify(tool, arguments, call.caller);
         return new Submission(call, task, ask, new Subject() {
             @Override
             public Identity.Finding find(List<StoredOperation> around) {
@@ -124,8 +123,7 @@ final class Submission {
 
     /** Returns null if what the decision rested on has changed. */
     private @Nullable Outcome decide(@Nullable Failure denial) {
-        Surroundings around =
-                durable.ledger.read(new Lookup(task.scope(), task.id, ask.fingerprint(), ask.keyHash(), ask.twinKey()));
+        Surroundings around = durable.ledger.read(ask.lookup(task.scope(), task.id));
         List<StoredOperation> read = withLooseEnds(around.operations());
         lastRead = read;
         if (durable.leases.writeOwed()) {
@@ -291,6 +289,7 @@ final class Submission {
                 tool.definition().reconciler().isPresent(),
                 subject.repeatOf(),
                 call.trace.traceparent(),
+                task.id + "/" + task.spending.round(),
                 now);
         String shown =
                 arguments.masked().map(masked -> durable.vault.seal(masked, id)).orElse(null);
