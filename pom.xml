@@ -30,6 +30,7 @@
     <module>samples/promptfoo</module>
     <module>extensions/cli</module>
     <module>tests</module>
+    <module>compatibility</module>
     <module>benchmarks</module>
   </modules>
 
