@@ -8,10 +8,7 @@ import dev.belay.Verdict;
 import dev.belay.internal.Exceptions;
 import dev.belay.internal.Primitives;
 import dev.belay.internal.runtime.AgentTask;
-import dev.langchain4j.data.message.AiMessage;
 import dev.langchain4j.model.chat.response.ChatResponse;
-import dev.langchain4j.model.output.Response;
-import dev.langchain4j.service.Result;
 import dev.langchain4j.service.TypeUtils;
 import dev.langchain4j.service.output.ServiceOutputParser;
 import java.lang.reflect.Type;
@@ -96,9 +93,13 @@ final class AnswerChecks {
         return checks.contains(check);
     }
 
+    boolean hasApplicationChecks() {
+        return !checks.isEmpty();
+    }
+
     /** Whether an answer can be refused, and so must not be streamed first. */
     boolean canRefuse() {
-        return repairsFormat || !checks.isEmpty();
+        return repairsFormat || hasApplicationChecks();
     }
 
     /** Parses the model's answer as LangChain4j is about to, and judges it. */
@@ -121,19 +122,9 @@ final class AnswerChecks {
 
     /** Judges a value that is about to be returned. */
     Verdict judge(Object returned, AgentTask task) {
-        Object content = returned instanceof Result<?> result ? result.content() : returned;
-        Verdict verdict = content == null ? Verdict.valid() : firstFault(textOf(content), task);
+        Object content = Answers.content(returned);
+        Verdict verdict = content == null ? Verdict.valid() : firstFault(content, task);
         return verdict.kind() == Verdict.Kind.VALID ? verdict : announce(verdict, task);
-    }
-
-    private static Object textOf(Object content) {
-        if (content instanceof ChatResponse response) {
-            return textOf(response.aiMessage());
-        }
-        if (content instanceof Response<?> response) {
-            return textOf(response.content());
-        }
-        return content instanceof AiMessage message ? Objects.requireNonNullElse(message.text(), "") : content;
     }
 
     /** A verdict that ends the task outranks one that would only ask again. */

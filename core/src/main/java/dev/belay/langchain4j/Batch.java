@@ -167,6 +167,10 @@ final class Batch {
             boolean mayEndTurn = tool != null && tool.returnBehavior() != ReturnBehavior.TO_LLM;
             boolean fresh = outcome.status() == Outcome.Status.SUCCEEDED
                     && outcome.failureClass().isEmpty();
+            turn.shortfall().called(request.name(), outcome);
+            if (mayEndTurn) {
+                result.value().ifPresent(turn.delivery()::immediateResult);
+            }
             return ToolExecutionResult.builder()
                     .result(result.value().orElse(null))
                     .resultContents(ResultText.contents(

@@ -51,7 +51,7 @@ public final class BelayAiServices<T> extends AiServices<T> {
     private final GuardedTools tools = new GuardedTools();
     private final List<AnswerChecks.Check> checks = new ArrayList<>();
     private final List<Consumer<TaskReport>> reportListeners = new ArrayList<>();
-    private Function<TaskReport, String> notice = Notices::standard;
+    private @Nullable Function<TaskReport, String> notice;
     private @Nullable Function<Object, Caller> callers;
     private @Nullable Budget budget;
     private @Nullable NotePlacement placement;
@@ -116,6 +116,9 @@ public final class BelayAiServices<T> extends AiServices<T> {
     /**
      * Adds a listener that gets each invocation's report, once, before the application gets the answer or the failure.
      * After a cancellation it is called on one of Belay's threads. An exception from it is logged.
+     *
+     * <p>With no listener and no check of its answer, a method that does not return text throws {@link
+     * TaskFailedException} when a side effect was not carried out.
      */
     public BelayAiServices<T> onReport(Consumer<TaskReport> listener) {
         reportListeners.add(Objects.requireNonNull(listener, "listener"));
@@ -124,7 +127,7 @@ public final class BelayAiServices<T> extends AiServices<T> {
 
     /**
      * Replaces the wording of the notice that ends a text answer when a side effect was not fulfilled, or was confirmed
-     * too late for the model to hear, or the task stopped early. An empty string adds none.
+     * too late for the model to hear, or the task stopped early, or the answer is empty. An empty string adds none.
      * If it throws, the standard wording is used.
      */
     public BelayAiServices<T> notice(Function<TaskReport, String> wording) {

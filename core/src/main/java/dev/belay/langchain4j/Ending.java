@@ -87,6 +87,6 @@ record Ending(
     }
 
     private String text(@Nullable String answer) {
-        return replacesAnswer || answer == null || answer.isEmpty() ? notice : answer + lastPiece(true);
+        return replacesAnswer || Answers.isEmpty(answer) ? notice : answer + lastPiece(true);
     }
 }

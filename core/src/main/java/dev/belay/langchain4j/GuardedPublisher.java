@@ -40,6 +40,11 @@ final class GuardedPublisher implements Flow.Publisher<Object> {
         this.ofText = TypeUtils.resolveFirstGenericParameterType(
                         turn.method().method().getGenericReturnType())
                 == String.class;
+        turn.delivery().readsPieces();
+        if (!ofText) {
+            turn.delivery().readsWhole();
+            turn.delivery().readsToolResults();
+        }
     }
 
     @Override
@@ -63,7 +68,6 @@ final class GuardedPublisher implements Flow.Publisher<Object> {
         private volatile boolean ended;
         private volatile boolean cancelled;
         private AiServiceStreamingEvent.@Nullable FinalResponseEvent last;
-        private boolean hasText;
 
         Link(Flow.Subscriber<? super Object> subscriber) {
             this.subscriber = subscriber;
@@ -97,7 +101,11 @@ final class GuardedPublisher implements Flow.Publisher<Object> {
                 last = event;
                 return;
             }
-            hasText |= ofText || item instanceof AiServiceStreamingEvent.PartialResponseEvent;
+            if (item instanceof String text) {
+                turn.delivery().piece(text);
+            } else if (item instanceof AiServiceStreamingEvent.PartialResponseEvent event) {
+                turn.delivery().piece(event.partialResponse().text());
+            }
             demand.decrementAndGet();
             subscriber.onNext(item);
         }
@@ -122,7 +130,7 @@ final class GuardedPublisher implements Flow.Publisher<Object> {
                 subscriber.onError(ending.error());
                 return;
             }
-            String piece = ending.lastPiece(hasText);
+            String piece = ending.lastPiece(turn.delivery().hasPieces());
             if (!piece.isEmpty()) {
                 tail.add(
                         ofText

@@ -31,7 +31,6 @@ final class GuardedTokenStream implements TokenStream {
     private Consumer<String> onText = text -> {};
     private Consumer<ChatResponse> onComplete = response -> {};
     private @Nullable Consumer<Throwable> onError;
-    private volatile boolean hasText;
 
     GuardedTokenStream(Turn turn, TokenStream stream) {
         this.turn = turn;
@@ -61,7 +60,7 @@ final class GuardedTokenStream implements TokenStream {
             Objects.requireNonNull(onError).accept(ending.error());
             return;
         }
-        String last = ending.lastPiece(hasText);
+        String last = ending.lastPiece(turn.delivery().hasPieces());
         if (!last.isEmpty()) {
             onText.accept(last);
         }
@@ -71,8 +70,9 @@ final class GuardedTokenStream implements TokenStream {
     @Override
     public TokenStream onPartialResponse(Consumer<String> handler) {
         onText = handler;
+        turn.delivery().readsPieces();
         return chain(stream.onPartialResponse(text -> {
-            hasText = true;
+            turn.delivery().piece(text);
             handler.accept(text);
         }));
     }
@@ -80,8 +80,9 @@ final class GuardedTokenStream implements TokenStream {
     @Override
     public TokenStream onPartialResponseWithContext(BiConsumer<PartialResponse, PartialResponseContext> handler) {
         onText = text -> handler.accept(new PartialResponse(text), new PartialResponseContext(turn));
+        turn.delivery().readsPieces();
         return chain(stream.onPartialResponseWithContext((text, context) -> {
-            hasText = true;
+            turn.delivery().piece(text.text());
             handler.accept(text, context);
         }));
     }
@@ -89,6 +90,7 @@ final class GuardedTokenStream implements TokenStream {
     @Override
     public TokenStream onCompleteResponse(Consumer<ChatResponse> handler) {
         onComplete = handler;
+        turn.delivery().readsWhole();
         return this;
     }
 
@@ -145,6 +147,7 @@ final class GuardedTokenStream implements TokenStream {
 
     @Override
     public TokenStream onToolExecuted(Consumer<ToolExecution> handler) {
+        turn.delivery().readsToolResults();
         return chain(stream.onToolExecuted(handler));
     }
 

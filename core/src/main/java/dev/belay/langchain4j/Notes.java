@@ -41,6 +41,13 @@ final class Notes {
                 || outcome.failureClass().isPresent();
     }
 
+    /** With no operation the ledger may have been out of reach, so nothing is known of any earlier request. */
+    static boolean isOnlyUnsent(Outcome outcome) {
+        return outcome.status() == Outcome.Status.TOOL_UNAVAILABLE
+                && outcome.effect() != Effect.NONE
+                && outcome.operationId().isEmpty();
+    }
+
     /** One call's line. Spaces alone part the fields, since each comma would be a token. */
     static String line(Outcome outcome) {
         return outcome.tool().map(tool -> tool + " ").orElse("")
@@ -48,6 +55,7 @@ final class Notes {
                 + " status: " + outcome.status()
                 + " failure_class: " + outcome.failureClass().map(Enum::name).orElse(NONE)
                 + " side_effect_status: " + outcome.effect()
+                + (isOnlyUnsent(outcome) ? " request: NOT_SENT" : "")
                 + " retryable: " + outcome.retryable()
                 + " attempts_remaining: " + outcome.attemptsRemaining()
                 + " deadline_remaining: " + outcome.deadlineRemaining().toSeconds() + "s"

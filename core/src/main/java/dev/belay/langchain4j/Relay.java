@@ -26,6 +26,7 @@ final class Relay {
     private final Turn turn;
     private final StreamingChatResponseHandler downstream;
     private final boolean holdsText;
+    private final StringBuilder streamed = new StringBuilder();
     private volatile boolean emitted;
 
     Relay(Turn turn, StreamingChatResponseHandler downstream) {
@@ -54,8 +55,9 @@ final class Relay {
                 boolean isAnswer = !response.aiMessage().hasToolExecutionRequests()
                         && turn.rounds().stop() == null;
                 if (holdsText && isAnswer && text != null && !text.isEmpty()) {
-                    downstream.onPartialResponse(new PartialResponse(text), new PartialResponseContext(turn));
+                    passText(text);
                 }
+                turn.delivery().replyStreamed(streamed);
             }
             List<ToolExecutionRequest> calls = response.aiMessage().toolExecutionRequests();
             for (int i = 0; i < calls.size(); i++) {
@@ -65,6 +67,11 @@ final class Relay {
         } catch (Throwable e) {
             downstream.onError(e);
         }
+    }
+
+    private synchronized void passText(String text) {
+        streamed.append(text);
+        downstream.onPartialResponse(new PartialResponse(text), new PartialResponseContext(turn));
     }
 
     /** One attempt's listener. It falls silent, and stops the provider's stream, once the attempt is given up. */
@@ -95,7 +102,7 @@ final class Relay {
         @Override
         public void onPartialResponse(String text) {
             if (!holdsText && text != null && !text.isEmpty()) {
-                pass(() -> downstream.onPartialResponse(new PartialResponse(text), new PartialResponseContext(turn)));
+                pass(() -> passText(text));
             }
         }
 

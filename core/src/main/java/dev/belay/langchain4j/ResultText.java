@@ -88,7 +88,8 @@ final class ResultText {
                 outcome.nextAction() == NextAction.CONTINUE
                         ? "Cancelled: it was not done, and will not be."
                         : "Failed.";
-            case TOOL_UNAVAILABLE -> "Failed: the tool is unavailable.";
+            case TOOL_UNAVAILABLE ->
+                Notes.isOnlyUnsent(outcome) ? "This request was not sent." : "Failed: the tool is unavailable.";
             case OUTCOME_UNKNOWN, NEEDS_REVIEW -> "Not confirmed: it may or may not have happened.";
             case BLOCKED -> "The call was not sent, because of another operation.";
         };

@@ -28,8 +28,6 @@ import org.jspecify.annotations.Nullable;
  * stands. LangChain4j makes them one after another, though not on one thread.
  */
 final class Rounds {
-    private static final String NO_TEXT = "(no answer)";
-
     private final Turn turn;
     private final AgentTask task;
     private final Spending spending;
@@ -38,7 +36,7 @@ final class Rounds {
 
     private volatile Batch batch;
     private volatile @Nullable Stop stop;
-    private @Nullable AiMessage lastReply;
+    private volatile @Nullable AiMessage lastReply;
     private boolean opened;
     private boolean answered;
     private int repairsLeft;
@@ -70,6 +68,13 @@ final class Rounds {
     @Nullable
     Stop stop() {
         return stop;
+    }
+
+    /** The reply that ended the turn; null if a tool's result did. */
+    @Nullable
+    AiMessage answer() {
+        AiMessage reply = lastReply;
+        return reply == null || reply.hasToolExecutionRequests() ? null : reply;
     }
 
     /** Blocks until there is a reply for LangChain4j: the model's, or Belay's own if the turn must stop. */
@@ -186,7 +191,7 @@ final class Rounds {
             return false;
         }
         String text = response.aiMessage().text();
-        prelude.add(Stamps.Aside.REJECTED_ANSWER.of(text == null || text.isBlank() ? NO_TEXT : text));
+        prelude.add(Stamps.Aside.REJECTED_ANSWER.of(text == null || text.isBlank() ? Sendable.NO_TEXT : text));
         // The reason may quote the model or a tool, so it is not part of the note.
         prelude.add(Stamps.Aside.REASON.of("That answer was not accepted. " + verdict.reason()
                 + "\nAnswer again, and repeat no change that is already made."));
@@ -228,7 +233,7 @@ final class Rounds {
                     ? new CancellationException()
                     : new TaskFailedException(reason, turn.report(reason));
         }
-        AiMessage closing = AiMessage.from(Notices.standard(turn.report(reason)));
+        AiMessage closing = AiMessage.from(Notices.standard(turn.report(reason), false));
         return accept(ChatResponse.builder()
                 .aiMessage(closing)
                 .tokenUsage(usage)

@@ -10,10 +10,12 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A model's earlier calls, in a form that can be sent back. Clients parse the arguments in the history, and providers
+ * A model's earlier replies, in a form that can be sent back. Clients parse the arguments in the history, and providers
  * check its tool names, so one broken call would fail every request for as long as memory keeps it.
  */
 final class Sendable {
+    static final String NO_TEXT = "(no answer)";
+
     private static final Pattern NOT_IN_A_NAME = Pattern.compile("[^A-Za-z0-9_-]");
     private static final int LONGEST_NAME = 64;
 
@@ -38,6 +40,11 @@ final class Sendable {
         return calls == null
                 ? reply
                 : reply.toBuilder().toolExecutionRequests(calls).build();
+    }
+
+    /** Providers refuse a reply that has neither text nor calls. */
+    static AiMessage answer(AiMessage reply) {
+        return reply.text() == null || reply.text().isBlank() ? reply.withText(NO_TEXT) : reply;
     }
 
     static ToolExecutionResultMessage result(ToolExecutionResultMessage result) {

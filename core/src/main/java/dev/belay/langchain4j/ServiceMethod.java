@@ -20,12 +20,14 @@ import java.util.concurrent.Flow;
  * What Belay needs to know about one method of a service, worked out when the service is built.
  *
  * @param answerClass what the model's answer becomes, without any future or {@link Result} around it
+ * @param isParsed whether the answer is read from the model's text, as a structured value
  */
 record ServiceMethod(
         Method method,
         Style style,
         boolean returnsResult,
         Class<?> answerClass,
+        boolean isParsed,
         boolean hasOutputGuardrails,
         AnswerChecks checks,
         Callers callers) {
@@ -73,6 +75,7 @@ record ServiceMethod(
                 style,
                 returnsResult,
                 answerClass,
+                parsed,
                 guardrails,
                 checks,
                 new Callers(method, context, settings.callers()));
@@ -83,6 +86,10 @@ record ServiceMethod(
         Class<?> element =
                 Collection.class.isAssignableFrom(raw) ? TypeUtils.resolveFirstGenericParameterClass(answer) : raw;
         return raw == void.class || raw == Void.class || (element != null && TypeUtils.isImageType(element));
+    }
+
+    boolean isVoid() {
+        return answerClass == void.class || answerClass == Void.class;
     }
 
     /** Whether the answer can end with a notice. */

@@ -21,6 +21,6 @@ record Settings(
         @Nullable String modelDependency,
         @Nullable String promptVersion,
         List<AnswerChecks.Check> checks,
-        Function<TaskReport, String> notice,
+        @Nullable Function<TaskReport, String> notice,
         List<Consumer<TaskReport>> reportListeners,
         BiFunction<ChatRequest, Object, ChatRequest> requestTransformer) {}

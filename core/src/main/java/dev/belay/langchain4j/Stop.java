@@ -49,6 +49,12 @@ record Stop(
         return new Stop(Kind.DECIDED, reason, "The answer failed validation", null, verdict, null);
     }
 
+    static Stop unseenShortfall() {
+        String explanation = "A side effect was not carried out, and an answer that is not text cannot say so."
+                + " Catch this exception and read answer(), or handle the report with onReport(...)";
+        return new Stop(Kind.DECIDED, FailureClass.INVALID_OUTPUT, explanation, null, null, null);
+    }
+
     static Stop modelFailed(Kind kind, Failure failure, String explanation, @Nullable Throwable cause) {
         return new Stop(
                 kind,

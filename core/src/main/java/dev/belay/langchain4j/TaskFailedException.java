@@ -9,7 +9,8 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
- * An invocation ended without an answer. Side effects may have happened all the same: read {@link #report()}, and run
+ * An invocation ended without an answer, or with one that could not say that a side effect was not carried out.
+ * Side effects may have happened all the same: read {@link #report()}, and run
  * any retry under {@link #caller()}, so that finished work is recognised. The message holds metadata only; the cause, if
  * there is one, is the original exception. Immutable.
  */
@@ -20,13 +21,19 @@ public final class TaskFailedException extends RuntimeException {
     private final transient TaskReport report;
     private final transient @Nullable Verdict verdict;
     private final transient @Nullable Duration retryAfter;
+    private final transient @Nullable Object answer;
 
     TaskFailedException(Stop stop, TaskReport report) {
+        this(stop, report, null);
+    }
+
+    TaskFailedException(Stop stop, TaskReport report, @Nullable Object answer) {
         super(stop.explanation() + " (" + stop.reason() + ")." + advice(report), stop.cause());
         this.failureClass = stop.reason();
         this.report = report;
         this.verdict = stop.verdict();
         this.retryAfter = stop.retryAfter();
+        this.answer = answer;
     }
 
     private static String advice(TaskReport report) {
@@ -53,6 +60,14 @@ public final class TaskFailedException extends RuntimeException {
     /** The finding on the last answer, if the task ended because that failed validation. */
     public Optional<Verdict> verdict() {
         return Optional.ofNullable(verdict);
+    }
+
+    /**
+     * What the method would have returned, if it was withheld because a side effect was not carried out. It is the
+     * model's word, and may claim otherwise. Not kept by Java serialisation.
+     */
+    public Optional<Object> answer() {
+        return Optional.ofNullable(answer);
     }
 
     /** How long the model's provider, or its breaker, asks to be left alone. */

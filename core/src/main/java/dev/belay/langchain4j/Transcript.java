@@ -77,9 +77,12 @@ final class Transcript {
             showAsides(Stamps.prelude(reply));
             if (reply.hasToolExecutionRequests()) {
                 calling = reply;
-                return;
+            } else {
+                show(Sendable.answer(reply));
             }
-        } else if (firstSystemMessage < 0 && message instanceof SystemMessage) {
+            return;
+        }
+        if (firstSystemMessage < 0 && message instanceof SystemMessage) {
             firstSystemMessage = shown.size();
         }
         show(message);

@@ -19,6 +19,7 @@ import java.util.concurrent.CancellationException;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -35,6 +36,8 @@ final class Turn implements LangChain4jManaged, StreamingHandle {
     private final AgentTask task;
     private final Callers.Found found;
     private final Rounds rounds;
+    private final Delivery delivery;
+    private final Shortfall shortfall = new Shortfall();
     private final AtomicBoolean ended = new AtomicBoolean();
     private volatile @Nullable InvocationContext invocation;
     private volatile boolean cancelled;
@@ -43,6 +46,7 @@ final class Turn implements LangChain4jManaged, StreamingHandle {
         this.settings = settings;
         this.method = method;
         this.found = found;
+        this.delivery = new Delivery(method);
         Budget budget = settings.budget();
         Belay belay = settings.belay();
         this.task = (AgentTask) (budget == null ? belay.task(found.caller()) : belay.task(found.caller(), budget));
@@ -99,6 +103,14 @@ final class Turn implements LangChain4jManaged, StreamingHandle {
         return rounds;
     }
 
+    Delivery delivery() {
+        return delivery;
+    }
+
+    Shortfall shortfall() {
+        return shortfall;
+    }
+
     Batch batch() {
         return rounds.batch();
     }
@@ -152,25 +164,41 @@ final class Turn implements LangChain4jManaged, StreamingHandle {
         if (!ended.compareAndSet(false, true)) {
             return Ending.failure(error != null ? error : new CancellationException());
         }
-        return stop == null ? answered() : stopped(stop);
+        return stop == null ? answered(answer) : stopped(stop);
     }
 
     /** A guardrail can rewrite an answer after it has passed, or mend one that could not be read. */
     private @Nullable Stop checkAfterGuardrails(@Nullable Object answer) {
-        if (answer == null || !method.hasOutputGuardrails()) {
+        if (!method.hasOutputGuardrails()) {
             return null;
+        }
+        if (answer == null || Answers.content(answer) == null) {
+            // An application that got null after a side effect would start over.
+            boolean lost = method.isParsed() && rounds.answer() != null && task.hasDispatched();
+            return lost ? Stop.rejected(Verdict.invalid("It is empty.")) : null;
         }
         Verdict verdict = method.checks().judge(answer, task);
         return verdict.kind() == Verdict.Kind.VALID ? null : Stop.rejected(verdict);
     }
 
-    private Ending answered() {
+    private Ending answered(@Nullable Object answer) {
         TaskReport report = task.report();
         publish(report);
-        String notice = method.isText() && !Notices.toMention(report).isEmpty() ? notice(report) : "";
+        if (!method.isText() && !isWatched() && shortfall.isIn(report)) {
+            task.close(false);
+            return Ending.failure(new TaskFailedException(Stop.unseenShortfall(), report, answer));
+        }
+        boolean tells = delivery.tells(answer, rounds.answer());
+        String notice = method.isText() && Notices.isNeeded(report, tells) ? notice(report, tells) : "";
         // Last, since the application may stop waiting while its listeners run, and then never sees the answer.
-        task.close(true);
+        task.close(tells);
         return Ending.answer(notice);
+    }
+
+    /** Whether the application has code of its own that saw the report, or judged the model's answer. */
+    private boolean isWatched() {
+        return !settings.reportListeners().isEmpty()
+                || (method.checks().hasApplicationChecks() && rounds.answer() != null);
     }
 
     private Ending stopped(Stop stop) {
@@ -187,20 +215,23 @@ final class Turn implements LangChain4jManaged, StreamingHandle {
         if (stop.cause() != null) {
             Exceptions.log(stop.explanation(), stop.cause());
         }
-        return Ending.noticeAlone(notice(report));
+        return Ending.noticeAlone(notice(report, false));
     }
 
     TaskReport report(Stop stop) {
         return new TaskReport(task.caller(), task.report().entries(), Optional.of(stop.reason()));
     }
 
-    private String notice(TaskReport report) {
-        try {
-            return Objects.requireNonNull(settings.notice().apply(report));
-        } catch (Throwable e) {
-            Exceptions.warn(LOG, "The application's notice failed, so the standard one is used", e);
-            return Notices.standard(report);
+    private String notice(TaskReport report, boolean followsAnswer) {
+        Function<TaskReport, String> own = settings.notice();
+        if (own != null) {
+            try {
+                return Objects.requireNonNull(own.apply(report));
+            } catch (Throwable e) {
+                Exceptions.warn(LOG, "The application's notice failed, so the standard one is used", e);
+            }
         }
+        return Notices.standard(report, followsAnswer);
     }
 
     private void publish(TaskReport report) {

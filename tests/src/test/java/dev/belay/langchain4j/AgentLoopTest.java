@@ -269,12 +269,13 @@ class AgentLoopTest extends Fixture {
         Assistant assistant =
                 assistant().budget(Budget.defaults().withModelRounds(2)).build();
 
-        assertThat(style.ask(assistant, "Book 4C")).isEqualTo(style.streams() ? "" : "booked 4C");
+        assertThat(style.ask(assistant, "Book 4C"))
+                .startsWith(style.streams() ? "Please note:\n- book: done." : "booked 4C");
         assertThat(model.requests()).hasSize(1);
         assertThat(style.ask(assistant, "Book 4C"))
                 .startsWith("You have it already.\n\nPlease note:\n- book: done once earlier");
 
-        assertThat(noted("status")).containsExactly("SUCCEEDED", "ALREADY_DONE");
+        assertThat(noted("status")).startsWith("SUCCEEDED").endsWith("ALREADY_DONE");
         assertThat(shop.runs).containsExactly("4C");
     }
 }

@@ -76,7 +76,7 @@ class BrokenCallsTest extends Fixture {
         open(builder -> builder.inputLimits(InputLimits.defaults().withCallsPerReply(1)));
         model.calls(call("pay", B1), call("pay", "{\"bill\":\"B2\"}")).says("Paid both.");
 
-        assertThat(style.ask(assistant().build(), "Pay")).endsWith("- pay: not done.");
+        assertThat(style.ask(assistant().build(), "Pay")).endsWith("- pay: another request did not go through.");
 
         assertThat(shop.runs).containsExactly("B1");
         assertThat(results(memory.messages()).get(1).text()).contains("at most 1 calls");
@@ -128,7 +128,8 @@ class BrokenCallsTest extends Fixture {
                 .says("Hm.");
 
         assertThat(assistant().build().blocking("Pay"))
-                .isEqualTo("Hm.\n\nPlease note:\n- pay: not done.\n- pay: done. Reference: "
+                .isEqualTo("Hm.\n\nPlease note:\n- pay: one request did not go through."
+                        + "\n- pay: another request went through. Reference: "
                         + noted("operation_id").get(1));
     }
 }

@@ -155,6 +155,8 @@ class LaterTurnTest extends Fixture {
 
         assertThat(assistant.blocking("Pay"))
                 .endsWith("- pay: this request was not sent. It can be asked for again later.");
+        assertThat(notes().get(1)).contains("operation_id: none", "request: NOT_SENT", "next_action: TRY_LATER");
+        assertThat(results(memory.messages()).get(1).text()).startsWith("This request was not sent.");
     }
 
     @Test

@@ -1,0 +1,45 @@
+package dev.belay.langchain4j;
+
+import dev.belay.NextAction;
+import dev.belay.Outcome;
+import dev.belay.TaskReport;
+import java.util.HashSet;
+import java.util.Set;
+
+/** Finds out whether a turn was denied a side effect that it asked for. Thread-safe. */
+final class Shortfall {
+    private static final String CHECK = "check_operation";
+    private static final String WITHDRAW = "withdraw_operation";
+
+    private final Set<String> checked = new HashSet<>();
+    private final Set<String> withdrawn = new HashSet<>();
+    private final Set<String> requested = new HashSet<>();
+
+    /** A report does not say why an operation is in it, so each call is taken in. */
+    synchronized void called(String tool, Outcome outcome) {
+        if (outcome.status() == Outcome.Status.BLOCKED) {
+            return;
+        }
+        boolean withdrew = tool.equals(WITHDRAW)
+                && outcome.status() == Outcome.Status.FAILED
+                && outcome.nextAction() == NextAction.CONTINUE;
+        outcome.operationId().ifPresent((withdrew ? withdrawn : tool.equals(CHECK) ? checked : requested)::add);
+    }
+
+    /** What is done counts as carried out, even if it was done earlier, confirmed late, or asked for twice. */
+    synchronized boolean isIn(TaskReport report) {
+        return report.unfulfilled().stream()
+                .map(TaskReport.Entry::outcome)
+                .anyMatch(outcome -> !outcome.isDone() && wasWanted(outcome));
+    }
+
+    /** An earlier turn's operation must be checked before any new action, and is then not what the answer is about. */
+    private boolean wasWanted(Outcome outcome) {
+        String id = outcome.operationId().orElse("");
+        if (outcome.status() == Outcome.Status.BLOCKED || requested.contains(id)) {
+            return true;
+        }
+        boolean checkedOnTheWay = checked.contains(id) && !(requested.isEmpty() && withdrawn.isEmpty());
+        return !withdrawn.contains(id) && !checkedOnTheWay;
+    }
+}
