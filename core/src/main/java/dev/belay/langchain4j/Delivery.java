@@ -9,7 +9,7 @@ import org.jspecify.annotations.Nullable;
 final class Delivery {
     private final ServiceMethod method;
     private final Queue<Object> immediateResults = new ConcurrentLinkedQueue<>();
-    private final StringBuffer pieces = new StringBuffer();
+    private final StringBuilder pieces = new StringBuilder();
     private volatile boolean readsPieces;
     private volatile boolean readsWhole;
     private volatile boolean readsToolResults;
@@ -37,11 +37,11 @@ final class Delivery {
     }
 
     /** Takes in a piece of text that the application got. */
-    void piece(String text) {
+    synchronized void piece(String text) {
         pieces.append(text);
     }
 
-    boolean hasPieces() {
+    synchronized boolean hasPieces() {
         return pieces.length() > 0;
     }
 
@@ -61,7 +61,7 @@ final class Delivery {
      * @param answer what LangChain4j returned, or a stream's final response
      * @param reply the model's last reply; null if a tool's result ended the turn
      */
-    boolean tells(@Nullable Object answer, @Nullable AiMessage reply) {
+    synchronized boolean tells(@Nullable Object answer, @Nullable AiMessage reply) {
         if (method.isVoid()) {
             // The application asked for no answer, so a normal return is its word that the work is done.
             return true;
