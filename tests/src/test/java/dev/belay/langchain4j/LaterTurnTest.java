@@ -145,7 +145,8 @@ class LaterTurnTest extends Fixture {
     @Test
     void aTurnThatCannotReadTheLedgerDoesNotCallAnEarlierPaymentNotDone() throws SQLException {
         Style.Assistant assistant = assistant().build();
-        model.calls("pay", B1).says("Paid.").calls("pay", B1).says("It failed.");
+        model.calls("pay", B1).says("Paid.");
+        model.calls("pay", B1).calls("pay", "{\"bill\":\"B2\"}").says("It failed.");
         assistant.blocking("Pay");
         try (Connection connection = DriverManager.getConnection("jdbc:sqlite:" + directory.resolve("belay.db"));
                 Statement session = connection.createStatement()) {
@@ -155,7 +156,9 @@ class LaterTurnTest extends Fixture {
 
         assertThat(assistant.blocking("Pay"))
                 .endsWith("- pay: this request was not sent. It can be asked for again later.");
-        assertThat(notes().get(1)).contains("operation_id: none", "request: NOT_SENT", "next_action: TRY_LATER");
+        assertThat(notes().subList(1, 3))
+                .allSatisfy(note ->
+                        assertThat(note).contains("operation_id: none", "request: NOT_SENT", "next_action: TRY_LATER"));
         assertThat(results(memory.messages()).get(1).text()).startsWith("This request was not sent.");
     }
 
