@@ -22,15 +22,16 @@ import java.util.function.Function;
 import java.util.function.UnaryOperator;
 import java.util.random.RandomGenerator;
 import javax.sql.DataSource;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Runs tools so that a side effect is never made twice, never lost from view, and never reported as anything but what
  * it is. Thread-safe: build one for the application, and close it on shutdown.
  *
  * <pre>{@code
- * try (Belay belay = Belay.builder().ledger(Path.of("belay.db")).tools(new Billing(gateway)).build();
- *         Task task = belay.task(Caller.conversation("c-1"))) {
- *     Outcome outcome = task.call("refund", "{\"returnId\":\"R1\",\"amount\":\"12.50\"}");
+ * try (Belay belay = Belay.builder().ledger(Path.of("belay.db")).tools(new Billing(gateway)).build()) {
+ *     Outcome outcome = belay.run(Caller.conversation("c-1"),
+ *             task -> task.call("refund", "{\"returnId\":\"R1\",\"amount\":\"12.50\"}"));
  * }
  * }</pre>
  */
@@ -46,7 +47,10 @@ public final class Belay implements AutoCloseable {
         return new Builder();
     }
 
-    /** Opens a task under the default budget, and captures this thread's context for its tools. */
+    /**
+     * Opens a task under the default budget, and captures this thread's context for its tools. Prefer {@link #run}, which
+     * can tell a task that failed from one that ended.
+     */
     public Task task(Caller caller) {
         return task(caller, engine.budget());
     }
@@ -54,6 +58,22 @@ public final class Belay implements AutoCloseable {
     /** Opens a task under a budget of its own. */
     public Task task(Caller caller, Budget budget) {
         return engine.openTask(Objects.requireNonNull(caller, "caller"), Objects.requireNonNull(budget, "budget"));
+    }
+
+    /**
+     * Runs work as one task. If it returns, its successes count as having reached the user. If it throws, the task is
+     * abandoned, so that running it again finds those successes and does not repeat them.
+     */
+    public <T extends @Nullable Object> T run(Caller caller, Function<? super Task, T> work) {
+        return run(caller, engine.budget(), work);
+    }
+
+    /** As {@link #run(Caller, Function)}, under a budget of its own. */
+    public <T extends @Nullable Object> T run(Caller caller, Budget budget, Function<? super Task, T> work) {
+        return engine.run(
+                Objects.requireNonNull(caller, "caller"),
+                Objects.requireNonNull(budget, "budget"),
+                Objects.requireNonNull(work, "work"));
     }
 
     /**
@@ -73,6 +93,11 @@ public final class Belay implements AutoCloseable {
     /** Each dependency's breaker and limits, as this process sees them. */
     public List<DependencyHealth> health() {
         return engine.health();
+    }
+
+    /** How this worker's background work is doing: renewing leases, recovery and retention. Empty without a ledger. */
+    public List<BackgroundHealth> backgroundHealth() {
+        return engine.backgroundHealth();
     }
 
     /**
@@ -123,7 +148,8 @@ public final class Belay implements AutoCloseable {
 
         /** Encrypts stored arguments and results. By default they are stored as plain JSON. */
         public Builder cipher(LedgerCipher cipher) {
-            settings.cipher = cipher;
+            settings.cipher =
+                    Objects.requireNonNull(cipher, "cipher: pass one, or leave the call out to store plain JSON");
             return this;
         }
 
@@ -222,9 +248,19 @@ public final class Belay implements AutoCloseable {
             return this;
         }
 
+        /**
+         * Sets how many calls to one dependency may still hold a thread after their deadline, because they ignore
+         * interrupts. Further calls are then refused until one returns. The default is 64.
+         */
+        public Builder maxHungCalls(int calls) {
+            Require.positive("maxHungCalls", calls);
+            settings.maxHungCalls = calls;
+            return this;
+        }
+
         /** Sets who decides on access. Without one every caller may use every tool, and no tool may have scopes. */
         public Builder authorizer(Authorizer authorizer) {
-            settings.authorizer = authorizer;
+            settings.authorizer = Objects.requireNonNull(authorizer, "authorizer");
             return this;
         }
 
@@ -319,8 +355,8 @@ public final class Belay implements AutoCloseable {
         }
 
         /**
-         * Runs tools and background work here instead of on Belay's own threads. It must start each job at once, or
-         * leases may lapse; Belay does not shut it down.
+         * Runs tools and the recovery of each operation here instead of on Belay's own threads. It must start each job at
+         * once; Belay does not shut it down.
          */
         public Builder executor(Executor executor) {
             settings.executor = executor;

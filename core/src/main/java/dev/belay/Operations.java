@@ -30,7 +30,7 @@ public interface Operations {
     /**
      * Approves an operation and runs its stored arguments, on behalf of the caller who asked. It is refused if this
      * process cannot decrypt them, since nobody can then have read them here. If it no longer awaits a decision, the
-     * outcome says where it stands.
+     * outcome says where it stands. See also {@link #despite}.
      */
     Outcome approve(String id, String by);
 
@@ -56,11 +56,21 @@ public interface Operations {
     /** Asks the tool's reconciler now. It never dispatches. */
     Outcome reconcile(String id, String by);
 
-    /** Gives a deferred or doubtful operation a new round of attempts: reconciled first, and replayed only where safe. */
+    /**
+     * Gives a deferred or doubtful operation a new round of attempts: reconciled first, and replayed only where safe. See
+     * also {@link #despite}.
+     */
     Outcome retry(String id, String by);
 
     /** A view whose actions are refused unless the operation is still at this {@link Operation#revision()}. */
     Operations ifUnchanged(int revision);
+
+    /**
+     * A view whose {@link #approve} and {@link #retry} go ahead although another operation may have done the same. Without
+     * it they return {@code BLOCKED}, and name the newest such operation in {@link Outcome#blockedBy()}. Pass that id once
+     * a person has seen that the two are different actions; it covers the older ones too, and goes into the history.
+     */
+    Operations despite(String otherOperationId);
 
     /** The time by the ledger's clock, against which an operation's age is measured. */
     Instant now();

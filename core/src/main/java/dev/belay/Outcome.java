@@ -52,7 +52,11 @@ public record Outcome(
         IN_PROGRESS,
         /** It failed for good, and nothing was applied. */
         FAILED,
-        /** Nothing was applied, and it cannot be done for now: no attempt, time, quota, budget or permit was left. */
+        /**
+         * It cannot be done for now: no attempt, time, quota, budget or permit was left. Nothing was applied, except that
+         * the effect is {@code UNKNOWN} if the ledger could not be read: this request was not sent, but an earlier one may
+         * have been.
+         */
         TOOL_UNAVAILABLE,
         /** It may have happened. Belay is still finding out. */
         OUTCOME_UNKNOWN,

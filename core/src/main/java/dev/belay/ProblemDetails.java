@@ -12,7 +12,7 @@ import java.util.Optional;
  * An {@link Outcome} as RFC 9457 problem details, for an application that answers over HTTP. It never holds the tool's
  * output or an exception's message. Immutable.
  *
- * <p>Clients take a 4xx to mean that nothing happened, so an outcome whose effect is unknown is always a 504, and one
+ * <p>Clients take a 4xx to mean that nothing happened, so an outcome whose effect is unknown is always a 5xx, and one
  * whose effect is applied is never a 4xx.
  */
 public final class ProblemDetails {
@@ -57,8 +57,7 @@ public final class ProblemDetails {
             case AWAITING_APPROVAL, IN_PROGRESS -> 202;
             case OUTCOME_UNKNOWN, NEEDS_REVIEW -> 504;
             case BLOCKED -> unlessChanged(409);
-            case TOOL_UNAVAILABLE ->
-                unlessChanged(outcome.failureClass().equals(Optional.of(FailureClass.RATE_LIMITED)) ? 429 : 503);
+            case TOOL_UNAVAILABLE -> outcome.failureClass().equals(Optional.of(FailureClass.RATE_LIMITED)) ? 429 : 503;
             case FAILED ->
                 unlessChanged(
                         outcome.failureClass().map(ProblemDetails::statusOf).orElse(500));

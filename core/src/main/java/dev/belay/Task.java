@@ -28,8 +28,10 @@ public interface Task extends AutoCloseable {
     void cancel();
 
     /**
-     * Ends the task normally, which says that the successes it saw have reached the user. Does nothing after
-     * {@link #cancel()}, and on an interrupted thread is the same as that.
+     * Ends the task normally. In a named conversation this says that the successes it saw have reached the user. For an
+     * unnamed caller it does not, since a block that throws is closed too: equal calls stay recognised until one ends in
+     * {@link Belay#run} or an assistant's answer. Does nothing after {@link #cancel()}, and on an interrupted thread is the
+     * same as that.
      */
     @Override
     void close();

@@ -20,7 +20,8 @@ public record TaskReport(Caller caller, List<Entry> entries, Optional<FailureCla
      *
      * @param outcome where it stands now, without its output. {@code ALREADY_DONE} means that an earlier task did it.
      * @param askedAgain whether the task asked again once it was done, and did not follow with {@code repeat_operation}
-     * @param repaired whether it failed, and a later call of the same tool with corrected arguments went through
+     * @param repaired whether it failed, and a later call went through that is shown to be its correction: an
+     *     equal one, one under the same operation key, or one that keeps its values and mends only their form
      * @param confirmedLate whether it succeeded after the task last heard of it, so that the model does not know
      */
     public record Entry(Outcome outcome, boolean askedAgain, boolean repaired, boolean confirmedLate) {

@@ -158,7 +158,8 @@ final class Batch {
             return refusal == null
                     ? task.call(request.name(), request.arguments(), turn.injected())
                     : new ToolResult<>(
-                            task.refuse(request.name(), FailureClass.INVALID_INPUT, refusal), Optional.empty());
+                            task.refuse(request.name(), request.arguments(), FailureClass.INVALID_INPUT, refusal),
+                            Optional.empty());
         }
 
         private ToolExecutionResult describe(ToolResult<Object> result) {

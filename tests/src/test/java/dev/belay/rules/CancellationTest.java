@@ -148,7 +148,11 @@ class CancellationTest extends ShopTest {
         closing.join();
 
         assertOutcome(running.join(), SUCCEEDED, APPLIED);
-        assertOutcome(belay.task(CALLER).call("mail", id("x")), FAILED, NOT_APPLIED, FailureClass.CANCELLED);
+        assertOutcome(
+                belay.task(CALLER).call("mail", id("x")),
+                Outcome.Status.TOOL_UNAVAILABLE,
+                UNKNOWN,
+                FailureClass.CANCELLED);
         await().untilAsserted(() -> assertThat(Thread.getAllStackTraces().keySet())
                 .filteredOn(thread -> thread.getName().startsWith("belay"))
                 .isSubsetOf(before));

@@ -195,7 +195,7 @@ class EqualCallsTest extends ShopTest {
     @Test
     void unnamedConversationsShareOneGuardButNoOutput() {
         Outcome lost = abandonedTurn(Caller.unnamed(), "pay", id("B1"));
-        Outcome retry = turn(Caller.unnamed(), "pay", id("B1"));
+        Outcome retry = kit.belay().run(Caller.unnamed(), task -> task.call("pay", id("B1")));
 
         assertOutcome(retry, ALREADY_DONE, APPLIED);
         assertThat(retry.operationId()).isEqualTo(lost.operationId());

@@ -3,10 +3,8 @@ package dev.belay.rules;
 import static dev.belay.Effect.APPLIED;
 import static dev.belay.Effect.UNKNOWN;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
-import dev.belay.LedgerException;
 import dev.belay.OperationState;
 import dev.belay.Outcome;
 import dev.belay.Reconciliation;
@@ -73,9 +71,11 @@ class LateResultTest extends LedgerFileTest {
         Outcome doubt = timedOut("pay");
         refuse("UPDATE");
         hang.goOn(Shop.WORKS);
-        // A pass fails only once it has a write to make.
-        await().pollInterval(Duration.ofMillis(2))
-                .untilAsserted(() -> assertThatThrownBy(operations()::recover).isInstanceOf(LedgerException.class));
+        await().pollInterval(Duration.ofMillis(2)).until(() -> {
+            kit.clock().advance(Duration.ofSeconds(10));
+            return kit.belay().backgroundHealth().stream()
+                    .anyMatch(health -> health.work().contains("delayed results") && !health.isHealthy());
+        });
         acceptWrites();
 
         await().pollInterval(Duration.ofMillis(2)).untilAsserted(() -> {

@@ -15,9 +15,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.belay.FailureClass;
 import dev.belay.OperationState;
 import dev.belay.Outcome;
+import dev.belay.ProblemDetails;
 import dev.belay.Task;
 import java.sql.SQLException;
 import java.time.Duration;
+import java.util.concurrent.atomic.AtomicBoolean;
 import org.junit.jupiter.api.Test;
 
 /** A ledger that refuses writes, or reads too. */
@@ -100,7 +102,7 @@ class LedgerOutageTest extends LedgerFileTest {
 
             assertHeldBackBy(task.call("pay", id("b1")), doubt, UNKNOWN);
             assertHeldBackBy(task.call("wire", id("B1")), doubt, UNKNOWN);
-            assertOutcome(task.call("page", id("help")), TOOL_UNAVAILABLE, NOT_APPLIED);
+            assertNotSent(task.call("page", id("help")));
         }
     }
 
@@ -111,7 +113,30 @@ class LedgerOutageTest extends LedgerFileTest {
             task.call("pay", id("B1"));
             sql("ALTER TABLE belay_operations RENAME TO away");
 
-            assertOutcome(task.call("pay", id("B2")), TOOL_UNAVAILABLE, NOT_APPLIED);
+            assertNotSent(task.call("pay", id("B2")));
         }
+    }
+
+    @Test
+    void whileTheLedgerCannotBeReadACallIsToldOnlyThatItWasNotSent() throws SQLException {
+        AtomicBoolean allowed = new AtomicBoolean(true);
+        kit.configure(builder -> builder.authorizer((caller, tool, scopes) -> allowed.get()));
+        turn("refund", amount("R1", 5));
+        sql("ALTER TABLE belay_operations RENAME TO away");
+
+        Outcome outcome = turn("refund", amount("R1", 5));
+        allowed.set(false);
+
+        assertNotSent(outcome);
+        assertNotSent(turn("refund", amount("R1", 5)));
+        assertThat(ProblemDetails.of(outcome).status()).isEqualTo(503);
+        assertThat(ProblemDetails.of(outcome).toJson()).doesNotContain("NOT_APPLIED");
+        assertThat(shop.requests).hasSize(1);
+    }
+
+    private static void assertNotSent(Outcome outcome) {
+        assertOutcome(outcome, TOOL_UNAVAILABLE, UNKNOWN);
+        assertThat(outcome.operationId()).isEmpty();
+        assertThat(outcome.message().orElseThrow()).startsWith("This request was not sent");
     }
 }

@@ -90,4 +90,11 @@ class StartUpTest {
                         withShop().timing(Timing.RETENTION, Duration.ofHours(1)).build())
                 .hasMessageContaining("RETENTION must be at least");
     }
+
+    @Test
+    void aNullCipherIsRefusedAndNotTakenForNone() {
+        assertThatThrownBy(() -> Belay.builder().cipher(null))
+                .isInstanceOf(NullPointerException.class)
+                .hasMessageContaining("cipher");
+    }
 }

@@ -51,7 +51,7 @@ final class Agent {
             return;
         }
         Caller caller = hasKey && random.nextInt(3) == 0 ? world.otherConversation : world.caller;
-        Turn turn = new Turn((AgentTask) worker.belay.task(caller), action, hasKey);
+        Turn turn = new Turn(worker, (AgentTask) worker.belay.task(caller), action, hasKey);
         if (besideAnother) {
             play(turn, worker, outer != null ? outer.doubts : Set.of());
             return;
@@ -92,6 +92,9 @@ final class Agent {
         if ((mayConfirm != null && !mayConfirm.containsAll(turn.confirmed)) || random.nextInt(4) == 0) {
             world.trace("task fails");
             turn.task.cancel();
+        } else if (random.nextInt(6) == 0) {
+            world.trace("task ends with an empty answer");
+            turn.task.close(world.planted == PlantedFault.EMPTY_ANSWER_DELIVERED);
         } else {
             world.trace("task ends");
             knownDone.addAll(turn.heardDone);
@@ -100,6 +103,7 @@ final class Agent {
     }
 
     private final class Turn {
+        final Worker worker;
         final AgentTask task;
         final int action;
         final boolean hasKey;
@@ -109,7 +113,8 @@ final class Agent {
         boolean asked;
         Outcome latest;
 
-        Turn(AgentTask task, int action, boolean hasKey) {
+        Turn(Worker worker, AgentTask task, int action, boolean hasKey) {
+            this.worker = worker;
             this.task = task;
             this.action = action;
             this.hasKey = hasKey;
@@ -122,7 +127,9 @@ final class Agent {
             } else if (!heardDone.contains(action) || hasKey) {
                 boolean stopped = latest != null
                         && (latest.status() == Outcome.Status.AWAITING_APPROVAL
-                                || (latest.effect() == Effect.UNKNOWN && latest.status() != Outcome.Status.BLOCKED));
+                                || (latest.effect() == Effect.UNKNOWN
+                                        && latest.operationId().isPresent()
+                                        && latest.status() != Outcome.Status.BLOCKED));
                 String tool = stopped && latest.effect() == Effect.UNKNOWN && random.nextInt(3) == 0
                         ? "voucher"
                         : world.oneOf(toolsByAction.get(action));
@@ -154,7 +161,7 @@ final class Agent {
         }
 
         List<Outcome> hear(String what, Supplier<List<Outcome>> source) {
-            List<Outcome> outcomes = world.checkAgainstBooks(what, source);
+            List<Outcome> outcomes = world.checkAgainstBooks(what, worker, source);
             for (Outcome outcome : outcomes) {
                 outcome.operationId().filter(id -> !operationIds.contains(id)).ifPresent(operationIds::add);
                 outcome.operationId().ifPresent(id -> {
@@ -177,6 +184,7 @@ final class Agent {
             TaskReport report = task.report();
             world.checkAgainstBooks(
                     "report",
+                    worker,
                     () -> report.entries().stream()
                             .map(TaskReport.Entry::outcome)
                             .toList());

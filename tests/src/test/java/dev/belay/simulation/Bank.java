@@ -126,7 +126,7 @@ final class Bank {
     }
 
     private void commit(Request request) {
-        Instant now = time.instant();
+        Instant now = time.trueTime();
         if (request.key() != null) {
             if (now.isBefore(keys.getOrDefault(request.key(), Instant.MIN))) {
                 return;
@@ -143,7 +143,7 @@ final class Bank {
         if (!healthy && random.nextInt(5) == 0) {
             throw new SocketTimeoutException();
         }
-        if (!time.instant().isBefore(searchableFrom.getOrDefault(operationId, Instant.MAX))) {
+        if (!time.trueTime().isBefore(searchableFrom.getOrDefault(operationId, Instant.MAX))) {
             return Reconciliation.applied("paid");
         }
         return touched().contains(operationId) || random.nextBoolean()

@@ -8,7 +8,11 @@ import dev.belay.Outcome;
 import java.util.List;
 import java.util.function.Supplier;
 
-/** A careful person. They check the bank's books before they resolve, and start nothing that is already under way. */
+/**
+ * A hurried person. They check the bank's books before they resolve, but retry without looking for a redo, as a queue's
+ * redrive does. They avoid only what Belay says that it cannot see: approving a later wording after an earlier one, and a
+ * redo through an unrelated tool.
+ */
 final class Operator {
     private final World world;
 
@@ -16,7 +20,8 @@ final class Operator {
         this.world = world;
     }
 
-    void act(Operations operations) {
+    void act(Worker worker) {
+        Operations operations = worker.belay.operations();
         List<Operation> open = world.operations().stream()
                 .filter(operation -> !operation.state().isSettled())
                 .toList();
@@ -27,23 +32,29 @@ final class Operator {
         String id = operation.id();
         int choice = world.random.nextInt(4);
         if (operation.state() == OperationState.AWAITING_APPROVAL) {
-            if (choice > 0 && !hasRival(operation)) {
+            if (choice > 0 && !hasUnseenRival(operation)) {
                 world.approvedAt.put(id, world.time.instant());
-                check("approve", () -> operations.approve(id, "ops"));
+                check(worker, "approve", () -> operations.approve(id, "ops"));
             } else {
-                check("decline", () -> operations.decline(id, "ops"));
+                check(worker, "decline", () -> operations.decline(id, "ops"));
             }
-        } else if (choice < 2 && !hasRival(operation)) {
-            check("retry", () -> operations.retry(id, "ops"));
+        } else if (choice < 2 && !hasUnseenRival(operation)) {
+            check(worker, "retry", () -> operations.retry(id, "ops"));
         } else if (choice == 2 && world.bank.hasApplied(id)) {
-            check("resolve", () -> operations.resolve(id, Effect.APPLIED, "ops", "on the statement"));
+            check(worker, "resolve", () -> operations.resolve(id, Effect.APPLIED, "ops", "on the statement"));
         } else {
-            check("reconcile", () -> operations.reconcile(id, "ops"));
+            check(worker, "reconcile", () -> operations.reconcile(id, "ops"));
         }
     }
 
-    private boolean hasRival(Operation operation) {
-        return world.operations().stream()
+    private boolean hasUnseenRival(Operation operation) {
+        List<Operation> all = world.operations();
+        List<String> order = all.stream().map(Operation::id).toList();
+        return all.stream()
+                .filter(other -> (!other.tool().equals(operation.tool())
+                                && !Payments.RELATED.containsAll(List.of(other.tool(), operation.tool())))
+                        || (other.tool().equals("approved")
+                                && order.indexOf(other.id()) < order.indexOf(operation.id())))
                 .filter(other -> !other.id().equals(operation.id())
                         && world.actionOf(other.id()) == world.actionOf(operation.id()))
                 .anyMatch(other -> other.effect() != Effect.NOT_APPLIED
@@ -51,8 +62,8 @@ final class Operator {
                         || (other.approvedBy().isPresent() && !other.state().isSettled()));
     }
 
-    private void check(String what, Supplier<Outcome> action) {
-        world.checkAgainstBooks("operator: " + what, () -> List.of(action.get()));
+    private void check(Worker worker, String what, Supplier<Outcome> action) {
+        world.checkAgainstBooks("operator: " + what, worker, () -> List.of(action.get()));
     }
 
     /** Leaves the ledger with nothing open, for the next schedule. */

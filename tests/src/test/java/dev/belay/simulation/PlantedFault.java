@@ -18,6 +18,8 @@ enum PlantedFault {
     GUARDS_IGNORED("paid twice"),
     FRESH_KEY_ON_RETRY("paid twice"),
     KEY_NEVER_EXPIRES("paid twice"),
+    REDO_NOT_LOOKED_FOR("paid twice"),
+    EMPTY_ANSWER_DELIVERED("paid twice"),
     LAPSED_LEASE_TAKEN_AS_NOT_APPLIED("not applied"),
     NOT_SEEN_TAKEN_AS_NEVER("not applied"),
     NOT_SEEN_TAKEN_AS_APPLIED("called applied"),

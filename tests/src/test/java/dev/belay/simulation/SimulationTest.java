@@ -40,7 +40,7 @@ class SimulationTest {
     void thePromiseHoldsInEveryScheduleOnPostgres() {
         try (HikariDataSource pool = Postgres.shared().newDatabase().pool(2);
                 Simulation simulation = new Simulation(
-                        time -> Ledgers.postgres(pool, LedgerOptions.defaults().withClockOffset(time::elapsed)))) {
+                        time -> Ledgers.postgres(pool, LedgerOptions.defaults().withClockOffset(time::wallElapsed)))) {
             assertPromiseHolds(simulation, SCHEDULES / 5);
         }
     }

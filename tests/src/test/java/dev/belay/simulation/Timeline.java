@@ -18,10 +18,28 @@ final class Timeline implements TimeSource {
     private final PriorityQueue<Event> events =
             new PriorityQueue<>(Comparator.comparing(Event::at).thenComparing(Event::order));
     private volatile Duration elapsed = Duration.ZERO;
+    private volatile Duration stepped = Duration.ZERO;
+    private Duration furthestStep = Duration.ZERO;
     private long scheduled;
 
-    Duration elapsed() {
-        return elapsed;
+    /** How far the wall clock has moved, its steps included. */
+    Duration wallElapsed() {
+        return elapsed.plus(stepped);
+    }
+
+    /** The time by a clock that nobody steps. */
+    Instant trueTime() {
+        return START.plus(elapsed);
+    }
+
+    void stepWallClock(Duration step) {
+        stepped = stepped.plus(step);
+        furthestStep = Collections.max(List.of(furthestStep, stepped));
+    }
+
+    /** Undoes the steps back, which put off whatever is due. */
+    void catchUpWallClock() {
+        stepped = furthestStep;
     }
 
     void advance(Duration duration) {
@@ -34,7 +52,7 @@ final class Timeline implements TimeSource {
 
     @Override
     public Instant instant() {
-        return START.plus(elapsed);
+        return START.plus(wallElapsed());
     }
 
     @Override

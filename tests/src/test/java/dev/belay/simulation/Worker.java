@@ -26,13 +26,17 @@ import java.util.concurrent.RejectedExecutionException;
 
 /** One process: a real Belay on the real ledger, which can die at any write. The dead touch nothing any more. */
 final class Worker implements Payments.Wire {
-    /** Unwinds a worker's stack past every handler that a real death would never reach. */
+    /** Unwinds a dead worker's stack. Belay catches it, but can reach nothing any more, and nobody hears its answer. */
     static final class Crash extends Error {
         private static final long serialVersionUID = 1L;
 
         Crash() {
             super(null, null, false, false);
         }
+    }
+
+    static final class NoThread extends OutOfMemoryError {
+        private static final long serialVersionUID = 1L;
     }
 
     private static final Set<String> WRITES = Set.of("commit", "markReported", "renewLeases");
@@ -56,6 +60,10 @@ final class Worker implements Payments.Wire {
                     if (!alive) {
                         throw new RejectedExecutionException("The worker is dead");
                     }
+                    if (world.isOutOfThreads()) {
+                        world.trace("  no thread can be started");
+                        throw new NoThread();
+                    }
                     job.run();
                 })
                 .timing(Timing.DRAIN, Duration.ofNanos(1))
@@ -77,7 +85,7 @@ final class Worker implements Payments.Wire {
         return alive;
     }
 
-    private void requireAlive() {
+    void requireAlive() {
         if (!alive) {
             throw new Crash();
         }
@@ -112,7 +120,9 @@ final class Worker implements Payments.Wire {
                 if (method.getName().equals("read")) {
                     yield read((Lookup) arguments[0]);
                 }
-                yield WRITES.contains(method.getName()) ? write(method, arguments) : pass(method, arguments);
+                yield method.getName().equals("activeSince") && world.planted == PlantedFault.REDO_NOT_LOOKED_FOR
+                        ? List.of()
+                        : WRITES.contains(method.getName()) ? write(method, arguments) : pass(method, arguments);
             }
         };
     }

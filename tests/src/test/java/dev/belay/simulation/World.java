@@ -83,7 +83,7 @@ final class World {
         workers.add(new Worker(this));
         workers.add(new Worker(this));
         for (int steps = 0; steps < 9; steps++) {
-            step(random.nextInt(2), steps == 0 ? 0 : random.nextInt(11));
+            step(random.nextInt(2), steps == 0 ? 0 : random.nextInt(12));
         }
         int sabotageable = writes;
         settleDown();
@@ -103,14 +103,15 @@ final class World {
             switch (choice) {
                 case 0, 1, 2, 3 -> takeTurn(worker);
                 case 4, 5 -> recover(worker);
-                case 6, 7 -> operator.act(worker.belay.operations());
+                case 6, 7 -> operator.act(worker);
                 case 8, 9 -> pause(Duration.ofSeconds(oneOf(PAUSES_IN_SECONDS)));
+                case 10 -> stepClock();
                 default -> {
                     authorized = !authorized || random.nextBoolean();
                     trace("authorized: " + authorized);
                 }
             }
-        } catch (Worker.Crash | LedgerException e) {
+        } catch (Worker.Crash | Worker.NoThread | LedgerException e) {
             trace("step broken off");
         }
     }
@@ -134,6 +135,16 @@ final class World {
         time.advance(duration);
     }
 
+    private void stepClock() {
+        Duration step = Duration.ofMinutes(oneOf(List.of(-20, -6, 3, 20)));
+        trace("the wall clock steps by " + step);
+        time.stepWallClock(step);
+    }
+
+    boolean isOutOfThreads() {
+        return !calm && random.nextInt(40) == 0;
+    }
+
     void maybeInterleave(Worker busy) {
         if (!nested && !calm && busy.isAlive() && random.nextInt(6) == 0) {
             nested = true;
@@ -154,6 +165,7 @@ final class World {
     /** The faults end, and recovery has twenty minutes. */
     private void settleDown() {
         calm = true;
+        time.catchUpWallClock();
         bank.heal();
         for (int seconds : List.of(35, 200, 900, 70)) {
             pause(Duration.ofSeconds(seconds));
@@ -187,11 +199,12 @@ final class World {
     }
 
     /** An outcome describes some moment of its call, and another worker may have acted since. */
-    List<Outcome> checkAgainstBooks(String what, Supplier<List<Outcome>> call) {
+    List<Outcome> checkAgainstBooks(String what, Worker worker, Supplier<List<Outcome>> call) {
         Set<String> before = bank.touched();
         int interleavingsBefore = interleavings;
         trace(what);
         List<Outcome> outcomes = call.get();
+        worker.requireAlive();
         Set<String> touched = interleavings == interleavingsBefore ? bank.touched() : before;
         for (Outcome outcome : outcomes) {
             trace("  -> " + outcome);

@@ -173,7 +173,7 @@ final class PostgresFleet implements Fleet {
         try {
             rounds.run(kind, served, ofTenants);
             ended(kind == Kind.POLL);
-        } catch (RuntimeException e) {
+        } catch (RuntimeException | Error e) {
             Exceptions.log("Admission could not reach the database", e);
             ofTenants.forEach(this::enlist);
             loseContact(e.getClass().getName());

@@ -1,5 +1,6 @@
 package dev.belay.internal.arguments;
 
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -9,7 +10,19 @@ import org.jspecify.annotations.Nullable;
 public final class InvalidValue extends Exception {
     private static final long serialVersionUID = 1L;
 
+    private final transient List<String> places;
+
     InvalidValue(String message, @Nullable Throwable cause) {
+        this(message, cause, List.of());
+    }
+
+    InvalidValue(String message, @Nullable Throwable cause, List<String> places) {
         super(message, cause, false, false);
+        this.places = places;
+    }
+
+    /** Where the values at fault are, such as {@code order.lines[2].sku}. */
+    public List<String> places() {
+        return places;
     }
 }

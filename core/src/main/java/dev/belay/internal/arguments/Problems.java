@@ -66,7 +66,10 @@ final class Problems {
     void refuseIfAny(String heading) throws InvalidValue {
         if (!isEmpty()) {
             String rest = unlisted == 0 ? "" : "\n- and " + unlisted + " more";
-            throw new InvalidValue(heading + String.join("", lines) + rest, cause);
+            throw new InvalidValue(
+                    heading + String.join("", lines) + rest,
+                    cause,
+                    places.stream().map(Place::toString).toList());
         }
     }
 

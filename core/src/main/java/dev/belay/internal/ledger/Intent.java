@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
  * @param kind with {@code keyTtl} and {@code reconcilable}, lets a process without the tool judge a retry
  * @param repeatOf the operation that this one deliberately repeats
  * @param trace the span that it was recorded in, as a W3C {@code traceparent}
- * @param reply names the task and the reply of its model that asked; null if it was not recorded
+ * @param reply names the task and the reply of its model that asked; null if no model asked, or it was not recorded
  */
 public record Intent(
         String id,

@@ -78,7 +78,7 @@ public final class CachedBacklog {
         try {
             // In real time, since it is the collector's thread that must not be held up.
             query.completeAsync(ledger, threads).get(PATIENCE.toMillis(), TimeUnit.MILLISECONDS);
-        } catch (RejectedExecutionException e) {
+        } catch (RejectedExecutionException | OutOfMemoryError e) {
             query.completeExceptionally(e);
         } catch (ExecutionException | TimeoutException e) {
             Exceptions.log("The backlog could not be read for metrics", e);

@@ -64,7 +64,7 @@ final class Approvals {
             }
             draft.noticeDelivered();
             if (answer.kind() == Approver.Answer.Kind.APPROVE) {
-                draft.grant(answer.by());
+                draft.grant(answer.by(), "");
                 draft.handleInline();
             } else if (answer.kind() == Approver.Answer.Kind.DECLINE) {
                 draft.decline(answer.by(), "");
@@ -79,7 +79,7 @@ final class Approvals {
         }
         Job review = Job.harmless(attempt -> hook.review(new Request(
                 durable.views.operation(operation), tool.binder(), durable.vault.arguments(operation, tool))));
-        Result result = new Entry(call, review, 0, operation.id()).run();
+        Result result = new Entry(call, review, 0, operation.id()).runAs("the approver");
         if (result instanceof Result.Returned returned && returned.value() instanceof Approver.Answer answer) {
             return answer;
         }

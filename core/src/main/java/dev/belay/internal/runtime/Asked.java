@@ -11,7 +11,6 @@ import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
@@ -34,6 +33,10 @@ final class Asked {
         final @Nullable Ask ask;
         final int round;
         Outcome outcome;
+
+        @Nullable
+        SentArguments sent;
+
         boolean askedAgain;
         boolean repaired;
 
@@ -49,10 +52,10 @@ final class Asked {
      *
      * @param ask null if its arguments could not be bound
      */
-    synchronized void turnedAway(@Nullable Ask ask, Outcome outcome, int round) {
+    synchronized void turnedAway(@Nullable Ask ask, @Nullable SentArguments sent, Outcome outcome, int round) {
         Item item = new Item(ask, round, outcome);
         items.put(ask == null ? item : ask.fingerprint(), item);
-        watchForRepair(item);
+        watchForRepair(item, sent);
     }
 
     /** Takes in an operation before its call returns, since the task may end first. */
@@ -63,7 +66,7 @@ final class Asked {
     }
 
     /** Takes in a call that made or found an operation. */
-    synchronized void reached(Ask ask, String operationId, Outcome outcome, int round) {
+    synchronized void reached(Ask ask, @Nullable SentArguments sent, String operationId, Outcome outcome, int round) {
         items.remove(ask.fingerprint());
         underWay.remove(operationId);
         Item item = items.get(operationId);
@@ -71,9 +74,9 @@ final class Asked {
             item = new Item(ask, round, outcome);
             items.put(operationId, item);
             if (outcome.status() != Status.FAILED) {
-                repairWith(ask, round);
+                repairWith(ask, sent, round);
             }
-            watchForRepair(item);
+            watchForRepair(item, sent);
             return;
         }
         // Asking again after "unknown" is a retry. Asking again after "done", or side by side, may mean a second one.
@@ -105,28 +108,33 @@ final class Asked {
         }
     }
 
-    private void watchForRepair(Item item) {
+    private void watchForRepair(Item item, @Nullable SentArguments sent) {
         if (item.outcome.status() == Status.FAILED) {
+            item.sent = sent;
             unrepaired.add(item);
         }
     }
 
-    /** A later call mends at most one failure of each earlier round, and never one under another operation key. */
-    private void repairWith(Ask ask, int round) {
+    /** A later call mends at most one failure of each earlier round. */
+    private void repairWith(Ask ask, @Nullable SentArguments sent, int round) {
         Set<Integer> mendedRounds = new HashSet<>();
         unrepaired.removeIf(failed -> {
-            failed.repaired |= failed.round < round && couldMend(ask, failed) && mendedRounds.add(failed.round);
+            failed.repaired |= failed.round < round && corrects(ask, sent, failed) && mendedRounds.add(failed.round);
             return failed.repaired;
         });
     }
 
-    private static boolean couldMend(Ask ask, Item failed) {
+    private static boolean corrects(Ask ask, @Nullable SentArguments sent, Item failed) {
         if (failed.ask != null && failed.ask.fingerprint().equals(ask.fingerprint())) {
             return true;
         }
-        return failed.outcome.tool().equals(Optional.of(ask.tool().name()))
-                && failed.outcome.failureClass().filter(REPAIRABLE::contains).isPresent()
-                && (failed.ask == null || Objects.equals(failed.ask.keyHash(), ask.keyHash()));
+        if (!failed.outcome.tool().equals(Optional.of(ask.tool().name()))
+                || failed.outcome.failureClass().filter(REPAIRABLE::contains).isEmpty()) {
+            return false;
+        }
+        return failed.ask != null && failed.ask.keyHash() != null
+                ? failed.ask.keyHash().equals(ask.keyHash())
+                : failed.sent != null && sent != null && failed.sent.isCorrectedBy(sent);
     }
 
     /** The function says where an operation stands now, if the ledger can tell. */

@@ -63,7 +63,7 @@ public final class ControlTools {
     Outcome call(String name, Arguments arguments, boolean withinBudget, Trace trace) {
         String id = String.valueOf(arguments.values()[0]).strip().toLowerCase(Locale.ROOT);
         try {
-            durable.leases.writeOwed();
+            durable.leases.writeOwed(id);
             StoredOperation operation = ID.matcher(id).matches()
                     ? durable.find(id).filter(this::isVisible).orElse(null)
                     : null;
@@ -130,7 +130,7 @@ public final class ControlTools {
         if (outcome.effect() == Effect.UNKNOWN && !(outcome.retryable() && outcome.attemptsRemaining() > 0)) {
             outcome = builder.nextAction(NextAction.STOP_FOR_REVIEW).build(call);
         }
-        task.told(Ask.of(tool, operation), operation, outcome, false);
+        task.told(Ask.of(tool, operation), null, operation, outcome, false);
         return outcome;
     }
 
@@ -142,9 +142,11 @@ public final class ControlTools {
         OutcomeBuilder standing = durable.views.standing(operation).retryable(false);
         Outcome outcome =
                 (operation.state().isInDoubt() ? standing.nextAction(NextAction.STOP_FOR_REVIEW) : standing).build();
-        task.memory.saw(operation, outcome);
-        task.memory.willReport(operation);
-        task.stops.checked(operation.id());
+        synchronized (task.knowledge) {
+            task.memory.saw(operation, outcome);
+            task.memory.willReport(operation);
+            task.stops.checked(operation.id());
+        }
         return outcome;
     }
 
@@ -185,9 +187,7 @@ public final class ControlTools {
             return refuseRepeat(
                     call, tool, original, FailureClass.INVALID_INPUT, "Its stored arguments can no longer be used.");
         }
-        if (durable.ledger.successorOf(original.id()).isEmpty() && !task.spending.spendRepeat()) {
-            return refuseRepeat(call, tool, original, FailureClass.BUDGET_EXHAUSTED, "This task has no repeats left.");
-        }
+
         Outcome outcome =
                 new Submission(call, task, Ask.of(tool, original), new Repetition(original, arguments)).submit();
         if (outcome.status() != Outcome.Status.BLOCKED && outcome.status() != Outcome.Status.ALREADY_DONE) {
@@ -232,7 +232,7 @@ public final class ControlTools {
                 .failureClass(failureClass)
                 .message(why)
                 .build(call);
-        task.asked.turnedAway(null, outcome, task.spending.round());
+        task.asked.turnedAway(null, null, outcome, task.spending.round());
         return outcome;
     }
 
@@ -249,14 +249,14 @@ public final class ControlTools {
                     .message(
                             "Only an operation of this conversation that awaits approval or is deferred can be withdrawn.")
                     .build(call);
-            task.asked.turnedAway(null, refusal, task.spending.round());
+            task.asked.turnedAway(null, null, refusal, task.spending.round());
             return refusal;
         }
         Outcome outcome = durable.views
                 .standing(operation)
                 .nextAction(NextAction.CONTINUE)
                 .build(call);
-        task.told(Ask.of(tool, operation), operation, outcome, false);
+        task.told(Ask.of(tool, operation), null, operation, outcome, false);
 
         return outcome;
     }

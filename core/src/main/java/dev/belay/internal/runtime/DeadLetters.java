@@ -66,7 +66,8 @@ final class DeadLetters {
                 hook.deliver(letter);
                 return null;
             });
-            boolean delivered = new Entry(call, delivery, 1, operation.id()).run() instanceof Result.Returned;
+            boolean delivered = new Entry(call, delivery, 1, operation.id()).runAs("the dead-letter sink")
+                    instanceof Result.Returned;
             if (!delivered) {
                 LOG.warn("The dead letter for operation {} was not delivered, and will be sent again", operation.id());
             }

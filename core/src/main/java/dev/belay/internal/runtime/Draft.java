@@ -73,6 +73,10 @@ final class Draft {
         return now;
     }
 
+    Moment moment() {
+        return moment;
+    }
+
     OperationState state() {
         return standing.state();
     }
@@ -99,10 +103,10 @@ final class Draft {
         log(Kind.APPROVAL_REQUESTED, null, "");
     }
 
-    void grant(String by) {
+    void grant(String by, String detail) {
         decision = new Decision(true, by, lifecycle.after(now, Timing.APPROVAL_GRANT));
         agenda = Agenda.EMPTY.requesting(Agenda.Request.RUN);
-        log(Kind.APPROVED, by, "");
+        log(Kind.APPROVED, by, detail);
     }
 
     void decline(String by, String reason) {
@@ -183,6 +187,14 @@ final class Draft {
         payload = payload.withResult(null, sealedMessage);
     }
 
+    /** For a ledger that will not take the result's text. */
+    void dropResultText() {
+        Payload stored = base.payload();
+
+        payload = payload.withResult(
+                stored.output(), Objects.equals(payload.message(), stored.message()) ? stored.message() : null);
+    }
+
     void waiting(Duration wait) {
         log(Kind.WAITING, null, "Waiting " + wait.toMillis() + " ms");
     }
@@ -207,7 +219,7 @@ final class Draft {
             agenda = agenda.inDoubtSince(now);
         }
         telling = telling.doubted();
-        if (!lifecycle.canSettleAlone(view(), now)) {
+        if (!lifecycle.canSettleAlone(view(), moment)) {
             sendToReview("No reconciler, replay or late result has settled it.");
         } else if (state() == OperationState.RUNNING) {
             moveTo(OperationState.UNKNOWN);
@@ -293,12 +305,12 @@ final class Draft {
 
     // Recovery's agenda
 
-    void request(Agenda.Request request, String by) {
+    void request(Agenda.Request request, String by, String detail) {
         agenda = Agenda.EMPTY
                 .inDoubtSince(agenda.doubtSince())
                 .withNoticeDue(agenda.noticeDue())
                 .requesting(request);
-        log(request == Agenda.Request.RUN ? Kind.RETRY_REQUESTED : Kind.RECONCILIATION_REQUESTED, by, "");
+        log(request == Agenda.Request.RUN ? Kind.RETRY_REQUESTED : Kind.RECONCILIATION_REQUESTED, by, detail);
     }
 
     /** This thread goes on to do the work that is due, so recovery need step in only if it dies. */

@@ -38,7 +38,7 @@ final class Durable {
         fingerprints = new Fingerprints(ledger, vault, engine.registry, lifecycles);
         journal = new Journal(ledger, clock, lifecycles, engine.trace.events);
         leases = new Leases(engine, ledger, clock, journal, lifecycle.timing(Timing.LEASE));
-        views = new Views(ledger, vault, lifecycles);
+        views = new Views(clock, vault, lifecycles);
         approvals = new Approvals(settings.approver, this);
         recovery = new Recovery(engine, this, new DeadLetters(engine, journal, settings.deadLetters));
     }

@@ -1,5 +1,6 @@
 package dev.belay.internal.runtime;
 
+import dev.belay.BackgroundHealth;
 import dev.belay.BelayListener;
 import dev.belay.Budget;
 import dev.belay.Caller;
@@ -29,7 +30,9 @@ import java.util.List;
 import java.util.UUID;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Function;
 import java.util.random.RandomGenerator;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Wires the runtime's parts together, and starts and stops them. */
@@ -43,6 +46,7 @@ public final class Engine {
     final Classifiers classifiers;
     final Admission admission;
     final Access access;
+    final HungCalls hung;
     final Policy modelPolicy;
     final InputLimits inputLimits;
     final List<ContextCarrier> carriers;
@@ -78,6 +82,7 @@ public final class Engine {
         modelPolicy = settings.modelPolicy;
         inputLimits = settings.inputLimits;
         carriers = List.copyOf(settings.carriers);
+        hung = new HungCalls(settings.maxHungCalls);
         access = new Access(settings.authorizer);
         random = threadSafe(settings.random);
         threads = new Threads(settings.executor);
@@ -140,12 +145,30 @@ public final class Engine {
         return new RunningTask(this, caller, budget);
     }
 
+    public <T extends @Nullable Object> T run(Caller caller, Budget budget, Function<? super Task, T> work) {
+        RunningTask task = new RunningTask(this, caller, budget);
+        try {
+            T value = work.apply(task);
+            task.close(true);
+            return value;
+        } finally {
+            task.cancel();
+        }
+    }
+
+    public List<BackgroundHealth> backgroundHealth() {
+        return durable == null
+                ? List.of()
+                : Stream.concat(durable.leases.health().stream(), durable.recovery.health().stream())
+                        .toList();
+    }
+
     public Budget budget() {
         return budget;
     }
 
     public Operations operations() {
-        return new OperatorDesk(this, durable(), null);
+        return new OperatorDesk(this, durable(), null, null);
     }
 
     public List<ToolDefinition> definitions() {

@@ -18,7 +18,6 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.Future;
-import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -41,6 +40,7 @@ final class Entry implements Attempt {
     private final CompletableFuture<Result> finished = new CompletableFuture<>();
     private final AtomicInteger requests = new AtomicInteger();
     private final long createdAt;
+    private String dependency;
     private long enterWithinNanos = Long.MAX_VALUE;
 
     // Guarded by this.
@@ -57,12 +57,19 @@ final class Entry implements Attempt {
         this.number = number;
         this.operationId = operationId;
         createdAt = call.engine.time.nanoTime();
+        dependency = call.target.dependency();
     }
 
     /** Bars a worker that stalls this long between recording an attempt and making it: others may have taken over. */
     Entry enterWithin(Duration lease) {
         enterWithinNanos = lease.toNanos();
         return this;
+    }
+
+    /** Runs one of the application's hooks, whose hung threads are counted under its own name. */
+    Result runAs(String hook) {
+        dependency = hook;
+        return call.engine.hung.isFull(hook) ? call.engine.hung.refusal(hook) : run();
     }
 
     /** Makes an attempt, and tells the listeners. */
@@ -103,13 +110,14 @@ final class Entry implements Attempt {
     }
 
     /** Runs the job, and returns by the deadline whatever the job does. */
-    Result run() {
+    private Result run() {
         if (call.target.inline()) {
             runHere();
         } else {
             try {
                 handOver();
-            } catch (RejectedExecutionException e) {
+            } catch (RuntimeException | Error noThread) {
+                Exceptions.log("No thread could be had for " + call.target.name(), noThread);
                 return giveUp();
             }
         }
@@ -123,8 +131,12 @@ final class Entry implements Attempt {
         return finished.isDone() ? finished.join() : giveUp();
     }
 
-    /** Hands over the job's real result, however late it comes. */
-    void whenFinished(Consumer<Result> action) {
+    /** The job's real result, however late it comes. */
+    CompletionStage<Result> finished() {
+        return finished;
+    }
+
+    private void whenFinished(Consumer<Result> action) {
         CompletableFuture<Void> unused = finished.thenAccept(action);
     }
 
@@ -180,7 +192,7 @@ final class Entry implements Attempt {
     private synchronized boolean begin() {
         long now = call.engine.time.nanoTime();
         boolean stalled = now - createdAt >= enterWithinNanos;
-        entered = !barred && !stalled && !call.isCancelled() && call.nanosLeft(now) > 0;
+        entered = !barred && !brokenOff && !stalled && !call.isCancelled() && call.nanosLeft(now) > 0;
         thread = entered ? Thread.currentThread() : null;
         return entered;
     }
@@ -188,6 +200,9 @@ final class Entry implements Attempt {
     private void breakOff() {
         Future<?> unwanted;
         synchronized (this) {
+            if (thread != null && !brokenOff) {
+                call.engine.hung.add(dependency);
+            }
             brokenOff = true;
             if (thread != null) {
                 thread.interrupt();
@@ -203,6 +218,7 @@ final class Entry implements Attempt {
     private synchronized void leave() {
         thread = null;
         if (brokenOff) {
+            call.engine.hung.remove(dependency);
             boolean unused = Thread.interrupted();
         }
     }

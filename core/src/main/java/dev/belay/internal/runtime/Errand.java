@@ -5,7 +5,6 @@ import dev.belay.Outcome;
 import dev.belay.internal.ledger.Agenda;
 import dev.belay.internal.ledger.StoredOperation;
 import dev.belay.spi.Tracing;
-import java.time.Instant;
 import org.jspecify.annotations.Nullable;
 
 /** Does what is due for an operation outside any task: what an operator asked for, or what could settle its doubt. */
@@ -54,7 +53,7 @@ final class Errand {
                 || operation.state().isInDoubt();
     }
 
-    private static boolean isOfferDue(StoredOperation operation) {
+    static boolean isOfferDue(StoredOperation operation) {
         return operation.state() == OperationState.AWAITING_APPROVAL
                 && operation.agenda().noticeDue();
     }
@@ -85,7 +84,7 @@ final class Errand {
     }
 
     private boolean isToRun(Agenda.Request request) {
-        Instant now = durable.ledger.now();
+        Moment now = durable.clock.now();
         return switch (operation.state()) {
             case AWAITING_APPROVAL -> operation.decision() != null;
             case DEFERRED, NEEDS_REVIEW -> request == Agenda.Request.RUN;
@@ -95,9 +94,9 @@ final class Errand {
     }
 
     /** A cancelled task's attempt is given its time before it is sent again. */
-    private boolean isReplayDue(Instant now) {
-        boolean stillTrying = Lifecycle.awaitsThread(operation, now)
-                && now.isBefore(operation.attempts().runUntil());
+    private boolean isReplayDue(Moment now) {
+        boolean stillTrying = Lifecycle.awaitsThread(operation, now.wall())
+                && now.wall().isBefore(operation.attempts().runUntil());
         return !stillTrying && Lifecycle.replayCanSettle(operation, now);
     }
 

@@ -33,6 +33,12 @@ final class Fence {
      */
     @Nullable
     OutcomeBuilder check(List<StoredOperation> around, @Nullable StoredOperation own) {
+        synchronized (task.knowledge) {
+            return checkLocked(around, own);
+        }
+    }
+
+    private @Nullable OutcomeBuilder checkLocked(List<StoredOperation> around, @Nullable StoredOperation own) {
         String ownId = own == null ? null : own.id();
         List<StoredOperation> others = others(around, ownId);
         StoredOperation original = possibleOriginal(others);
@@ -46,7 +52,9 @@ final class Fence {
     /** The operation that the call could be a rewording of; null if there is none. */
     @Nullable
     StoredOperation originalAmong(List<StoredOperation> around) {
-        return possibleOriginal(others(around, null));
+        synchronized (task.knowledge) {
+            return possibleOriginal(others(around, null));
+        }
     }
 
     /** For when the ledger cannot be read: holds back a call that could be a doubt which the task has been told of. */

@@ -4,6 +4,7 @@ import dev.belay.Caller;
 import dev.belay.Effect;
 import dev.belay.OperationState;
 import dev.belay.Timing;
+import dev.belay.internal.ledger.Agenda;
 import dev.belay.internal.ledger.Intent;
 import dev.belay.internal.ledger.StoredOperation;
 import dev.belay.internal.ledger.Telling;
@@ -106,7 +107,9 @@ final class Identity {
                 && ask.twinKey().equals(operation.intent().twinKey())
                 && !isOwn(operation)
                 && operation.telling().reportedAt() == null
-                && (operation.state().effect() != Effect.NOT_APPLIED || Lifecycle.mayRunAnyMoment(operation));
+                && (operation.state().effect() != Effect.NOT_APPLIED
+                        || Lifecycle.mayRunAnyMoment(operation)
+                        || operation.agenda().request() == Agenda.Request.RUN);
     }
 
     private Finding declinedOr(Finding otherwise) {

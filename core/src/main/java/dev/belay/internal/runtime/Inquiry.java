@@ -47,9 +47,10 @@ final class Inquiry {
     private StoredOperation ask(Invoker reconciler, StoredOperation operation) throws Obstacle {
         Obstacle.throwIfAny(call.refusal());
         Arguments arguments = durable.vault.arguments(operation, tool);
-        Admission.Permit permit = Obstacle.permit(call.admit(true, 0));
+        Admission.Permit permit = Obstacle.permit(call, true, 0);
         // Judged before asking: an attempt that ends while the reconciler looks may have landed after it looked.
-        boolean quiet = durable.lifecycle.isQuiet(operation, durable.ledger.now());
+        boolean quiet = durable.lifecycle.isQuiet(operation, durable.clock.now())
+                && !durable.leases.awaitsThread(operation.id());
         Job job = new Job(attempt -> reconciler.invoke(arguments.values(), attempt), this::accept, true);
         Result result = new Entry(call, job, operation.attempts().count(), operation.id()).run(permit);
         Effect found = result instanceof Result.Returned ? answer : Effect.UNKNOWN;
@@ -80,7 +81,7 @@ final class Inquiry {
 
     private boolean isStillQuiet(Draft draft, StoredOperation asked) {
         return draft.view().attempts().count() == asked.attempts().count()
-                && durable.lifecycle.isQuiet(draft.view(), draft.now());
+                && durable.lifecycle.isQuiet(draft.view(), draft.moment());
     }
 
     /** Runs on the reconciler's thread; completing the entry publishes the answer. */

@@ -13,9 +13,8 @@ import org.jspecify.annotations.Nullable;
  *     interrupting it would only turn a known result into a doubt.
  * @param mask hides the secrets that the text of a rejection may quote
  */
-record Job(
-        Body body, Function<@Nullable Object, Result.Returned> accept, boolean harmless, UnaryOperator<String> mask) {
-    Job(Body body, Function<@Nullable Object, Result.Returned> accept, boolean harmless) {
+record Job(Body body, Function<@Nullable Object, Result> accept, boolean harmless, UnaryOperator<String> mask) {
+    Job(Body body, Function<@Nullable Object, Result> accept, boolean harmless) {
         this(body, accept, harmless, UnaryOperator.identity());
     }
 

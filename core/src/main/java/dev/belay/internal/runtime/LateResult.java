@@ -1,6 +1,5 @@
 package dev.belay.internal.runtime;
 
-import dev.belay.LedgerException;
 import dev.belay.internal.failure.Diagnosis;
 import dev.belay.internal.ledger.StoredOperation;
 import java.util.function.Consumer;
@@ -26,16 +25,11 @@ final class LateResult {
 
     /** Holds the lease until the entry's thread returns, and then records what it came back with. */
     static void await(Entry entry, StoredOperation operation, Durable durable) {
-        durable.leases.hold(operation.id());
-        entry.whenFinished(result -> {
-            Consumer<Draft> edit = edit(entry, result, durable.vault, null);
-            try {
-                durable.ledger.get(operation.id()).ifPresent(current -> durable.journal.update(current, edit));
-            } catch (LedgerException e) {
-                durable.leases.writeLater(operation.id(), edit, e);
-            } finally {
-                durable.leases.release(operation.id());
-            }
-        });
+        // The edit is worked out when it is made, so that the cipher too stays off the thread that completes a future.
+        durable.leases.writeWhenDone(
+                operation.id(),
+                entry.finished()
+                        .thenApply(result -> draft ->
+                                edit(entry, result, durable.vault, null).accept(draft)));
     }
 }

@@ -105,8 +105,8 @@ final class Lifecycle {
                 operation.agenda().doubtSince(), operation.standing().since());
     }
 
-    /** Why an attempt that may run until {@code deadline} could apply the operation twice; null if it could not. */
-    static @Nullable String replayHazard(StoredOperation operation, Instant deadline) {
+    /** Why an attempt that may run for this long could apply the operation twice; null if it could not. */
+    static @Nullable String replayHazard(StoredOperation operation, Moment now, Duration allowed) {
         Intent intent = operation.intent();
         Instant first = operation.attempts().firstAt();
         if (!hasDoubt(operation) || first == null || intent.kind() == ToolEffect.Kind.NATURAL) {
@@ -115,28 +115,30 @@ final class Lifecycle {
         if (intent.kind() != ToolEffect.Kind.KEYED) {
             return "An earlier attempt may have been applied, and the tool sends no idempotency key.";
         }
-        return deadline.isAfter(first.plus(intent.keyTtl()))
+        return now.latestSince(operation.attempts().firstClock()).plus(allowed).isAfter(first.plus(intent.keyTtl()))
                 ? "An earlier attempt may have been applied, and the service may have forgotten its idempotency key."
                 : null;
     }
 
     /** Why no one but the task that asked may start another attempt; null if an operator or recovery may. */
     @Nullable
-    String retryRefusal(StoredOperation operation, Instant now) {
+    String retryRefusal(StoredOperation operation, Moment now) {
         if (operation.state() != OperationState.DEFERRED && !operation.state().isInDoubt()) {
             return "Only a deferred or doubtful operation can be retried, and this one is " + operation.state() + ".";
         }
-        return replayRefusal(operation, now, now.plus(terms.deadline()));
+        return replayRefusal(operation, now, terms.deadline());
     }
 
-    private static @Nullable String replayRefusal(StoredOperation operation, Instant now, Instant deadline) {
+    private static @Nullable String replayRefusal(StoredOperation operation, Moment now, Duration allowed) {
         if (operation.intent().kind() == ToolEffect.Kind.NATURAL) {
             return "It sets a value, so a late replay could overwrite a newer one. Only its conversation can ask again.";
         }
-        if (hasDoubt(operation) && operation.intent().needsApproval() && !isGranted(operation, now)) {
+        if (hasDoubt(operation)
+                && operation.intent().needsApproval()
+                && !isGranted(operation, now.latestSince(operation.attempts().firstClock()))) {
             return "An earlier attempt may have been applied, and its approval has lapsed.";
         }
-        return replayHazard(operation, deadline);
+        return replayHazard(operation, now, allowed);
     }
 
     /** Why the operation cannot be done a second time on purpose; null if it can. */
@@ -153,8 +155,8 @@ final class Lifecycle {
     }
 
     /** Whether a replay under the key could settle the doubt with no person involved. */
-    static boolean replayCanSettle(StoredOperation operation, Instant now) {
-        return operation.standing().retryable() && replayRefusal(operation, now, now) == null;
+    static boolean replayCanSettle(StoredOperation operation, Moment now) {
+        return operation.standing().retryable() && replayRefusal(operation, now, Duration.ZERO) == null;
     }
 
     /** The declaration that would have settled a failed attempt, unless the tool's own are likely to. */
@@ -173,15 +175,17 @@ final class Lifecycle {
     }
 
     /** Whether no attempt can still send anything, so that a reconciler's "never applied" can be believed. */
-    boolean isQuiet(StoredOperation operation, Instant now) {
+    boolean isQuiet(StoredOperation operation, Moment now) {
         Attempts attempts = operation.attempts();
-        return attempts.inFlight().isEmpty() || !now.isBefore(after(attempts.leaseUntil(), Timing.LOST_WORKER_GRACE));
+        return attempts.inFlight().isEmpty()
+                || !now.earliestSince(attempts.leaseClock())
+                        .isBefore(after(attempts.leaseUntil(), Timing.LOST_WORKER_GRACE));
     }
 
-    boolean canSettleAlone(StoredOperation operation, Instant now) {
-        return now.isBefore(after(doubtSince(operation), Timing.REVIEW_AFTER))
+    boolean canSettleAlone(StoredOperation operation, Moment now) {
+        return now.wall().isBefore(after(doubtSince(operation), Timing.REVIEW_AFTER))
                 && (operation.intent().reconcilable()
-                        || awaitsThread(operation, now)
+                        || awaitsThread(operation, now.wall())
                         || replayCanSettle(operation, now));
     }
 

@@ -31,7 +31,11 @@ final class Obstacle extends Exception {
         }
     }
 
-    static Admission.Permit permit(Admission.Answer answer) throws Obstacle {
+    static Admission.Permit permit(Call call, boolean retry, long tokens) throws Obstacle {
+        if (call.engine.hung.isFull(call.target.dependency())) {
+            throw new Obstacle(call.engine.hung.refusal(call.target.dependency()));
+        }
+        Admission.Answer answer = call.admit(retry, tokens);
         if (answer instanceof Admission.Refusal refusal) {
             throw new Obstacle(refusal.failure());
         }

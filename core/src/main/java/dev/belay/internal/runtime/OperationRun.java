@@ -4,6 +4,7 @@ import dev.belay.Failure;
 import dev.belay.FailureClass;
 import dev.belay.LedgerException;
 import dev.belay.OperationState;
+import dev.belay.internal.Exceptions;
 import dev.belay.internal.admission.Admission;
 import dev.belay.internal.arguments.Arguments;
 import dev.belay.internal.arguments.InvalidValue;
@@ -81,7 +82,7 @@ final class OperationRun {
     boolean run() {
         try {
             Retries.run(call, operation.id(), firstWait(), this::turn);
-        } catch (RuntimeException e) {
+        } catch (RuntimeException | Error e) {
             if (!holding && !(e instanceof LedgerException failure && failure.mayHaveCommitted())) {
                 throw e;
             }
@@ -142,8 +143,7 @@ final class OperationRun {
             if (lacksApproval(durable.ledger.now())) {
                 return askForApproval();
             }
-            Admission.Permit permit =
-                    Obstacle.permit(call.admit(operation.attempts().count() > 0, 0));
+            Admission.Permit permit = Obstacle.permit(call, operation.attempts().count() > 0, 0);
             return start(permit) ? attempt(arguments, permit) : stop(draft -> {});
         } catch (Obstacle obstacle) {
             return stopAt(obstacle.failed());
@@ -157,11 +157,9 @@ final class OperationRun {
         // A tool that has since withdrawn or shortened its promise is held to the weaker one.
         Intent intent = operation.intent();
         Duration shortenedBy = intent.keyTtl().minus(tool.effect().keyTtl());
-        Instant deadline = durable.ledger
-                .now()
-                .plus(call.remaining())
-                .plus(shortenedBy.isNegative() ? Duration.ZERO : shortenedBy);
-        return intent.kind() == tool.effect().kind() && Lifecycle.replayHazard(operation, deadline) == null;
+        Duration allowed = call.remaining().plus(shortenedBy.isNegative() ? Duration.ZERO : shortenedBy);
+        return intent.kind() == tool.effect().kind()
+                && Lifecycle.replayHazard(operation, durable.clock.now(), allowed) == null;
     }
 
     /** Authorization and validation are checked again for each attempt, on objects that no earlier one has touched. */
@@ -339,15 +337,13 @@ final class OperationRun {
      * A success stays a success, and is written when the ledger is back. Anything else is reported as unknown: if this
      * worker dies first, that is all that recovery will know, and it may then replay.
      */
-    private void endUnwritten(RuntimeException cause) {
-        durable.leases.writeLater(
-                operation.id(),
-                unwritten.andThen(draft -> {
-                    if (draft.isHeldBy(runner)) {
-                        draft.rest();
-                    }
-                }),
-                cause);
+    private void endUnwritten(Throwable cause) {
+        Exceptions.warn(LOG, "A write for operation " + operation.id() + " failed, and will be tried again", cause);
+        durable.leases.owe(operation.id(), unwritten.andThen(draft -> {
+            if (draft.isHeldBy(runner)) {
+                draft.rest();
+            }
+        }));
         attemptsLeft = 0;
         Draft assumed = durable.journal.draft(operation);
         if (returned != null) {

@@ -4,6 +4,7 @@ import dev.belay.Activity;
 import dev.belay.Backlog;
 import dev.belay.Effect;
 import dev.belay.HistoryEntry;
+import dev.belay.NextAction;
 import dev.belay.Operation;
 import dev.belay.OperationQuery;
 import dev.belay.OperationState;
@@ -11,6 +12,8 @@ import dev.belay.Operations;
 import dev.belay.Outcome;
 import dev.belay.Page;
 import dev.belay.internal.ledger.Agenda;
+import dev.belay.internal.ledger.Guard;
+import dev.belay.internal.ledger.Lookup;
 import dev.belay.internal.ledger.StoredOperation;
 import java.time.Duration;
 import java.time.Instant;
@@ -19,6 +22,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.NoSuchElementException;
 import java.util.Optional;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -30,8 +34,10 @@ final class OperatorDesk implements Operations {
     private final Engine engine;
     private final Durable durable;
     private final @Nullable Integer expectedRevision;
+    private final @Nullable String overruled;
 
-    OperatorDesk(Engine engine, Durable durable, @Nullable Integer expectedRevision) {
+    OperatorDesk(Engine engine, Durable durable, @Nullable Integer expectedRevision, @Nullable String overruled) {
+        this.overruled = overruled;
         this.engine = engine;
         this.durable = durable;
         this.expectedRevision = expectedRevision;
@@ -86,8 +92,7 @@ final class OperatorDesk implements Operations {
                         "Its arguments are encrypted, and this process cannot show them. Approve it where the application's"
                                 + " cipher is, such as in its own console.");
             }
-            draft.grant(by);
-            return null;
+            return unlessRedone(draft, detail -> draft.grant(by, detail));
         });
     }
 
@@ -142,7 +147,7 @@ final class OperatorDesk implements Operations {
             if (!isReconcilable(draft.base())) {
                 return refused(draft.base(), "Its tool has no reconciler.");
             }
-            draft.request(Agenda.Request.RECONCILE, by);
+            draft.request(Agenda.Request.RECONCILE, by, "");
             return null;
         });
     }
@@ -162,20 +167,37 @@ final class OperatorDesk implements Operations {
             if (reconciled.effect() == Effect.APPLIED || reconciled.status() == Outcome.Status.BLOCKED) {
                 return reconciled;
             }
-            desk = new OperatorDesk(engine, durable, null);
+            desk = new OperatorDesk(engine, durable, null, overruled);
         }
         return desk.act(id, draft -> {
             String refusal = retryRefusal(draft.base());
             if (refusal != null) {
                 return refused(draft.base(), refusal);
             }
-            draft.request(Agenda.Request.RUN, by);
-            return null;
+            return unlessRedone(draft, detail -> draft.request(Agenda.Request.RUN, by, detail));
         });
     }
 
     private @Nullable String retryRefusal(StoredOperation operation) {
-        return durable.lifecycles.of(operation).retryRefusal(operation, durable.ledger.now());
+        return durable.lifecycles.of(operation).retryRefusal(operation, durable.clock.now());
+    }
+
+    /** Makes a decision that lets the operation run. The decision takes the detail for its history. */
+    private @Nullable OutcomeBuilder unlessRedone(Draft draft, Consumer<String> decision) {
+        List<StoredOperation> redos = Redos.of(draft.base(), durable.ledger);
+        if (redos.isEmpty() || redos.get(0).id().equals(overruled)) {
+            decision.accept(redos.isEmpty() ? "" : "Despite operation " + overruled);
+            return null;
+        }
+        StoredOperation newest = redos.get(0);
+        String others = redos.size() == 1 ? "" : ", and so may " + (redos.size() - 1) + " more before it";
+        return refused(
+                        draft.base(),
+                        "Operation " + newest.id() + " of " + newest.intent().tool() + " is " + newest.state()
+                                + " and may have done the same" + others
+                                + ". Compare them, and overrule this only if they are different actions.")
+                .blockedBy(newest.id())
+                .nextAction(NextAction.STOP_FOR_REVIEW);
     }
 
     private boolean isReconcilable(StoredOperation operation) {
@@ -193,6 +215,15 @@ final class OperatorDesk implements Operations {
                 return refused(operation, "It has changed since it was read, and is now " + operation.state() + ".")
                         .build();
             }
+            // Read before the action decides, so that a call which is recorded meanwhile makes it decide again.
+            List<Guard> guards = durable.ledger
+                    .read(new Lookup(
+                            operation.intent().scope(),
+                            "",
+                            null,
+                            null,
+                            operation.intent().twinKey()))
+                    .guards();
             Draft draft = durable.journal.draft(operation);
             OutcomeBuilder refusal = action.apply(draft);
             if (refusal != null) {
@@ -202,7 +233,7 @@ final class OperatorDesk implements Operations {
             if (tool != null) {
                 draft.handleInline();
             }
-            StoredOperation stored = durable.journal.commit(List.of(), List.of(draft));
+            StoredOperation stored = durable.journal.commit(guards, List.of(draft));
             if (stored != null) {
                 return carryOut(stored, tool);
             }
@@ -242,7 +273,12 @@ final class OperatorDesk implements Operations {
 
     @Override
     public Operations ifUnchanged(int revision) {
-        return new OperatorDesk(engine, durable, revision);
+        return new OperatorDesk(engine, durable, revision, overruled);
+    }
+
+    @Override
+    public Operations despite(String otherOperationId) {
+        return new OperatorDesk(engine, durable, expectedRevision, otherOperationId.strip());
     }
 
     @Override

@@ -13,6 +13,8 @@ import dev.belay.internal.arguments.ToolBinder;
 import dev.belay.spi.Invocation;
 import dev.belay.spi.Tracing;
 import java.time.Duration;
+import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -42,7 +44,7 @@ final class Reception {
         Tool tool = task.tool(name);
         return tool == null
                 ? new ToolResult<>(callUnregistered(name, binding), Optional.empty())
-                : callTool(tool, binding);
+                : callTool(tool, binding, Objects.requireNonNullElse(arguments, ""));
     }
 
     @SuppressWarnings("unchecked") // The wrapper was generated from the tool's own signature.
@@ -51,7 +53,7 @@ final class Reception {
         if (tool == null) {
             return new ToolResult<>(unknownTool(), Optional.empty());
         }
-        ToolResult<Object> result = callTool(tool, binder -> binder.bind(arguments, invocation));
+        ToolResult<Object> result = callTool(tool, binder -> binder.bind(arguments, invocation), null);
         Optional<Object> value =
                 result.value().or(() -> result.outcome().output().flatMap(output -> stored(tool, output)));
         return new ToolResult<>(result.outcome(), (Optional<T>) value);
@@ -66,18 +68,18 @@ final class Reception {
         }
     }
 
-    private ToolResult<Object> callTool(Tool tool, Binding binding) {
+    private ToolResult<Object> callTool(Tool tool, Binding binding, @Nullable String json) {
         boolean withinBudget = spendToolCall();
         try (Trace span = task.start(Tracing.Kind.TOOL, tool.name());
                 Call call =
                         task.open(tool.target(), withinBudget && !task.spending.isOutOfRepairs(tool.name()), span)) {
-            Outcome outcome = bindAndRun(call, tool, binding);
+            Outcome outcome = bindAndRun(call, tool, binding, json);
             ended(span, outcome, tool.name(), call::elapsed);
             return new ToolResult<>(outcome, outcome.output().map(shown -> call.value()));
         }
     }
 
-    private Outcome bindAndRun(Call call, Tool tool, Binding binding) {
+    private Outcome bindAndRun(Call call, Tool tool, Binding binding, @Nullable String json) {
         Arguments arguments;
         try {
             arguments = binding.bind(tool.binder());
@@ -91,14 +93,14 @@ final class Reception {
                             .message(e.getMessage())
                             .attemptsRemaining(task.spending.spendRepair(tool.name()))
                     : OutcomeBuilder.refused(tool, refusal);
-            return turnedAway(tool, outcome.build(call));
+            return turnedAway(tool, json == null ? null : new SentArguments(json, e.places()), outcome.build(call));
         }
         try {
             return tool.effect().isReadOnly()
                     ? new Read(call, task, tool, arguments).run()
                     : Submission.of(call, task, tool, arguments).submit();
-        } catch (RuntimeException e) {
-            return turnedAway(tool, fault(tool.name(), tool.effect().isReadOnly(), e));
+        } catch (RuntimeException | Error e) {
+            return turnedAway(tool, null, fault(tool.name(), tool.effect().isReadOnly(), e));
         }
     }
 
@@ -118,7 +120,7 @@ final class Reception {
                         .message(e.getMessage())
                         .attemptsRemaining(task.spending.spendRepair(name))
                         .build();
-            } catch (RuntimeException e) {
+            } catch (RuntimeException | Error e) {
                 outcome = fault(null, false, e);
             }
             ended(span, outcome, name, () -> Duration.ofNanos(engine.time.nanoTime() - start));
@@ -136,7 +138,7 @@ final class Reception {
     }
 
     /** Belay's own fault. It is not known how far the call got, so a side effect is not called "not applied". */
-    private static Outcome fault(@Nullable String tool, boolean read, RuntimeException error) {
+    private static Outcome fault(@Nullable String tool, boolean read, Throwable error) {
         Exceptions.warn(LOG, "A call failed inside Belay; please report this", error);
         return new OutcomeBuilder(tool, read ? Effect.NONE : Effect.UNKNOWN)
                 .status(read ? Outcome.Status.FAILED : Outcome.Status.NEEDS_REVIEW)
@@ -144,7 +146,7 @@ final class Reception {
                 .build();
     }
 
-    Outcome refuse(String name, FailureClass failureClass, String message) {
+    Outcome refuse(String name, @Nullable String arguments, FailureClass failureClass, String message) {
         Tool tool = task.tool(name);
         Outcome outcome = OutcomeBuilder.refused(tool, Failure.notApplied(failureClass))
                 .message(message)
@@ -154,12 +156,12 @@ final class Reception {
                 ended(span, outcome, name, () -> Duration.ZERO);
             }
         }
-        return turnedAway(tool, outcome);
+        return turnedAway(tool, new SentArguments(Objects.requireNonNullElse(arguments, ""), List.of()), outcome);
     }
 
-    private Outcome turnedAway(@Nullable Tool tool, Outcome outcome) {
+    private Outcome turnedAway(@Nullable Tool tool, @Nullable SentArguments sent, Outcome outcome) {
         if (tool != null && !tool.effect().isReadOnly()) {
-            task.asked.turnedAway(null, outcome, task.spending.round());
+            task.asked.turnedAway(null, sent, outcome, task.spending.round());
         }
         return outcome;
     }

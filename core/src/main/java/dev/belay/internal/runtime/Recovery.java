@@ -1,5 +1,6 @@
 package dev.belay.internal.runtime;
 
+import dev.belay.BackgroundHealth;
 import dev.belay.OperationState;
 import dev.belay.Timing;
 import dev.belay.internal.Exceptions;
@@ -12,8 +13,6 @@ import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.RejectedExecutionException;
-import java.util.concurrent.Semaphore;
 import java.util.function.IntUnaryOperator;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -24,7 +23,7 @@ import org.slf4j.LoggerFactory;
  */
 final class Recovery {
     private static final Logger LOG = LoggerFactory.getLogger(Recovery.class);
-    private static final int AT_ONCE = 32;
+
     private static final int UPKEEP_BATCH = 200;
     private static final Duration LONGEST_PAUSE = Duration.ofSeconds(20);
     private static final Duration PURGE_INTERVAL = Duration.ofHours(1);
@@ -34,13 +33,14 @@ final class Recovery {
     private final DeadLetters deadLetters;
     private final Routine passes;
     private final Routine retention;
-    private final Semaphore slots = new Semaphore(AT_ONCE);
+    private final RecoverySlots slots;
     private final Map<String, CompletableFuture<Void>> underWay = new ConcurrentHashMap<>();
 
     Recovery(Engine engine, Durable durable, DeadLetters deadLetters) {
         this.engine = engine;
         this.durable = durable;
         this.deadLetters = deadLetters;
+        slots = new RecoverySlots(engine.time);
         Duration interval = durable.lifecycle.timing(Timing.RECOVERY_INTERVAL);
         passes = new Routine(engine, "Recovery", this::handOut, interval, LONGEST_PAUSE);
         retention = new Routine(engine, "Retention", this::purge, PURGE_INTERVAL, PURGE_INTERVAL);
@@ -54,6 +54,10 @@ final class Recovery {
         }
     }
 
+    List<BackgroundHealth> health() {
+        return List.of(passes.health(), retention.health());
+    }
+
     void stop() {
         passes.stop();
         retention.stop();
@@ -61,19 +65,18 @@ final class Recovery {
 
     /** One pass, to its end. */
     void runPass() {
+        durable.leases.writeOwed();
         handOut();
         CompletableFuture.allOf(underWay.values().toArray(CompletableFuture<?>[]::new))
                 .join();
     }
 
     private void handOut() {
-        durable.leases.writeOwed();
         Set<String> taken = new HashSet<>();
         boolean more = true;
         while (more && !engine.calls.isClosed()) {
             // Claims no more than it can start on, so that other workers can take the rest.
-            slots.acquireUninterruptibly();
-            int free = 1 + slots.drainPermits();
+            int free = slots.takeAll();
             int limit = free;
             try {
                 List<StoredOperation> due = durable.ledger.claimDue(
@@ -98,32 +101,36 @@ final class Recovery {
         if (underWay.putIfAbsent(operation.id(), done) != null) {
             return false;
         }
+        RecoverySlots.Slot slot = slots.new Slot();
         try {
             engine.threads.execute(() -> {
                 try {
-                    tend(operation);
+                    tend(operation, slot);
                 } catch (Throwable e) {
                     // Its claim runs out, and it is taken up again.
                     Exceptions.warn(LOG, "Recovery of operation " + operation.id() + " was put off", e);
                 } finally {
                     underWay.remove(operation.id());
-                    slots.release();
+                    slot.release();
                     done.complete(null);
                 }
             });
             return true;
-        } catch (RejectedExecutionException e) {
+        } catch (RuntimeException | Error noThread) {
             underWay.remove(operation.id());
             done.complete(null);
-            return false;
+            throw noThread;
         }
     }
 
-    private void tend(StoredOperation claimed) {
+    private void tend(StoredOperation claimed, RecoverySlots.Slot slot) {
         StoredOperation operation = durable.aged(claimed);
         Tool tool = engine.registry.sideEffect(operation.intent().tool());
         if (tool != null) {
-            operation = Errand.run(engine, tool, operation).operation();
+            StoredOperation due = operation;
+            String callee =
+                    Errand.isOfferDue(due) ? "the approver" : tool.target().dependency();
+            operation = slot.call(callee, () -> Errand.run(engine, tool, due).operation(), due);
         }
         if (operation.state() == OperationState.UNKNOWN) {
             operation = durable.journal.update(operation, draft -> {
@@ -134,7 +141,8 @@ final class Recovery {
         }
         // Another application's letter is not used up on this one's log.
         if (tool != null || deadLetters.hasSink()) {
-            operation = deadLetters.deliver(operation);
+            StoredOperation owed = operation;
+            operation = slot.call("the dead-letter sink", () -> deadLetters.deliver(owed), owed);
         }
         if (operation.agenda().dueAt() != null) {
             durable.journal.update(operation, Draft::endRound);

@@ -53,7 +53,7 @@ final class RepeatableRun {
             Obstacle.throwIfAny(call.refusal());
             Job job = work.job(made + 1);
             boolean retry = attemptsLeft < call.target.policy().maxAttempts();
-            return attempt(job, Obstacle.permit(call.admit(retry, work.estimatedTokens())));
+            return attempt(job, Obstacle.permit(call, retry, work.estimatedTokens()));
         } catch (Obstacle obstacle) {
             result = obstacle.failed();
             return Optional.empty();

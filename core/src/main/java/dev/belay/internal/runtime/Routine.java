@@ -1,14 +1,22 @@
 package dev.belay.internal.runtime;
 
+import dev.belay.BackgroundHealth;
 import dev.belay.internal.Exceptions;
 import dev.belay.spi.TimeSource;
 import java.time.Duration;
-import java.util.concurrent.RejectedExecutionException;
+import java.time.Instant;
+import java.util.Optional;
+import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Background work that runs again and again, outlives its own failures, and backs off while they last. */
+/**
+ * Background work that runs again and again, outlives whatever it throws, and backs off while that lasts.
+ *
+ * <p>In real time it keeps a thread of its own, so it goes on when the process can start no more threads or allocate no
+ * timer. On an injected clock each run is an alarm.
+ */
 final class Routine {
     private static final Logger LOG = LoggerFactory.getLogger(Routine.class);
 
@@ -18,7 +26,10 @@ final class Routine {
     private final Duration pause;
     private final Duration longestPause;
     private volatile boolean stopped;
-    private volatile TimeSource.@Nullable Alarm alarm;
+    private volatile TimeSource.@Nullable Alarm wakeUp;
+    private volatile @Nullable Failing failing;
+
+    private record Failing(Instant since, int runs, String cause) {}
 
     Routine(Engine engine, String name, Runnable work, Duration pause, Duration longestPause) {
         this.engine = engine;
@@ -29,45 +40,79 @@ final class Routine {
     }
 
     void start(Duration delay) {
-        schedule(delay, 0);
+        if (engine.time instanceof SystemTime) {
+            Thread thread = Threads.daemons("belay-background").newThread(() -> loop(delay));
+            wakeUp = () -> LockSupport.unpark(thread);
+            thread.start();
+        } else {
+            schedule(delay);
+        }
     }
 
     void stop() {
         stopped = true;
-        TimeSource.Alarm pending = alarm;
+        TimeSource.Alarm pending = wakeUp;
         if (pending != null) {
             pending.cancel();
         }
     }
 
-    private void schedule(Duration delay, int failures) {
+    BackgroundHealth health() {
+        Optional<Failing> trouble = Optional.ofNullable(failing);
+        return new BackgroundHealth(name, trouble.map(Failing::since), trouble.map(Failing::cause));
+    }
+
+    private void loop(Duration firstDelay) {
+        for (Duration delay = firstDelay; !stopped; delay = runOnce()) {
+            long start = System.nanoTime();
+            for (long left = delay.toNanos();
+                    left > 0 && !stopped;
+                    left = delay.toNanos() - (System.nanoTime() - start)) {
+                boolean unused = Thread.interrupted();
+                LockSupport.parkNanos(left);
+            }
+        }
+    }
+
+    private void schedule(Duration delay) {
         if (!stopped) {
-            alarm = engine.time.schedule(delay, () -> {
+            wakeUp = engine.time.schedule(delay, () -> {
                 try {
-                    engine.threads.execute(() -> run(failures));
-                } catch (RejectedExecutionException e) {
-                    failed(e, failures);
+                    engine.threads.execute(() -> schedule(runOnce()));
+                } catch (Throwable noThread) {
+                    schedule(failed(noThread));
                 }
             });
         }
     }
 
-    private void run(int failures) {
-        if (stopped) {
-            return;
-        }
+    /** Returns the wait before the next run. */
+    private Duration runOnce() {
         try {
-            work.run();
-            schedule(pause, 0);
-        } catch (RuntimeException | Error e) {
-            failed(e, failures);
+            if (!stopped) {
+                work.run();
+            }
+            failing = null;
+            return pause;
+        } catch (Throwable e) {
+            return failed(e);
         }
     }
 
-    private void failed(Throwable error, int failures) {
-        if (!stopped) {
-            Exceptions.warn(LOG, name + " failed, and will be tried again", error);
-            schedule(Backoff.halfJitter(pause, longestPause, failures, engine.random), failures + 1);
+    private Duration failed(Throwable error) {
+        try {
+            Failing before = failing;
+            int runs = before == null ? 0 : before.runs();
+            failing = new Failing(
+                    before == null ? engine.time.instant() : before.since(),
+                    runs + 1,
+                    error.getClass().getName());
+            if (!stopped) {
+                Exceptions.warn(LOG, name + " failed, and will be tried again", error);
+            }
+            return Backoff.halfJitter(pause, longestPause, runs, engine.random);
+        } catch (Throwable noMemoryEvenForThat) {
+            return pause;
         }
     }
 }

@@ -13,11 +13,13 @@ import dev.belay.Outcome;
 import dev.belay.TaskReport;
 import dev.belay.ToolResult;
 import dev.belay.internal.Exceptions;
+import dev.belay.internal.ledger.Deadline;
 import dev.belay.internal.ledger.Scopes;
 import dev.belay.internal.ledger.StoredOperation;
 import dev.belay.spi.Invocation;
 import dev.belay.spi.Tracing;
 import dev.belay.spi.TypedCalls;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.LinkedHashSet;
@@ -37,10 +39,16 @@ import org.slf4j.LoggerFactory;
 final class RunningTask implements AgentTask, TypedCalls {
     private static final Logger LOG = LoggerFactory.getLogger(RunningTask.class);
 
+    /** How long a task waits for the ledger outside its calls. Whatever it misses there errs on the safe side. */
+    private static final Duration LEDGER_PATIENCE = Duration.ofSeconds(2);
+
     final String id;
     final List<ContextCarrier.Snapshot> context;
     final Spending spending;
     final TaskMemory memory;
+    /** Held while {@link #memory} and {@link #stops} change together, and while the fence reads them. */
+    final Object knowledge = new Object();
+
     final Stops stops = new Stops();
     final Asked asked = new Asked();
     final Map<String, Read.Failing> failingReads = new ConcurrentHashMap<>();
@@ -91,8 +99,8 @@ final class RunningTask implements AgentTask, TypedCalls {
     }
 
     @Override
-    public Outcome refuse(String name, FailureClass failureClass, String message) {
-        return new Reception(engine, this).refuse(name, failureClass, message);
+    public Outcome refuse(String name, @Nullable String arguments, FailureClass failureClass, String message) {
+        return new Reception(engine, this).refuse(name, arguments, failureClass, message);
     }
 
     Trace start(Tracing.Kind kind, String subject) {
@@ -111,11 +119,13 @@ final class RunningTask implements AgentTask, TypedCalls {
 
     /** Takes in an operation that a call has come upon, before that call or another can settle it. */
     void meets(StoredOperation operation) {
-        memory.heardOf(operation);
-        boolean siblingRunsIt = operation.state() == OperationState.RUNNING
-                && id.equals(operation.telling().task());
-        if (operation.state().effect() == Effect.UNKNOWN && !siblingRunsIt) {
-            stops.doubt(operation.id());
+        synchronized (knowledge) {
+            memory.heardOf(operation);
+            boolean siblingRunsIt = operation.state() == OperationState.RUNNING
+                    && id.equals(operation.telling().task());
+            if (operation.state().effect() == Effect.UNKNOWN && !siblingRunsIt) {
+                stops.doubt(operation.id());
+            }
         }
     }
 
@@ -124,22 +134,24 @@ final class RunningTask implements AgentTask, TypedCalls {
      *
      * @param wanted false if it only looked
      */
-    void told(Ask ask, StoredOperation operation, Outcome outcome, boolean wanted) {
-        if (outcome.effect() == Effect.APPLIED && stops.hasDoubtAbout(operation.id())) {
-            memory.confirmed(operation.id(), spending.round());
-        }
-        memory.saw(operation, outcome);
-        // A twin's own conversation cannot be recognised again, so whoever finds it hears of it instead.
-        if (operation.intent().caller().equals(caller) || ask.twinKey() != null) {
-            memory.willReport(operation);
-        }
-        boolean siblingRunsIt = outcome.status() == Outcome.Status.IN_PROGRESS
-                && id.equals(operation.telling().task());
-        if (!siblingRunsIt) {
-            stops.learn(ask, outcome, wanted);
+    void told(Ask ask, @Nullable SentArguments sent, StoredOperation operation, Outcome outcome, boolean wanted) {
+        synchronized (knowledge) {
+            if (outcome.effect() == Effect.APPLIED && stops.hasDoubtAbout(operation.id())) {
+                memory.confirmed(operation.id(), spending.round());
+            }
+            memory.saw(operation, outcome);
+            // A twin's own conversation cannot be recognised again, so whoever finds it hears of it instead.
+            if (operation.intent().caller().equals(caller) || ask.twinKey() != null) {
+                memory.willReport(operation);
+            }
+            boolean siblingRunsIt = outcome.status() == Outcome.Status.IN_PROGRESS
+                    && id.equals(operation.telling().task());
+            if (!siblingRunsIt) {
+                stops.learn(ask, outcome, wanted);
+            }
         }
         if (wanted) {
-            asked.reached(ask, operation.id(), outcome, spending.round());
+            asked.reached(ask, sent, operation.id(), outcome, spending.round());
         } else {
             asked.looked(ask, operation.id(), outcome, spending.round());
         }
@@ -189,7 +201,14 @@ final class RunningTask implements AgentTask, TypedCalls {
 
     @Override
     public List<Outcome> carriedOver() {
-        return hasSideEffects() ? CarriedOver.into(this, engine.durable()) : List.of();
+        try (Deadline.Scope unused = patience()) {
+            return hasSideEffects() ? CarriedOver.into(this, engine.durable()) : List.of();
+        }
+    }
+
+    private Deadline.Scope patience() {
+        long start = engine.time.nanoTime();
+        return Deadline.within(() -> LEDGER_PATIENCE.minusNanos(engine.time.nanoTime() - start));
     }
 
     boolean hasSideEffects() {
@@ -255,7 +274,9 @@ final class RunningTask implements AgentTask, TypedCalls {
 
     @Override
     public TaskReport report() {
-        return new TaskReport(caller, asked.entries(this::currentStanding), stoppedBy());
+        try (Deadline.Scope unused = patience()) {
+            return new TaskReport(caller, asked.entries(this::currentStanding), stoppedBy());
+        }
     }
 
     private Optional<Outcome> currentStanding(String operationId) {
@@ -279,7 +300,8 @@ final class RunningTask implements AgentTask, TypedCalls {
 
     @Override
     public void close() {
-        close(true);
+        // A close() also ends a block that threw. A named conversation is taken at its word, as it can be resumed.
+        close(!caller.isUnnamed());
     }
 
     @Override
@@ -292,7 +314,7 @@ final class RunningTask implements AgentTask, TypedCalls {
         stoppedBy();
         Map<String, OperationState> seen = memory.toReport();
         if (end(null) && delivered && !seen.isEmpty()) {
-            try {
+            try (Deadline.Scope unused = patience()) {
                 engine.durable().ledger.markReported(seen);
             } catch (LedgerException e) {
                 Exceptions.warn(

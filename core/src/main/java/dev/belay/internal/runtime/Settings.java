@@ -43,6 +43,7 @@ public final class Settings {
 
     public @Nullable Function<TimeSource, Ledger> ledger;
     public @Nullable LedgerCipher cipher;
+    public int maxHungCalls = 64;
     public boolean backgroundRecovery = true;
     public String defaultOwner = "operators";
 

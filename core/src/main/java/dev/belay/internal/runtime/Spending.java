@@ -5,6 +5,7 @@ import dev.belay.spi.TimeSource;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /** A task's account of its budget. Thread-safe. */
 final class Spending {
@@ -50,6 +51,11 @@ final class Spending {
     /** The model's reply that the current calls belong to. With no model, each call is a round of its own. */
     synchronized int round() {
         return round;
+    }
+
+    /** Names the model's current reply; null if the task has no model. */
+    synchronized @Nullable String reply(String task) {
+        return roundsAreMarked ? task + "/" + round : null;
     }
 
     /** Returns false if the budget does not allow it. */

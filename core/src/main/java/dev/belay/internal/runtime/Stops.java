@@ -62,6 +62,11 @@ final class Stops {
         } else {
             doubts.remove(id);
         }
+        if (outcome.effect() == Effect.APPLIED) {
+            stops.values()
+                    .removeIf(stop -> stop.reason() == Reason.REFUSAL
+                            && stop.fingerprint().equals(ask.fingerprint()));
+        }
         String key = id == null ? ask.fingerprint() : id;
         Stop earlier = stops.get(key);
         if (earlier != null && earlier.reason() == Reason.REFUSAL && outcome.effect() == Effect.NOT_APPLIED) {
@@ -82,7 +87,9 @@ final class Stops {
             return Reason.DOUBT;
         }
         FailureClass failureClass = outcome.failureClass().orElse(null);
-        if (failureClass == FailureClass.DENIED || failureClass == FailureClass.CIRCUIT_OPEN) {
+        // A denial that may pass is an outage of the authorizer, and not a decision.
+        if ((failureClass == FailureClass.DENIED && !outcome.retryable())
+                || failureClass == FailureClass.CIRCUIT_OPEN) {
             return Reason.REFUSAL;
         }
         return outcome.status() == Outcome.Status.AWAITING_APPROVAL ? Reason.PENDING_APPROVAL : null;

@@ -126,8 +126,11 @@ final class Submission {
         Surroundings around = durable.ledger.read(ask.lookup(task.scope(), task.id));
         List<StoredOperation> read = withLooseEnds(around.operations());
         lastRead = read;
-        if (durable.leases.writeOwed()) {
+        if (read.stream().anyMatch(operation -> durable.leases.writeOwed(operation.id()))) {
             return null;
+        }
+        if (read.stream().anyMatch(operation -> ask.equalsThatOf(operation) && durable.leases.isOwed(operation.id()))) {
+            throw new LedgerException("The result of an equal call has yet to be written", null);
         }
         List<StoredOperation> operations = read.stream().map(durable::aged).toList();
         Identity.Finding finding = subject.find(operations);
@@ -240,7 +243,7 @@ final class Submission {
         if (state.isInDoubt() && !tool.isNatural()) {
             // A replay is the same operation under the same key, so it can be neither a duplicate nor a way round.
             boolean replays =
-                    state == OperationState.UNKNOWN && Lifecycle.replayCanSettle(operation, durable.ledger.now());
+                    state == OperationState.UNKNOWN && Lifecycle.replayCanSettle(operation, durable.clock.now());
             return replays ? run(operation, claim, null) : found(operation);
         }
         OutcomeBuilder held = heldBack(operations, operation);
@@ -257,6 +260,12 @@ final class Submission {
         }
         OutcomeBuilder blocked = new Fence(task, durable, ask).check(operations, own);
         if (blocked == null && !charged) {
+            String original = subject.repeatOf();
+            if (original != null && own == null && !task.spending.spendRepeat()) {
+                return OutcomeBuilder.heldBackBy(original, Effect.APPLIED, tool)
+                        .failureClass(FailureClass.BUDGET_EXHAUSTED)
+                        .message("This task has no repeats left.");
+            }
             charged = true;
             boolean paidFor = own != null && ask.equalsThatOf(own) && task.memory.lastSeen(own.id()) != null;
             if (!paidFor && !task.spending.spendSideEffect()) {
@@ -289,7 +298,7 @@ final class Submission {
                 tool.definition().reconciler().isPresent(),
                 subject.repeatOf(),
                 call.trace.traceparent(),
-                task.id + "/" + task.spending.round(),
+                task.spending.reply(task.id),
                 now);
         String shown =
                 arguments.masked().map(masked -> durable.vault.seal(masked, id)).orElse(null);
@@ -325,8 +334,14 @@ final class Submission {
         }
         Outcome outcome = builder.build(call);
         call.trace.concerns(operation.intent());
-        task.told(ask, operation, outcome, true);
+        task.told(ask, sent(), operation, outcome, true);
         return outcome;
+    }
+
+    private @Nullable SentArguments sent() {
+        return subject.isByArguments()
+                ? new SentArguments(Arguments.shown(subject.arguments().stored()), List.of())
+                : null;
     }
 
     private OutcomeBuilder withRepairsLeft(OutcomeBuilder outcome, @Nullable FailureClass failureClass) {
@@ -337,7 +352,7 @@ final class Submission {
 
     private Outcome turnAway(OutcomeBuilder builder) {
         Outcome outcome = builder.build(call);
-        task.asked.turnedAway(ask, outcome, task.spending.round());
+        task.asked.turnedAway(ask, sent(), outcome, task.spending.round());
         return outcome;
     }
 
@@ -347,8 +362,12 @@ final class Submission {
             Exceptions.warn(LOG, "The ledger is unavailable, so " + tool.name() + " was not dispatched", cause);
         }
         StoredOperation earlier = earlierAsLastRead();
-        if (denial != null) {
+        if (denial != null && lastRead != null) {
             return denied(denial, earlier);
+        }
+        if (denial != null) {
+            task.stops.learn(ask, OutcomeBuilder.refused(tool, denial).build(call), true);
+            return turnAway(notSent(denial));
         }
         boolean isRepeat = subject.repeatOf() != null;
         Outcome told = task.memory.lastOutcome(ask);
@@ -361,11 +380,20 @@ final class Submission {
                     ? found(earlier)
                     : turnAway(OutcomeBuilder.heldBackBy(earlier, tool));
         }
-        if (call.isCancelled()) {
-            return turnAway(OutcomeBuilder.refused(tool, Call.CANCELLED));
+        Failure failure = call.isCancelled() ? Call.CANCELLED : Failure.notApplied(FailureClass.TRANSIENT);
+        if (lastRead != null) {
+            return turnAway(OutcomeBuilder.refused(tool, failure));
         }
-        OutcomeBuilder held = lastRead == null ? new Fence(task, durable, ask).checkFromMemory() : null;
-        return turnAway(held == null ? OutcomeBuilder.refused(tool, Failure.notApplied(FailureClass.TRANSIENT)) : held);
+        OutcomeBuilder held = new Fence(task, durable, ask).checkFromMemory();
+        return turnAway(held == null ? notSent(failure) : held);
+    }
+
+    /** An equal call may have been applied earlier, and only the ledger could say that none was. */
+    private OutcomeBuilder notSent(Failure failure) {
+        return new OutcomeBuilder(tool.name(), Effect.UNKNOWN)
+                .failure(failure)
+                .status(Outcome.Status.TOOL_UNAVAILABLE)
+                .message("This request was not sent. The record of earlier requests cannot be read at the moment.");
     }
 
     /** A ledger that takes no writes, such as one on a full disk, can often still be read. */
@@ -373,6 +401,7 @@ final class Submission {
         try {
             return lastRead == null ? null : earlier(subject.find(lastRead), lastRead);
         } catch (LedgerException unreadable) {
+            lastRead = null;
             return null;
         }
     }

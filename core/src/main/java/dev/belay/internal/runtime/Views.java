@@ -2,6 +2,7 @@ package dev.belay.internal.runtime;
 
 import dev.belay.Caller;
 import dev.belay.Effect;
+import dev.belay.FailureClass;
 import dev.belay.NextAction;
 import dev.belay.Operation;
 import dev.belay.OperationState;
@@ -10,7 +11,6 @@ import dev.belay.internal.arguments.Arguments;
 import dev.belay.internal.ledger.Agenda;
 import dev.belay.internal.ledger.Decision;
 import dev.belay.internal.ledger.Intent;
-import dev.belay.internal.ledger.Ledger;
 import dev.belay.internal.ledger.Payload;
 import dev.belay.internal.ledger.Standing;
 import dev.belay.internal.ledger.StoredOperation;
@@ -21,12 +21,12 @@ import org.jspecify.annotations.Nullable;
 
 /** Shows a stored operation to a caller, as an outcome, or to an operator. */
 final class Views {
-    private final Ledger ledger;
+    private final LedgerClock clock;
     private final Vault vault;
     private final Lifecycles lifecycles;
 
-    Views(Ledger ledger, Vault vault, Lifecycles lifecycles) {
-        this.ledger = ledger;
+    Views(LedgerClock clock, Vault vault, Lifecycles lifecycles) {
+        this.clock = clock;
         this.vault = vault;
         this.lifecycles = lifecycles;
     }
@@ -34,7 +34,8 @@ final class Views {
     /** Where the operation stands, with none of its values. */
     OutcomeBuilder standing(StoredOperation operation) {
         Standing standing = operation.standing();
-        Instant now = ledger.now();
+        Moment moment = clock.now();
+        Instant now = moment.wall();
         OutcomeBuilder outcome = new OutcomeBuilder(
                         operation.intent().tool(), operation.state().effect())
                 .operationId(operation.id())
@@ -43,7 +44,7 @@ final class Views {
                 .retryable(
                         switch (operation.state()) {
                             case DEFERRED -> standing.retryable();
-                            case UNKNOWN -> Lifecycle.replayCanSettle(operation, now);
+                            case UNKNOWN -> Lifecycle.replayCanSettle(operation, moment);
                             default -> false;
                         });
         Instant notBefore = standing.notBefore();
@@ -60,7 +61,10 @@ final class Views {
             Payload payload = operation.payload();
             outcome.output(vault.open(payload.output(), operation.id()));
             // A rejection of one attempt would read as a refusal of an operation that is still in doubt.
-            if (operation.state().effect() != Effect.UNKNOWN) {
+            // The only message of an unclassified failure is a tool's error text, which claims nothing about the
+            // effect.
+            if (operation.state().effect() != Effect.UNKNOWN
+                    || operation.standing().failureClass() == FailureClass.UNCLASSIFIED) {
                 outcome.message(vault.open(payload.message(), operation.id()));
             }
         }
@@ -95,7 +99,8 @@ final class Views {
         Intent intent = operation.intent();
         Payload payload = operation.payload();
         Lifecycle lifecycle = lifecycles.of(operation);
-        Instant now = ledger.now();
+        Moment moment = clock.now();
+        Instant now = moment.wall();
         return new Operation(
                 intent.id(),
                 intent.tool(),
@@ -119,7 +124,7 @@ final class Views {
                         .map(Decision::by),
                 operation.agenda().request() != Agenda.Request.NONE,
                 intent.reconcilable(),
-                Optional.ofNullable(lifecycle.retryRefusal(operation, now)),
+                Optional.ofNullable(lifecycle.retryRefusal(operation, moment)),
                 operation.telling().reportedAt() != null,
                 Optional.ofNullable(intent.repeatOf()),
                 Trace.idIn(intent.trace()),
