@@ -1,6 +1,5 @@
 package dev.belay.langchain4j;
 
-import dev.belay.FailureClass;
 import dev.belay.Outcome;
 import dev.belay.ToolResult;
 import dev.belay.internal.runtime.AgentTask;
@@ -23,6 +22,9 @@ import org.jspecify.annotations.Nullable;
 
 /** The tool calls of one reply. Each is answered once, by whichever thread asks first. Thread-safe. */
 final class Batch {
+    private static final String CUT_OFF =
+            "The reply was cut off, so this call may be incomplete. It was not run: send it again.";
+
     private final Turn turn;
     private final List<ToolExecutionRequest> requests = new ArrayList<>();
     private final Map<ToolExecutionRequest, Call> calls = new HashMap<>();
@@ -45,7 +47,7 @@ final class Batch {
             if (requests.size() >= limit) {
                 refusal = "One reply may make at most " + limit + " calls. This one was not run.";
             } else if (cutOff && requests.size() == asked.size() - 1) {
-                refusal = "The reply was cut off, so this call may be incomplete. It was not run: send it again.";
+                refusal = CUT_OFF;
             }
             calls.putIfAbsent(request, new Call(request, tool, refusal));
             requests.add(request);
@@ -158,7 +160,7 @@ final class Batch {
             return refusal == null
                     ? task.call(request.name(), request.arguments(), turn.injected())
                     : new ToolResult<>(
-                            task.refuse(request.name(), request.arguments(), FailureClass.INVALID_INPUT, refusal),
+                            task.refuse(request.name(), request.arguments(), refusal.equals(CUT_OFF), refusal),
                             Optional.empty());
         }
 

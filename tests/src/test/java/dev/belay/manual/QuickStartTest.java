@@ -7,7 +7,6 @@ import dev.belay.Caller;
 import dev.belay.Operation;
 import dev.belay.OperationState;
 import dev.belay.Outcome;
-import dev.belay.Task;
 import dev.belay.langchain4j.BelayAiServices;
 import dev.belay.samples.support.Billing;
 import dev.belay.samples.support.PaymentService;
@@ -56,11 +55,10 @@ class QuickStartTest {
             assertThat(answer).contains("waiting for approval");
             assertThat(service.payments()).hasSize(1);
 
-            try (Task task =
-                    belay.task(Caller.conversation("c-1").withTenant("acme").withPrincipal("u-7"))) {
-                Outcome outcome = task.call("refund", "{\"returnId\":\"R2\",\"amount\":\"12.50\"}");
-                assertThat(outcome.status()).isEqualTo(Outcome.Status.AWAITING_APPROVAL);
-            }
+            Caller caller = Caller.conversation("c-1").withTenant("acme").withPrincipal("u-7");
+            Outcome outcome =
+                    belay.run(caller, task -> task.call("refund", "{\"returnId\":\"R2\",\"amount\":\"12.50\"}"));
+            assertThat(outcome.status()).isEqualTo(Outcome.Status.AWAITING_APPROVAL);
         }
     }
 }

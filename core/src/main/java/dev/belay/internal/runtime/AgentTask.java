@@ -33,7 +33,7 @@ public interface AgentTask extends Task {
     ToolResult<Object> call(String tool, @Nullable String arguments, Invocation invocation);
 
     /** Answers a call that the adapter will not pass on, so that it still shows in the report. */
-    Outcome refuse(String tool, @Nullable String arguments, FailureClass failureClass, String message);
+    Outcome refuse(String tool, @Nullable String arguments, boolean cutOff, String message);
 
     /**
      * The conversation's operations that are unresolved or unreported, oldest first, without outputs. The caller must

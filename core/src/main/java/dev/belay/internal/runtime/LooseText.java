@@ -26,6 +26,10 @@ record LooseText(List<String> runs) {
         return String.join("", runs).equals(String.join("", other.runs));
     }
 
+    boolean isStartOf(LooseText other) {
+        return String.join("", other.runs).startsWith(String.join("", runs));
+    }
+
     /** Whether the two could name one thing: {@code A-007} matches {@code a7} and {@code order A-007}. Blank matches all. */
     boolean matches(LooseText other) {
         return isSameAs(other) || isWithin(other) || other.isWithin(this);

@@ -93,7 +93,8 @@ final class Reception {
                             .message(e.getMessage())
                             .attemptsRemaining(task.spending.spendRepair(tool.name()))
                     : OutcomeBuilder.refused(tool, refusal);
-            return turnedAway(tool, json == null ? null : new SentArguments(json, e.places()), outcome.build(call));
+            return turnedAway(
+                    tool, json == null ? null : new SentArguments(json, e.places(), false), outcome.build(call));
         }
         try {
             return tool.effect().isReadOnly()
@@ -146,17 +147,16 @@ final class Reception {
                 .build();
     }
 
-    Outcome refuse(String name, @Nullable String arguments, FailureClass failureClass, String message) {
+    Outcome refuse(String name, @Nullable String arguments, boolean cutOff, String message) {
         Tool tool = task.tool(name);
-        Outcome outcome = OutcomeBuilder.refused(tool, Failure.notApplied(failureClass))
-                .message(message)
-                .build();
+        Outcome outcome = OutcomeBuilder.refused(tool, INVALID).message(message).build();
         if (tool != null) {
             try (Trace span = task.start(Tracing.Kind.TOOL, name)) {
                 ended(span, outcome, name, () -> Duration.ZERO);
             }
         }
-        return turnedAway(tool, new SentArguments(Objects.requireNonNullElse(arguments, ""), List.of()), outcome);
+        return turnedAway(
+                tool, new SentArguments(Objects.requireNonNullElse(arguments, ""), List.of(), cutOff), outcome);
     }
 
     private Outcome turnedAway(@Nullable Tool tool, @Nullable SentArguments sent, Outcome outcome) {

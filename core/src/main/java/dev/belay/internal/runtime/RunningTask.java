@@ -99,8 +99,8 @@ final class RunningTask implements AgentTask, TypedCalls {
     }
 
     @Override
-    public Outcome refuse(String name, @Nullable String arguments, FailureClass failureClass, String message) {
-        return new Reception(engine, this).refuse(name, arguments, failureClass, message);
+    public Outcome refuse(String name, @Nullable String arguments, boolean cutOff, String message) {
+        return new Reception(engine, this).refuse(name, arguments, cutOff, message);
     }
 
     Trace start(Tracing.Kind kind, String subject) {

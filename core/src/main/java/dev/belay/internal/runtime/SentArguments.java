@@ -14,8 +14,9 @@ import java.util.stream.Stream;
  * A call's arguments as they were written, kept to tell whether a later call corrects it or asks for something else.
  *
  * @param faults the places that validation objected to
+ * @param cutOff whether the text may have ended early, so that a call which carries on from there completes it
  */
-record SentArguments(String json, List<String> faults) {
+record SentArguments(String json, List<String> faults, boolean cutOff) {
     private static final ObjectMapper JSON =
             new ObjectMapper().enable(DeserializationFeature.USE_BIG_DECIMAL_FOR_FLOATS);
     private static final Pattern DECIMAL = Pattern.compile("-?\\d+\\.\\d+");
@@ -27,6 +28,9 @@ record SentArguments(String json, List<String> faults) {
      * name another order or payee.
      */
     boolean isCorrectedBy(SentArguments later) {
+        if (cutOff && LooseText.of(json).isStartOf(LooseText.of(later.json))) {
+            return true;
+        }
         Map<String, String> before;
         Map<String, String> after;
         try {

@@ -340,7 +340,7 @@ final class Submission {
 
     private @Nullable SentArguments sent() {
         return subject.isByArguments()
-                ? new SentArguments(Arguments.shown(subject.arguments().stored()), List.of())
+                ? new SentArguments(Arguments.shown(subject.arguments().stored()), List.of(), false)
                 : null;
     }
 
