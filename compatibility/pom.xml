@@ -12,7 +12,7 @@
 
   <artifactId>belay-compatibility</artifactId>
   <name>Belay compatibility tests</name>
-  <description>Runs the ledgers and programs of release 0.1.0 on today's code. Not published.</description>
+  <description>Holds today's code to the ledgers, programs and API of release 0.1.0. Not published.</description>
 
   <properties>
     <module.name>dev.belay.compatibility</module.name>
@@ -21,6 +21,15 @@
   </properties>
 
   <dependencies>
+    <dependency>
+      <groupId>com.github.siom79.japicmp</groupId>
+      <artifactId>japicmp</artifactId>
+      <version>0.27.0</version>
+    </dependency>
+    <dependency>
+      <groupId>org.jspecify</groupId>
+      <artifactId>jspecify</artifactId>
+    </dependency>
     <dependency>
       <groupId>dev.belay</groupId>
       <artifactId>belay-core</artifactId>

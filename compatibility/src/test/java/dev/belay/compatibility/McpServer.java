@@ -8,6 +8,7 @@ import com.sun.net.httpserver.HttpServer;
 import dev.langchain4j.mcp.client.transport.McpTransport;
 import dev.langchain4j.mcp.client.transport.http.StreamableHttpMcpTransport;
 import java.io.IOException;
+import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
@@ -29,7 +30,7 @@ public final class McpServer implements AutoCloseable {
     public McpServer(String tools, Handler handler) throws IOException {
         this.tools = JSON.readTree(tools);
         this.handler = handler;
-        http = HttpServer.create(new InetSocketAddress("127.0.0.1", 0), 0);
+        http = HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0);
         http.createContext("/mcp", this::answer);
         http.setExecutor(threads);
         http.start();

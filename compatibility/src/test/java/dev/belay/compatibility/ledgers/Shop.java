@@ -6,12 +6,12 @@ import dev.belay.Belay;
 import dev.belay.Breaker;
 import dev.belay.Failure;
 import dev.belay.FailureClass;
-import dev.belay.LedgerCipher;
 import dev.belay.LedgerOptions;
 import dev.belay.annotations.Idempotent;
 import dev.belay.annotations.OperationKey;
 import dev.belay.annotations.Sensitive;
 import dev.belay.annotations.SideEffect;
+import dev.belay.compatibility.DummyCipher;
 import dev.belay.compatibility.McpServer;
 import dev.belay.mcp.McpConnection;
 import dev.belay.mcp.McpToolError;
@@ -24,19 +24,12 @@ import dev.belay.testkit.VirtualClock;
 import dev.langchain4j.agent.tool.Tool;
 import java.io.IOException;
 import java.math.BigDecimal;
-import java.nio.ByteBuffer;
-import java.nio.charset.StandardCharsets;
-import java.security.GeneralSecurityException;
-import java.security.SecureRandom;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.LocalDate;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import javax.crypto.Cipher;
-import javax.crypto.spec.GCMParameterSpec;
-import javax.crypto.spec.SecretKeySpec;
 
 /** The application that wrote the fixtures. A change to its tools strands them. */
 final class Shop implements AutoCloseable {
@@ -144,34 +137,5 @@ final class Shop implements AutoCloseable {
     public void close() {
         connection.close();
         server.close();
-    }
-
-    /** The manual's cipher, with its random nonces, under a key of zeros that protects nothing. */
-    private static final class DummyCipher implements LedgerCipher {
-        private static final int NONCE = 12;
-        private static final SecureRandom RANDOM = new SecureRandom();
-
-        @Override
-        public byte[] encrypt(byte[] plain, String operationId) throws GeneralSecurityException {
-            byte[] nonce = new byte[NONCE];
-            RANDOM.nextBytes(nonce);
-            byte[] sealed = cipher(Cipher.ENCRYPT_MODE, nonce, operationId).doFinal(plain);
-            return ByteBuffer.allocate(NONCE + sealed.length)
-                    .put(nonce)
-                    .put(sealed)
-                    .array();
-        }
-
-        @Override
-        public byte[] decrypt(byte[] stored, String operationId) throws GeneralSecurityException {
-            return cipher(Cipher.DECRYPT_MODE, stored, operationId).doFinal(stored, NONCE, stored.length - NONCE);
-        }
-
-        private static Cipher cipher(int mode, byte[] nonce, String operationId) throws GeneralSecurityException {
-            Cipher cipher = Cipher.getInstance("AES/GCM/NoPadding");
-            cipher.init(mode, new SecretKeySpec(new byte[16], "AES"), new GCMParameterSpec(128, nonce, 0, NONCE));
-            cipher.updateAAD(operationId.getBytes(StandardCharsets.UTF_8));
-            return cipher;
-        }
     }
 }
