@@ -2,6 +2,7 @@ package dev.belay;
 
 import dev.belay.internal.ledger.Ledger;
 import dev.belay.internal.ledger.Ledgers;
+import dev.belay.internal.runtime.ControlTools;
 import dev.belay.internal.runtime.Engine;
 import dev.belay.internal.runtime.ResultCheck;
 import dev.belay.internal.runtime.Settings;
@@ -10,6 +11,7 @@ import dev.belay.spi.TimeSource;
 import dev.belay.spi.ToolDefinition;
 import dev.belay.spi.ToolSet;
 import dev.belay.spi.Tracing;
+import dev.belay.spi.agent.AgentTask;
 import jakarta.validation.Validator;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -61,6 +63,15 @@ public final class Belay implements AutoCloseable {
     }
 
     /**
+     * Opens a task for an adapter of an agent framework.
+     *
+     * @param budget null for the default one
+     */
+    public AgentTask agentTask(Caller caller, @Nullable Budget budget) {
+        return engine.openTask(Objects.requireNonNull(caller, "caller"), budget == null ? engine.budget() : budget);
+    }
+
+    /**
      * Runs work as one task. If it returns, its successes count as having reached the user. If it throws, the task is
      * abandoned, so that running it again finds those successes and does not repeat them.
      */
@@ -88,6 +99,11 @@ public final class Belay implements AutoCloseable {
     /** The registered tools, in order, for an adapter to offer to a model. Call them through a {@link Task}. */
     public List<ToolDefinition> tools() {
         return engine.definitions();
+    }
+
+    /** The tools with which a model checks, repeats and withdraws operations. Offer them along with any side effect. */
+    public List<ToolDefinition> controlTools() {
+        return ControlTools.DEFINITIONS;
     }
 
     /** Each dependency's breaker and limits, as this process sees them. */

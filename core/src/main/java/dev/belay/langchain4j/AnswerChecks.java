@@ -7,7 +7,7 @@ import dev.belay.ResultValidator;
 import dev.belay.Verdict;
 import dev.belay.internal.Exceptions;
 import dev.belay.internal.Primitives;
-import dev.belay.internal.runtime.AgentTask;
+import dev.belay.spi.agent.AgentTask;
 import dev.langchain4j.model.chat.response.ChatResponse;
 import dev.langchain4j.service.TypeUtils;
 import dev.langchain4j.service.output.ServiceOutputParser;

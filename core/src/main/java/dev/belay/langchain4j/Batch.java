@@ -2,7 +2,7 @@ package dev.belay.langchain4j;
 
 import dev.belay.Outcome;
 import dev.belay.ToolResult;
-import dev.belay.internal.runtime.AgentTask;
+import dev.belay.spi.agent.AgentTask;
 import dev.langchain4j.agent.tool.ReturnBehavior;
 import dev.langchain4j.agent.tool.ToolExecutionRequest;
 import dev.langchain4j.data.message.ChatMessage;

@@ -86,7 +86,7 @@ final class GuardedTools extends ToolService {
             throw new IllegalConfigurationException("compensateOnToolErrors would undo changes outside Belay's ledger,"
                     + " even while an outcome is unknown. Offer the compensation as a @SideEffect tool instead.");
         }
-        Toolbox toolbox = new Toolbox(hasChoice ? choose(belay.tools()) : belay.tools());
+        Toolbox toolbox = new Toolbox(hasChoice ? choose(belay.tools()) : belay.tools(), belay.controlTools());
         ToolExecutor executor = new TurnExecutor();
         super.tools(toolbox.all().stream()
                 .map(tool -> AiServiceTool.builder()

@@ -4,7 +4,7 @@ import dev.belay.Failure;
 import dev.belay.FailureClass;
 import dev.belay.Outcome;
 import dev.belay.Verdict;
-import dev.belay.internal.runtime.AgentTask;
+import dev.belay.spi.agent.AgentTask;
 import dev.langchain4j.data.message.AiMessage;
 import dev.langchain4j.data.message.ChatMessage;
 import dev.langchain4j.model.ModelProvider;

@@ -2,7 +2,6 @@ package dev.belay.langchain4j;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.belay.internal.runtime.ControlTools;
 import dev.belay.spi.ToolDefinition;
 import dev.langchain4j.agent.tool.ReturnBehavior;
 import dev.langchain4j.agent.tool.SearchBehavior;
@@ -36,11 +35,11 @@ final class Toolbox {
      */
     record Offered(ToolSpecification specification, ReturnBehavior returnBehavior, boolean changes, int bytes) {}
 
-    Toolbox(List<ToolDefinition> definitions) {
+    Toolbox(List<ToolDefinition> definitions, List<ToolDefinition> controlTools) {
         definitions.forEach(definition -> add(definition, false));
         registeredNames = Collections.unmodifiableSet(new LinkedHashSet<>(byName.keySet()));
         if (byName.values().stream().anyMatch(Offered::changes)) {
-            ControlTools.DEFINITIONS.forEach(definition -> add(definition, true));
+            controlTools.forEach(definition -> add(definition, true));
         }
     }
 

@@ -1,12 +1,10 @@
 package dev.belay.langchain4j;
 
-import dev.belay.Belay;
-import dev.belay.Budget;
 import dev.belay.TaskReport;
 import dev.belay.Verdict;
 import dev.belay.internal.Exceptions;
-import dev.belay.internal.runtime.AgentTask;
 import dev.belay.spi.Invocation;
+import dev.belay.spi.agent.AgentTask;
 import dev.langchain4j.invocation.InvocationContext;
 import dev.langchain4j.invocation.LangChain4jManaged;
 import dev.langchain4j.model.chat.response.StreamingHandle;
@@ -47,9 +45,7 @@ final class Turn implements LangChain4jManaged, StreamingHandle {
         this.method = method;
         this.found = found;
         this.delivery = new Delivery(method);
-        Budget budget = settings.budget();
-        Belay belay = settings.belay();
-        this.task = (AgentTask) (budget == null ? belay.task(found.caller()) : belay.task(found.caller(), budget));
+        this.task = settings.belay().agentTask(found.caller(), settings.budget());
         task.restrictTo(settings.tools().registeredNames());
         task.promptVersion(settings.promptVersion());
         this.rounds = new Rounds(this, task);

@@ -4,7 +4,7 @@ import dev.belay.Caller;
 import dev.belay.Effect;
 import dev.belay.Outcome;
 import dev.belay.TaskReport;
-import dev.belay.internal.runtime.AgentTask;
+import dev.belay.spi.agent.AgentTask;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashSet;
@@ -51,7 +51,7 @@ final class Agent {
             return;
         }
         Caller caller = hasKey && random.nextInt(3) == 0 ? world.otherConversation : world.caller;
-        Turn turn = new Turn(worker, (AgentTask) worker.belay.task(caller), action, hasKey);
+        Turn turn = new Turn(worker, worker.belay.agentTask(caller, null), action, hasKey);
         if (besideAnother) {
             play(turn, worker, outer != null ? outer.doubts : Set.of());
             return;

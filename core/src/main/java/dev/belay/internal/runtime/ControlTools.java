@@ -14,6 +14,7 @@ import dev.belay.internal.ledger.StoredOperation;
 import dev.belay.spi.ToolDefinition;
 import dev.belay.spi.ToolEffect;
 import dev.belay.spi.ToolParameter;
+import dev.belay.spi.agent.AgentTask;
 import java.util.List;
 import java.util.Locale;
 import java.util.regex.Pattern;
@@ -22,9 +23,9 @@ import org.slf4j.LoggerFactory;
 
 /** The three tools with which a model deals with its own conversation's operations. None of them can approve. */
 public final class ControlTools {
-    private static final String CHECK = "check_operation";
-    private static final String REPEAT = "repeat_operation";
-    private static final String WITHDRAW = "withdraw_operation";
+    private static final String CHECK = AgentTask.CHECK_OPERATION;
+    private static final String REPEAT = AgentTask.REPEAT_OPERATION;
+    private static final String WITHDRAW = AgentTask.WITHDRAW_OPERATION;
 
     /** What a model is told about them. Their calls go to a task, never to the invoker. */
     public static final List<ToolDefinition> DEFINITIONS = List.of(

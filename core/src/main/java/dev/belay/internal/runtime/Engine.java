@@ -21,6 +21,7 @@ import dev.belay.internal.metrics.Metrics;
 import dev.belay.spi.Meters;
 import dev.belay.spi.TimeSource;
 import dev.belay.spi.ToolDefinition;
+import dev.belay.spi.agent.AgentTask;
 import java.time.Duration;
 import java.time.ZoneOffset;
 import java.util.ArrayDeque;
@@ -141,7 +142,7 @@ public final class Engine {
         };
     }
 
-    public Task openTask(Caller caller, Budget budget) {
+    public AgentTask openTask(Caller caller, Budget budget) {
         return new RunningTask(this, caller, budget);
     }
 

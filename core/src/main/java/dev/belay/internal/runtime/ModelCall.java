@@ -2,6 +2,7 @@ package dev.belay.internal.runtime;
 
 import dev.belay.BelayEvent;
 import dev.belay.Failure;
+import dev.belay.spi.agent.AgentTask;
 import java.time.Duration;
 import java.util.Optional;
 

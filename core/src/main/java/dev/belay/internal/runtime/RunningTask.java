@@ -19,6 +19,7 @@ import dev.belay.internal.ledger.StoredOperation;
 import dev.belay.spi.Invocation;
 import dev.belay.spi.Tracing;
 import dev.belay.spi.TypedCalls;
+import dev.belay.spi.agent.AgentTask;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;

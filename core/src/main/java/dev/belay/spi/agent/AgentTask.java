@@ -1,4 +1,4 @@
-package dev.belay.internal.runtime;
+package dev.belay.spi.agent;
 
 import dev.belay.BelayEvent;
 import dev.belay.Budget;
@@ -18,8 +18,20 @@ import java.util.function.BooleanSupplier;
 import java.util.function.ToLongFunction;
 import org.jspecify.annotations.Nullable;
 
-/** What an agent framework's adapter needs of a task. Every task that Belay opens is one. Thread-safe. */
+/**
+ * A task with what a turn of an agent needs, from {@code Belay.agentTask}. Only Belay implements it, so it may gain
+ * methods. Thread-safe.
+ */
 public interface AgentTask extends Task {
+    /** The control tool that finds out what became of an operation. */
+    String CHECK_OPERATION = "check_operation";
+
+    /** The control tool that does a succeeded operation a second time. */
+    String REPEAT_OPERATION = "repeat_operation";
+
+    /** The control tool that gives up an operation that has not been carried out. */
+    String WITHDRAW_OPERATION = "withdraw_operation";
+
     /** Confines the task to these tools, and the control tools to their operations. Call it first. */
     void restrictTo(Set<String> tools);
 
