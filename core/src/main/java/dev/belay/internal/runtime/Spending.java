@@ -5,7 +5,6 @@ import dev.belay.spi.TimeSource;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
 
 /** A task's account of its budget. Thread-safe. */
 final class Spending {
@@ -19,6 +18,7 @@ final class Spending {
     private int sideEffects;
     private int repeats;
     private int round;
+    private int unmarkedCalls;
     private boolean roundsAreMarked;
 
     /** How often a tool's calls have failed validation, and in which round last. */
@@ -53,9 +53,9 @@ final class Spending {
         return round;
     }
 
-    /** Names the model's current reply; null if the task has no model. */
-    synchronized @Nullable String reply(String task) {
-        return roundsAreMarked ? task + "/" + round : null;
+    /** Names the model's current reply. With no model, each call gets a name of its own. */
+    synchronized String reply(String task) {
+        return roundsAreMarked ? task + "/" + round : task + "/call-" + ++unmarkedCalls;
     }
 
     /** Returns false if the budget does not allow it. */
