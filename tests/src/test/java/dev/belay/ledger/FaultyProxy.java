@@ -24,9 +24,12 @@ final class FaultyProxy implements AutoCloseable {
     private final InetAddress loopback = InetAddress.getLoopbackAddress();
     private final ServerSocket listener = new ServerSocket(0, 50, loopback);
     private final List<Socket> sockets = new CopyOnWriteArrayList<>();
-    private final Queue<Consumer<HeldCommit>> faults = new ConcurrentLinkedQueue<>();
+    private final Queue<Socket> starved = new ConcurrentLinkedQueue<>();
+    private final Queue<Fault> faults = new ConcurrentLinkedQueue<>();
     private final Queue<Runnable> delays = new ConcurrentLinkedQueue<>();
     private volatile boolean silent;
+
+    private record Fault(String text, Consumer<HeldCommit> action) {}
 
     FaultyProxy(int serverPort) throws IOException {
         Threads.start(() -> {
@@ -42,7 +45,12 @@ final class FaultyProxy implements AutoCloseable {
 
     /** Holds back the next commit and hands it over; then cuts off its client, unknown to the server. */
     void atNextCommit(Consumer<HeldCommit> fault) {
-        faults.add(fault);
+        atNextCommitOf("", fault);
+    }
+
+    /** The same, for the next commit that is sent together with this text. */
+    void atNextCommitOf(String text, Consumer<HeldCommit> fault) {
+        faults.add(new Fault(text, fault));
     }
 
     /** Holds back the next commit while the action runs, and then passes it on unharmed. */
@@ -53,6 +61,16 @@ final class FaultyProxy implements AutoCloseable {
     /** From now on, keeps connections open and passes nothing on. */
     void fallSilent() {
         silent = true;
+    }
+
+    /** Ends the silence, and the connections that lost something in it. */
+    void comeBack() throws IOException {
+        silent = false;
+        for (Socket socket = starved.poll(); socket != null; socket = starved.poll()) {
+            if (!socket.isClosed() && !socket.isOutputShutdown()) {
+                socket.shutdownOutput();
+            }
+        }
     }
 
     /** A commit that has not reached the server, and whose reply will not reach the client. */
@@ -82,10 +100,10 @@ final class FaultyProxy implements AutoCloseable {
         Threads.start(() -> {
             try (client) {
                 for (String request = read(client); request != null; request = read(client)) {
-                    Consumer<HeldCommit> fault = request.contains(COMMIT) ? faults.poll() : null;
-                    if (fault != null) {
+                    Fault fault = request.contains(COMMIT) ? faults.peek() : null;
+                    if (fault != null && request.contains(fault.text()) && faults.remove(fault)) {
                         held.set(new HeldCommit(server, request, new CompletableFuture<>()));
-                        fault.accept(held.get());
+                        fault.action().accept(held.get());
                         return false;
                     }
                     Runnable delay = request.contains(COMMIT) ? delays.poll() : null;
@@ -112,7 +130,9 @@ final class FaultyProxy implements AutoCloseable {
     }
 
     private void pass(String bytes, Socket to) {
-        if (!silent) {
+        if (silent) {
+            starved.add(to);
+        } else {
             write(to, bytes);
         }
     }

@@ -21,16 +21,24 @@ record CommitToken(String text) {
         return new CommitToken(HexFormat.of().toHexDigits(NEXT.incrementAndGet()) + ' ');
     }
 
-    /** Whether the commit that bore this token wrote this version of a row; empty if the row no longer shows it. */
+    /**
+     * Whether the commit that bore this token wrote this version of a row; empty if the row no longer shows it.
+     *
+     * <p>A commit can be seen though no standby has it. So the row is written again, unchanged: once that commit is
+     * acknowledged, so is everything before it.
+     */
     Optional<Boolean> wrote(StoredOperation written, Dialect dialect) {
-        Sql query = Sql.of("SELECT commits, version FROM {schema}.belay_operations WHERE id = ?")
+        Sql query = Sql.of(
+                        "UPDATE {schema}.belay_operations SET version = version WHERE id = ? RETURNING commits, version")
                 .text(written.id());
-        List<Optional<Boolean>> answers = dialect.lookUp(query, row -> {
+        Row.Reader<Optional<Boolean>> reader = row -> {
             String commits = row.text();
             boolean found = commits.contains(text);
             boolean wouldShow = commits.length() < COLUMN_LENGTH || row.number() - written.version() < KEPT;
             return found || wouldShow ? Optional.of(found) : Optional.empty();
-        });
+        };
+        List<Optional<Boolean>> answers =
+                dialect.transaction(Dialect.Durability.SYNCED, transaction -> transaction.query(query, reader));
         return answers.isEmpty() ? Optional.of(false) : answers.get(0);
     }
 }

@@ -16,6 +16,10 @@ public final class Deadline implements AutoCloseable {
     /** How long a scope's uses may last beyond its time, all together, so that a late result can still be recorded. */
     private static final long GRACE_NANOS = TimeUnit.SECONDS.toNanos(2);
 
+    // With these, the waits' own limits and a pool's usual one come first, and their errors say more.
+    private static final int WAITS_IN_A_USE = 6;
+    private static final long LEAST_LIMIT_NANOS = TimeUnit.MINUTES.toNanos(1);
+
     private static final ThreadLocal<@Nullable Scope> SCOPE = new ThreadLocal<>();
     private static final ThreadLocal<@Nullable Deadline> CURRENT = new ThreadLocal<>();
 
@@ -65,12 +69,17 @@ public final class Deadline implements AutoCloseable {
         return scope;
     }
 
-    /** Begins a use that lasts no longer than this, or than its scope allows. Part of another use ends with that one. */
-    static Deadline begin(Duration longest) {
+    /**
+     * Begins a use that lasts as long as its scope allows. Part of another use ends with that one.
+     *
+     * @param timeout the ledger's limit on one wait, from which follows a limit for a use that has no scope
+     */
+    static Deadline begin(Duration timeout) {
         Deadline whole = CURRENT.get();
         if (whole != null) {
             return at(whole.end);
         }
+        Duration longest = Duration.ofNanos(Math.max(WAITS_IN_A_USE * timeout.toNanos(), LEAST_LIMIT_NANOS));
         Scope scope = SCOPE.get();
         Duration remaining = scope == null ? longest : scope.remaining.get();
         long now = System.nanoTime();

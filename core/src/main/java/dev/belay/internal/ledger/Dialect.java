@@ -41,8 +41,15 @@ interface Dialect extends AutoCloseable {
     /** Commits the work, unless it throws. */
     <T> T transaction(Durability durability, Database.Work<T> work);
 
-    /** Makes writes that share no row in one transaction. */
-    Ending commit(List<Write> writes);
+    /**
+     * Makes writes that share no row in one transaction. A synced one returns only once the commit is acknowledged.
+     *
+     * @param writes is asked at most once, and only when nothing more need be waited for before they are sent
+     */
+    Ending commit(Durability durability, Supplier<List<Write>> writes);
+
+    /** Begins this thread's use of the ledger. The other methods begin one of their own if need be. */
+    Deadline deadline();
 
     /** Runs an action that is safe to repeat, and runs it again for a while if its failure may pass. */
     default <T> T persistently(Supplier<T> action) {

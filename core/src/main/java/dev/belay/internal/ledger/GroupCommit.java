@@ -1,11 +1,14 @@
 package dev.belay.internal.ledger;
 
 import dev.belay.LedgerException;
+import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
+import java.util.Queue;
 import java.util.Set;
+import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.function.Predicate;
 
 /**
@@ -18,6 +21,10 @@ import java.util.function.Predicate;
 final class GroupCommit {
     private final Dialect dialect;
     private final Groups<Boolean, PendingWrite> groups;
+    private final Queue<GivenUp> givenUp = new ConcurrentLinkedQueue<>();
+
+    /** A write to an operation that was sent, and may yet be committed. */
+    private record GivenUp(String id, Write overtaking) {}
 
     GroupCommit(Dialect dialect) {
         this.dialect = dialect;
@@ -27,7 +34,37 @@ final class GroupCommit {
 
     /** Returns false, with nothing written, on a conflict. */
     boolean commit(Write write) {
-        return write.steps().isEmpty() || groups.join(new PendingWrite(write));
+        if (write.steps().isEmpty()) {
+            return true;
+        }
+        try (Deadline deadline = dialect.deadline()) {
+            return groups.join(new PendingWrite(write, deadline));
+        } catch (LedgerException e) {
+            Write.Witness witness = write.witness();
+            if (e.mayHaveCommitted() && witness != null) {
+                givenUp.add(new GivenUp(witness.operation().id(), write.overtaking()));
+            }
+            throw e;
+        }
+    }
+
+    /**
+     * Returns once no write to this operation that failed in doubt can still be committed, so that a read which follows
+     * shows for good what became of it.
+     */
+    void settle(String id) {
+        for (GivenUp write : givenUp) {
+            if (write.id().equals(id)) {
+                try {
+                    commit(write.overtaking());
+                } catch (LedgerException e) {
+                    // To its caller this is part of a read, which leaves nothing in doubt.
+                    throw new LedgerException(
+                            "An earlier write to operation " + id + " is still in doubt. " + e.getMessage(), e);
+                }
+                givenUp.remove(write);
+            }
+        }
     }
 
     /**
@@ -63,27 +100,37 @@ final class GroupCommit {
 
     private List<PendingWrite> finish(List<PendingWrite> group) {
         for (List<PendingWrite> open = unfinished(group); !open.isEmpty(); open = unfinished(open)) {
-            Dialect.Ending ending = send(open);
-            for (PendingWrite write : open) {
-                if (!Collections.disjoint(ending.conflicts(), write.rows())) {
-                    finishAfterConflict(write);
-                } else if (ending.committed()) {
-                    write.finish(true);
-                }
-            }
+            send(open);
         }
         return group;
     }
 
-    private Dialect.Ending send(List<PendingWrite> open) {
+    private void send(List<PendingWrite> open) {
+        List<PendingWrite> sent = new ArrayList<>();
+        Dialect.Ending ending;
         try {
-            return dialect.commit(open.stream().map(PendingWrite::write).toList());
-        } catch (RuntimeException | Error e) {
-            if (!(e instanceof LedgerException known) || known.mayHaveCommitted()) {
-                open.forEach(PendingWrite::doubt);
+            ending = dialect.commit(open.get(0).write().durability(), () -> {
+                open.stream().filter(PendingWrite::beginSending).forEach(sent::add);
+                return sent.stream().map(PendingWrite::write).toList();
+            });
+        } catch (LedgerException e) {
+            if (!e.mayHaveCommitted()) {
+                sent.forEach(PendingWrite::notCommitted);
             }
             throw e;
         }
+        List<PendingWrite> losers = new ArrayList<>();
+        for (PendingWrite write : sent) {
+            if (!Collections.disjoint(ending.conflicts(), write.rows())) {
+                write.notCommitted();
+                losers.add(write);
+            } else if (ending.committed()) {
+                write.finish(true);
+            } else {
+                write.notCommitted();
+            }
+        }
+        losers.forEach(this::finishAfterConflict);
     }
 
     private void finishAfterConflict(PendingWrite pending) {

@@ -1,18 +1,21 @@
 package dev.belay.internal.ledger;
 
-import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
 import java.util.Iterator;
+import java.util.LinkedList;
 import java.util.List;
+import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Predicate;
 
 /**
  * Lets callers share a trip to the database. A caller who finds nobody on the way goes at once, on its own thread. Those who
- * arrive meanwhile are taken in groups by one of the ledger's threads, which stays at it until nobody waits. No wait here can
- * be interrupted. Thread-safe.
+ * arrive meanwhile are taken in groups by one of the ledger's threads, which stays at it until nobody waits. Thread-safe.
+ *
+ * <p>No wait here can be interrupted, and each ends at its caller's deadline. No caller relies on being woken, or on a
+ * thread that has yet to start: it looks again now and then, and goes itself if nobody is on the way.
  */
 final class Groups<R, W extends Waiter<R>> {
     private static final int MAX_GROUP = 256;
@@ -20,10 +23,18 @@ final class Groups<R, W extends Waiter<R>> {
     /** More callers than this are woken by another thread, so that the next trip need not wait for that. */
     private static final int FEW = 8;
 
+    private static final long LOOK_AGAIN_NANOS = TimeUnit.MILLISECONDS.toNanos(500);
+
     private final LedgerThreads threads;
     private final Function<W, Predicate<W>> membership;
     private final Consumer<List<W>> trip;
-    private final Deque<W> waiting = new ArrayDeque<>();
+    private final Runnable serving = this::serve;
+
+    // An ArrayDeque loses its contents if memory runs out while it grows.
+    @SuppressWarnings("JdkObsolete")
+    private final Deque<W> waiting = new LinkedList<>();
+
+    /** Only the thread that makes the trips sets this, and it clears it however they end. */
     private boolean underWay;
 
     /**
@@ -40,50 +51,102 @@ final class Groups<R, W extends Waiter<R>> {
 
     /** Returns the waiter's result, from a trip that began after this call did. */
     R join(W mine) {
-        if (enqueue(mine)) {
-            List<W> group = makeTrip();
-            if (goesOn()) {
-                threads.executeWithoutFail(this::serve);
+        try {
+            if (goesAtOnce(mine)) {
+                goAlone(mine);
             }
-            group.forEach(Waiter::wake);
+            for (long left = nanosLeft(mine); left > 0 && !mine.isDone(); left = nanosLeft(mine)) {
+                mine.awaitWake(Math.min(left, LOOK_AGAIN_NANOS));
+                if (!mine.isDone() && takesOver(mine)) {
+                    goAlone(mine);
+                }
+            }
+        } finally {
+            if (!mine.isDone()) {
+                leave(mine);
+            }
         }
-        mine.awaitWake();
         return mine.result();
     }
 
-    /** Returns whether the caller is to go at once. */
-    private synchronized boolean enqueue(W waiter) {
-        waiting.add(waiter);
-        boolean idle = !underWay;
+    private long nanosLeft(W waiter) {
+        return waiter.end() - System.nanoTime();
+    }
+
+    private synchronized boolean goesAtOnce(W waiter) {
+        if (underWay || !waiting.isEmpty()) {
+            waiting.add(waiter);
+            return false;
+        }
         underWay = true;
-        return idle;
+        return true;
+    }
+
+    private synchronized boolean takesOver(W waiter) {
+        if (underWay || !waiting.remove(waiter)) {
+            return false;
+        }
+        underWay = true;
+        return true;
+    }
+
+    private synchronized void leave(W waiter) {
+        waiter.giveUp();
+        waiting.remove(waiter);
+    }
+
+    private void goAlone(W mine) {
+        try {
+            makeTrip(List.of(mine));
+        } finally {
+            if (stops() && !threads.tryExecute(serving)) {
+                wakeFirst();
+            }
+        }
+    }
+
+    /** Returns whether anyone waits. */
+    private synchronized boolean stops() {
+        underWay = false;
+        return !waiting.isEmpty();
+    }
+
+    private synchronized void wakeFirst() {
+        if (!waiting.isEmpty()) {
+            waiting.getFirst().wake();
+        }
     }
 
     private void serve() {
-        do {
-            List<W> group = makeTrip();
-            Runnable waking = () -> group.forEach(Waiter::wake);
-            if (group.size() > FEW) {
-                threads.executeWithoutFail(waking);
-            } else {
-                waking.run();
+        while (starts()) {
+            try {
+                List<W> group = new ArrayList<>();
+                try {
+                    takeInto(group);
+                } finally {
+                    makeTrip(group);
+                }
+                if (group.size() <= FEW || !threads.tryExecute(() -> wake(group))) {
+                    wake(group);
+                }
+            } finally {
+                stops();
             }
-        } while (goesOn());
+        }
     }
 
-    /** Returns the waiters that are now done. */
-    private List<W> makeTrip() {
-        List<W> group = new ArrayList<>();
-        try {
-            takeInto(group);
-            trip.accept(group);
-        } catch (RuntimeException | Error e) {
-            failAll(group, e);
+    private synchronized boolean starts() {
+        if (underWay || waiting.isEmpty()) {
+            return false;
         }
-        return group;
+        underWay = true;
+        return true;
     }
 
     private synchronized void takeInto(List<W> group) {
+        if (waiting.isEmpty()) {
+            return;
+        }
         Predicate<W> admits = membership.apply(waiting.getFirst());
         for (Iterator<W> queue = waiting.iterator(); queue.hasNext() && group.size() < MAX_GROUP; ) {
             W next = queue.next();
@@ -94,21 +157,40 @@ final class Groups<R, W extends Waiter<R>> {
         }
     }
 
-    /** Allocates nothing, since the cause may be that memory ran out. */
-    private synchronized void failAll(List<W> group, Throwable cause) {
-        for (int i = 0; i < group.size(); i++) {
-            group.get(i).fail(cause);
+    /** The trip may last for as long as any member waits for it. */
+    @SuppressWarnings("try")
+    private void makeTrip(List<W> group) {
+        if (group.isEmpty()) {
+            return;
         }
-        // Those still queued would each wait as long again for a database that is away.
+        long end = group.get(0).end();
+        for (int i = 1; i < group.size(); i++) {
+            end += Math.max(0, group.get(i).end() - end);
+        }
+        try (Deadline ofTrip = Deadline.at(end)) {
+            trip.accept(group);
+        } catch (RuntimeException | Error e) {
+            for (int i = 0; i < group.size(); i++) {
+                group.get(i).fail(e);
+            }
+            // A trip that only ran out of its members' time says nothing about those who have more.
+            if (end - System.nanoTime() > 0) {
+                failWaiting(e);
+            }
+        }
+    }
+
+    /** Those still queued would each wait as long again for a database that is away. */
+    private synchronized void failWaiting(Throwable cause) {
         for (W queued = waiting.poll(); queued != null; queued = waiting.poll()) {
             queued.fail(cause);
             queued.wake();
         }
     }
 
-    /** Whether anyone waits. If not, the next caller goes at once. */
-    private synchronized boolean goesOn() {
-        underWay = !waiting.isEmpty();
-        return underWay;
+    private void wake(List<W> group) {
+        for (int i = 0; i < group.size(); i++) {
+            group.get(i).wake();
+        }
     }
 }

@@ -1,13 +1,12 @@
 package dev.belay.internal.ledger;
 
-import java.util.concurrent.Executor;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.TimeUnit;
 
-/** A ledger's own platform threads, which are in nobody's transaction, and which nobody interrupts. Thread-safe. */
-final class LedgerThreads implements Executor, AutoCloseable {
+/** A ledger's own platform threads, which are in nobody's transaction, and which no caller interrupts. Thread-safe. */
+final class LedgerThreads implements AutoCloseable {
     private static final class OwnThread extends Thread {
         OwnThread(Runnable work) {
             super(null, work, "belay-ledger", 0, false);
@@ -15,24 +14,23 @@ final class LedgerThreads implements Executor, AutoCloseable {
         }
     }
 
-    private final ExecutorService pool = Executors.newCachedThreadPool(OwnThread::new);
+    private final ExecutorService pool = Executors.newCachedThreadPool(LedgerThreads::newThread);
+
+    static Thread newThread(Runnable work) {
+        return new OwnThread(work);
+    }
 
     static boolean isCurrent() {
         return Thread.currentThread() instanceof OwnThread;
     }
 
-    /** Refuses work once closed. */
-    @Override
-    public void execute(Runnable work) {
-        pool.execute(work);
-    }
-
-    /** For work that callers are waiting on, which this thread does itself if no other can be had. */
-    void executeWithoutFail(Runnable work) {
+    /** Returns false if this is closed, or no thread can be had. */
+    boolean tryExecute(Runnable work) {
         try {
             pool.execute(work);
+            return true;
         } catch (RejectedExecutionException | OutOfMemoryError noThread) {
-            work.run();
+            return false;
         }
     }
 

@@ -1,7 +1,5 @@
 package dev.belay.internal.ledger;
 
-import dev.belay.LedgerOptions;
-import java.nio.file.Path;
 import java.sql.SQLException;
 import java.util.Arrays;
 
@@ -14,15 +12,9 @@ final class LockedCheckpoints {
     private static final int[] FIXED_IN = {3, 51, 3};
     private static final int TRANSACTIONS_APART = 256;
 
-    private final Path file;
-    private final LedgerOptions options;
     private boolean needed;
+    private boolean locking;
     private int transactions;
-
-    LockedCheckpoints(Path file, LedgerOptions options) {
-        this.file = file;
-        this.options = options;
-    }
 
     void takeOverIfNeeded(SqliteConnection writer) throws SQLException {
         String version = writer.jdbc().getMetaData().getDatabaseProductVersion();
@@ -35,13 +27,25 @@ final class LockedCheckpoints {
     }
 
     /** SQLite's own locking checkpoints also wait for every reader, so a second connection holds the lock instead. */
-    void beforeTransaction(SqliteConnection writer) throws SQLException {
+    void beforeTransaction(SqliteConnection writer, SqliteConnection second) throws SQLException {
         if (needed && ++transactions == TRANSACTIONS_APART) {
             transactions = 0;
-            try (SqliteConnection lock = SqliteConnection.open(file, options, false)) {
-                lock.statements().script("BEGIN IMMEDIATE");
-                writer.statements().script("PRAGMA wal_checkpoint(PASSIVE)");
+            locking = true;
+            second.statements().script("BEGIN IMMEDIATE");
+            writer.statements().script("PRAGMA wal_checkpoint(PASSIVE)");
+            unlock(second);
+        }
+    }
+
+    /** Also for after a failure, which may have left the lock held. */
+    void unlock(SqliteConnection second) {
+        if (locking) {
+            try {
+                second.statements().script("ROLLBACK");
+            } catch (SQLException notHeld) {
+                // The lock was never granted.
             }
+            locking = false;
         }
     }
 }

@@ -6,6 +6,7 @@ import dev.belay.LedgerOptions;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
+import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -45,10 +46,11 @@ final class PostgresDialect implements Dialect, Database {
         this.glances = new PostgresGlances(this, connections.threads());
         this.forLookUp = settings(ONE_PLAN);
         this.forSurvey = settings(PLAN_FOR_VALUES, IN_INDEX_ORDER);
-        this.forSynced = settings(ONE_PLAN, SYNCED);
+        this.forSynced = settings(ONE_PLAN, SYNCED, PostgresAcknowledgement.SETTING);
         this.forLazy = settings(ONE_PLAN, LAZY);
     }
 
+    @SuppressWarnings("try")
     static PostgresDialect open(DataSource dataSource, LedgerOptions options) {
         String place = "The ledger in PostgreSQL schema \"" + options.schema() + '"';
         LoadingCache<String, String> expanded = Caffeine.newBuilder()
@@ -62,7 +64,8 @@ final class PostgresDialect implements Dialect, Database {
                         .replaceAll("\\{using \\w+}", ""));
         PostgresConnections connections = new PostgresConnections(dataSource, place, options.timeout(), expanded::get);
         Migrations migrations = new Migrations(place, options.postgresMigrations(), options);
-        try {
+        // A migration may have many statements, each with the timeout to itself.
+        try (Deadline distant = Deadline.at(System.nanoTime() + TimeUnit.DAYS.toNanos(1))) {
             return connections.persistently(() -> {
                 connections.use(loan -> PostgresSchema.requirePostgres(loan.connection));
                 PostgresDialect dialect = new PostgresDialect(options, connections);
@@ -117,8 +120,13 @@ final class PostgresDialect implements Dialect, Database {
     }
 
     @Override
-    public Ending commit(List<Write> writes) {
-        return connections.use(loan -> PostgresWrites.commit(loan, settings(Write.durability(writes)), writes));
+    public Ending commit(Durability durability, Supplier<List<Write>> writes) {
+        return connections.use(loan -> PostgresWrites.commit(loan, settings(durability), writes.get()));
+    }
+
+    @Override
+    public Deadline deadline() {
+        return Deadline.begin(options.timeout());
     }
 
     @Override

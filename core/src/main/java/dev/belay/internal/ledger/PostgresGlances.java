@@ -2,7 +2,6 @@ package dev.belay.internal.ledger;
 
 import dev.belay.LedgerException;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
 
 /** Lets callers share a query, since PostgreSQL spends more on starting one than on its few index probes. Thread-safe. */
 final class PostgresGlances {
@@ -12,7 +11,8 @@ final class PostgresGlances {
     private static final class Glance extends Waiter<long[]> {
         final Sql query;
 
-        Glance(Sql query) {
+        Glance(Sql query, Deadline deadline) {
+            super(deadline);
             this.query = query;
         }
 
@@ -21,7 +21,7 @@ final class PostgresGlances {
         }
 
         @Override
-        LedgerException ownException(@Nullable Throwable failure) {
+        LedgerException ownException(Throwable failure) {
             return new LedgerException(reason(failure, "The ledger could not be read."), failure);
         }
     }
@@ -33,7 +33,9 @@ final class PostgresGlances {
 
     /** See {@link Dialect#glance}. */
     long[] glance(Sql query) {
-        return groups.join(new Glance(query));
+        try (Deadline deadline = dialect.deadline()) {
+            return groups.join(new Glance(query, deadline));
+        }
     }
 
     private void ask(List<Glance> group) {

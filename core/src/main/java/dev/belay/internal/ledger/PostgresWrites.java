@@ -21,6 +21,9 @@ final class PostgresWrites {
 
     /** See {@link Dialect#commit}. */
     static Ending commit(Loan loan, String settings, List<Write> writes) throws SQLException {
+        if (writes.isEmpty()) {
+            return new Ending(true, Set.of());
+        }
         List<List<Step>> batches = Write.batches(writes);
         try {
             loan.committing = true;
@@ -69,7 +72,7 @@ final class PostgresWrites {
     /** One statement that does the work of a batch, and returns the required rows that it changed. */
     private static Sql returningRows(List<Step> batch, boolean arrays) {
         String ending = switch (batch.get(0).kind()) {
-            case INSERT, UPDATE -> "RETURNING id";
+            case INSERT, UPDATE, OVERTAKE -> "RETURNING id";
             case RAISE -> "RETURNING name";
             case REPORT -> "";
         };

@@ -11,6 +11,7 @@ final class ServerClock {
 
     private final PostgresConnections connections;
     private final AtomicBoolean sampling = new AtomicBoolean();
+    private final Runnable resampling = this::resample;
 
     /** The server's time less {@code nanoTime}, in microseconds. */
     private volatile long lead;
@@ -26,8 +27,11 @@ final class ServerClock {
 
     long micros() {
         long nanos = System.nanoTime();
-        if (nanos - sampledAt > SAMPLE_EVERY && sampling.compareAndSet(false, true)) {
-            connections.inBackground(this::resample);
+        if (nanos - sampledAt > SAMPLE_EVERY
+                && sampling.compareAndSet(false, true)
+                && !connections.threads().tryExecute(resampling)) {
+            sampledAt = nanos;
+            sampling.set(false);
         }
         return nanos / 1000 + lead;
     }

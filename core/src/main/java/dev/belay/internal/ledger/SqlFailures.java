@@ -34,6 +34,8 @@ final class SqlFailures {
             case "42P05", "26000" ->
                 "is behind a pooler that loses prepared statements. Add prepareThreshold=0 to the JDBC URL.";
             case "57014", "55P03" -> "did not answer in time. Look for locks, or raise LedgerOptions.withTimeout.";
+            case PostgresAcknowledgement.MISSING ->
+                "has no synchronous standby that acknowledges its commits. Bring one back.";
             case "53100" -> "is on a full disk. Free some space.";
             default ->
                 isDisconnection(error)
@@ -42,6 +44,15 @@ final class SqlFailures {
         };
         String code = state.isEmpty() ? "" : " (SQLSTATE " + state + ")";
         return new LedgerException(place + " " + advice + code, error, mayHaveCommitted);
+    }
+
+    static LedgerException outOfTime(String place, boolean mayHaveCommitted) {
+        return new LedgerException(
+                place
+                        + " did not answer before the deadline. Check that the database is up and not locked, and that any"
+                        + " pool has a free connection.",
+                null,
+                mayHaveCommitted);
     }
 
     /** Whether PostgreSQL's connection ended, or gave no verdict of the server's. */

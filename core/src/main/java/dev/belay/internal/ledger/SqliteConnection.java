@@ -5,7 +5,6 @@ import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
-import java.util.concurrent.locks.LockSupport;
 import org.slf4j.LoggerFactory;
 import org.sqlite.BusyHandler;
 import org.sqlite.SQLiteConfig;
@@ -31,7 +30,7 @@ record SqliteConnection(Connection jdbc, Transaction statements) implements Auto
             Transaction statements = new Transaction(jdbc, SqliteConnection::expand);
             statements.script("COMMIT");
             return new SqliteConnection(jdbc, statements);
-        } catch (SQLException e) {
+        } catch (SQLException | RuntimeException | Error e) {
             jdbc.close();
             throw e;
         }
@@ -56,12 +55,8 @@ record SqliteConnection(Connection jdbc, Transaction statements) implements Auto
             if (earlierCalls == 0) {
                 since = System.nanoTime();
             }
-            boolean interrupted = Thread.interrupted();
-            LockSupport.parkNanos(PAUSE_NANOS);
-            if (interrupted) {
-                Thread.currentThread().interrupt();
-            }
-            return System.nanoTime() - since < timeoutNanos ? 1 : 0;
+            Deadline.park(PAUSE_NANOS);
+            return System.nanoTime() - since < timeoutNanos && !Deadline.hasPassed() ? 1 : 0;
         }
     }
 

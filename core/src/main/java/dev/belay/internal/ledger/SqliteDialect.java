@@ -2,6 +2,7 @@ package dev.belay.internal.ledger;
 
 import dev.belay.LedgerException;
 import dev.belay.LedgerOptions;
+import dev.belay.spi.TimeSource;
 import dev.failsafe.Failsafe;
 import dev.failsafe.FailsafeException;
 import dev.failsafe.RetryPolicy;
@@ -13,18 +14,24 @@ import java.time.temporal.ChronoUnit;
 import java.util.Deque;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentLinkedDeque;
 import java.util.concurrent.Semaphore;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.Predicate;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.sqlite.SQLiteErrorCode;
 
 /** SQLite in WAL mode: one connection that writes, and a few that read without waiting for it. */
 final class SqliteDialect implements Dialect {
     private static final int READERS = 8;
+
+    /** How long emptying the log may wait for other connections, while it keeps this worker's writes waiting. */
+    private static final long TRUNCATION_WAIT_NANOS = TimeUnit.MILLISECONDS.toNanos(20);
 
     // secure_delete, so that erased arguments do not linger in free pages; fullfsync, because macOS needs it to sync.
     private static final String WRITER_SETTINGS = """
@@ -38,16 +45,32 @@ final class SqliteDialect implements Dialect {
     private final Deque<SqliteConnection> idleReaders = new ConcurrentLinkedDeque<>();
     private final ReentrantLock writeLock = new ReentrantLock(true);
     private final LedgerThreads threads = new LedgerThreads();
-    private final LockedCheckpoints checkpoints;
+    private final LockedCheckpoints checkpoints = new LockedCheckpoints();
+    private final @Nullable SqliteLogTruncation truncation;
     private @Nullable SqliteConnection writer;
     private Durability writerDurability = Durability.SYNCED;
+
+    /** False from when the writer is taken in hand until it is known to be outside any transaction. */
+    private boolean writerIsSound = true;
+
+    /** Keeps the files open while the writer is being replaced, so that SQLite does not remove the log. */
+    private @Nullable SqliteConnection keeper;
+
+    private volatile @Nullable SqliteIdentity identity;
     private volatile boolean closed;
+
+    /** Work that has the writer to itself. */
+    @FunctionalInterface
+    private interface Writing<T> {
+        T run(SqliteConnection writer) throws SQLException;
+    }
 
     private SqliteDialect(Path file, LedgerOptions options, InstantSource clock) {
         this.file = file;
         this.options = options;
         this.clock = clock;
-        this.checkpoints = new LockedCheckpoints(file, options);
+        this.truncation =
+                clock instanceof TimeSource time ? new SqliteLogTruncation(time, threads, this::truncateLog) : null;
     }
 
     static SqliteDialect open(Path path, LedgerOptions options, InstantSource clock) {
@@ -57,8 +80,14 @@ final class SqliteDialect implements Dialect {
         try {
             boolean due = SqliteFile.prepare(file, migrations);
             dialect.enterWalMode();
+            dialect.keepFiles();
             if (due) {
                 dialect.transaction(Durability.SYNCED, tx -> migrations.upgrade(tx, SqliteFile.format(tx, migrations)));
+            }
+            if (dialect.truncation != null) {
+                // For what a crash left behind.
+                dialect.truncation.succeeds();
+                dialect.truncation.keepScheduled();
             }
             return dialect;
         } catch (SQLException e) {
@@ -87,6 +116,18 @@ final class SqliteDialect implements Dialect {
         }
     }
 
+    private void keepFiles() throws SQLException {
+        keeper = SqliteConnection.open(file, options, false);
+        // A connection opens the log at its first read.
+        keeper.statements().query(Sql.of("PRAGMA schema_version"), Row::number);
+        identity = new SqliteIdentity(file);
+    }
+
+    @Override
+    public Deadline deadline() {
+        return Deadline.begin(options.timeout());
+    }
+
     @Override
     public Instant now() {
         return clock.instant().truncatedTo(ChronoUnit.MICROS);
@@ -94,11 +135,26 @@ final class SqliteDialect implements Dialect {
 
     @Override
     public <T> List<T> lookUp(Sql query, Row.Reader<T> reader) {
-        readPermits.acquireUninterruptibly();
+        try (Deadline deadline = deadline()) {
+            if (!deadline.await(readPermits::tryAcquire)) {
+                throw SqlFailures.outOfTime(SqliteFile.describe(file), false);
+            }
+            try {
+                return read(query, reader);
+            } finally {
+                readPermits.release();
+            }
+        }
+    }
+
+    private <T> List<T> read(Sql query, Row.Reader<T> reader) {
         SqliteConnection connection = idleReaders.poll();
         try {
             requireOpen();
-            connection = connection == null ? SqliteConnection.open(file, options, true) : connection;
+            if (connection == null) {
+                requireSameFiles(false);
+                connection = SqliteConnection.open(file, options, true);
+            }
             List<T> rows = connection.statements().query(query, reader);
             idleReaders.push(connection);
             connection = null;
@@ -109,7 +165,6 @@ final class SqliteDialect implements Dialect {
             if (connection != null) {
                 connection.close();
             }
-            readPermits.release();
         }
     }
 
@@ -119,8 +174,8 @@ final class SqliteDialect implements Dialect {
     }
 
     @Override
-    public Ending commit(List<Write> writes) {
-        return transaction(Write.durability(writes), transaction -> apply(transaction, writes), Ending::committed);
+    public Ending commit(Durability durability, Supplier<List<Write>> writes) {
+        return transaction(durability, transaction -> apply(transaction, writes.get()), Ending::committed);
     }
 
     private static Ending apply(Transaction transaction, List<Write> writes) throws SQLException {
@@ -136,35 +191,82 @@ final class SqliteDialect implements Dialect {
     }
 
     private <T> T transaction(Durability durability, Database.Work<T> work, Predicate<T> commitIf) {
-        boolean committing = false;
-        boolean ended = false;
-        writeLock.lock();
-        try {
-            checkpoints.beforeTransaction(writer());
-            Transaction transaction = writer().statements();
+        if (truncation != null) {
+            truncation.keepScheduled();
+        }
+        return withWriter(connection -> {
+            checkpoints.beforeTransaction(connection, Objects.requireNonNull(keeper));
+            Transaction transaction = connection.statements();
             if (durability != writerDurability) {
                 transaction.script("PRAGMA synchronous = " + (durability == Durability.SYNCED ? "FULL" : "NORMAL"));
                 writerDurability = durability;
             }
             transaction.update(Sql.of("BEGIN IMMEDIATE"));
             T result = work.run(transaction);
-            committing = commitIf.test(result);
-            transaction.update(Sql.of(committing ? "COMMIT" : "ROLLBACK"));
-            ended = true;
+            if (commitIf.test(result)) {
+                commit(transaction, durability);
+            } else {
+                transaction.update(Sql.of("ROLLBACK"));
+            }
             return result;
+        });
+    }
+
+    private void commit(Transaction transaction, Durability durability) {
+        try {
+            transaction.update(Sql.of("COMMIT"));
         } catch (SQLException e) {
             // After a failed sync, the commit may yet be found in the log.
-            throw SqlFailures.sqlite(file, e, committing && SqlFailures.sqliteCode(e) == SQLiteErrorCode.SQLITE_IOERR);
-        } finally {
-            if (!ended) {
-                closeWriter();
+            throw SqlFailures.sqlite(file, e, SqlFailures.sqliteCode(e) == SQLiteErrorCode.SQLITE_IOERR);
+        }
+        if (durability == Durability.SYNCED) {
+            // The files may have gone during the wait for the lock or the disk.
+            requireSameFiles(true);
+        }
+    }
+
+    /** Returns false if a reader, or another process's writer, was in the way. */
+    @SuppressWarnings("try")
+    private boolean truncateLog() {
+        return Objects.requireNonNull(identity).isLogEmpty()
+                || withWriter(connection -> {
+                    try (Deadline brief = Deadline.at(System.nanoTime() + TRUNCATION_WAIT_NANOS)) {
+                        Sql checkpoint = Sql.of("PRAGMA wal_checkpoint(TRUNCATE)");
+                        return connection
+                                        .statements()
+                                        .query(checkpoint, Row::number)
+                                        .get(0)
+                                == 0;
+                    }
+                });
+    }
+
+    private <T> T withWriter(Writing<T> writing) {
+        try (Deadline deadline = deadline()) {
+            if (!deadline.await(writeLock::tryLock)) {
+                throw SqlFailures.outOfTime(SqliteFile.describe(file), false);
             }
-            writeLock.unlock();
+            try {
+                discardUnsoundWriter();
+                requireOpen();
+                requireSameFiles(false);
+                writerIsSound = false;
+                T result = writing.run(writer());
+                writerIsSound = true;
+                return result;
+            } catch (SQLException e) {
+                throw SqlFailures.sqlite(file, e, false);
+            } finally {
+                try {
+                    discardUnsoundWriter();
+                } finally {
+                    writeLock.unlock();
+                }
+            }
         }
     }
 
     private SqliteConnection writer() throws SQLException {
-        requireOpen();
         if (writer == null) {
             writer = SqliteConnection.open(file, options, false);
             writer.statements().script(WRITER_SETTINGS);
@@ -174,11 +276,22 @@ final class SqliteDialect implements Dialect {
         return writer;
     }
 
-    private void closeWriter() {
-        if (writer != null) {
-            writer.close();
-            writer = null;
+    /** Closing rolls back. If memory has run out even that can fail, and the next write then tries again. */
+    private void discardUnsoundWriter() {
+        if (!writerIsSound) {
+            if (keeper != null) {
+                checkpoints.unlock(keeper);
+            }
+            if (writer != null) {
+                writer.close();
+                writer = null;
+            }
+            writerIsSound = true;
         }
+    }
+
+    private void requireSameFiles(boolean mayHaveCommitted) {
+        Objects.requireNonNull(identity).require(mayHaveCommitted);
     }
 
     private void requireOpen() {
@@ -197,19 +310,34 @@ final class SqliteDialect implements Dialect {
         return Optional.empty();
     }
 
-    /** Waits for calls in progress. The writer goes last, since only it can fold the log into the file. */
+    /** Waits for calls in progress. The readers go first, since they cannot fold the log into the file. */
     @Override
     public void close() {
+        if (truncation != null) {
+            truncation.stop();
+            if (identity != null && !closed) {
+                // SQLite removes the log only if no other program has the ledger open.
+                truncation.succeeds();
+            }
+        }
         closed = true;
-        readPermits.acquireUninterruptibly(READERS);
-        idleReaders.forEach(SqliteConnection::close);
-        idleReaders.clear();
-        readPermits.release(READERS);
-        writeLock.lock();
-        try {
-            closeWriter();
-        } finally {
-            writeLock.unlock();
+        try (Deadline deadline = deadline()) {
+            if (deadline.await((time, unit) -> readPermits.tryAcquire(READERS, time, unit))) {
+                idleReaders.forEach(SqliteConnection::close);
+                idleReaders.clear();
+                readPermits.release(READERS);
+            }
+            if (deadline.await(writeLock::tryLock)) {
+                try {
+                    writerIsSound = false;
+                    discardUnsoundWriter();
+                    if (keeper != null) {
+                        keeper.close();
+                    }
+                } finally {
+                    writeLock.unlock();
+                }
+            }
         }
         threads.close();
     }

@@ -1,50 +1,71 @@
 package dev.belay.internal.ledger;
 
 import dev.belay.LedgerException;
-import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
-/** One caller's part in a group's work. Whoever makes the trip owns it until its caller is woken. */
+/**
+ * One caller's part in a group's work. Ending it and waking its caller allocate nothing, since memory may have run out.
+ * Thread-safe.
+ */
 abstract class Waiter<R> {
-    private final CompletableFuture<Boolean> woken = new CompletableFuture<>();
+    private final Thread caller = Thread.currentThread();
+    private final long end;
     private @Nullable R result;
     private @Nullable Throwable failure;
+    private boolean givenUp;
 
-    final boolean isDone() {
-        return result != null || failure != null;
+    Waiter(Deadline deadline) {
+        end = deadline.end();
     }
 
-    final void finish(R result) {
+    /** When its caller stops waiting, as a reading of {@link System#nanoTime()}. */
+    final long end() {
+        return end;
+    }
+
+    final synchronized boolean isDone() {
+        return result != null || failure != null || givenUp;
+    }
+
+    final synchronized void finish(R result) {
         this.result = result;
     }
 
-    /** Does nothing if there is a result already. */
-    final void fail(Throwable cause) {
+    /** Does nothing if it is done already. */
+    final synchronized void fail(Throwable cause) {
         if (!isDone()) {
             failure = cause;
         }
     }
 
-    /** Tells the caller that its part is done. */
+    /** Its caller waits no longer, so no more work may begin for it. */
+    final synchronized void giveUp() {
+        givenUp = true;
+    }
+
     final void wake() {
-        woken.complete(true);
+        if (!caller.equals(Thread.currentThread())) {
+            LockSupport.unpark(caller);
+        }
     }
 
-    final void awaitWake() {
-        woken.join();
+    /** May return early, and for no reason. */
+    final void awaitWake(long nanos) {
+        Deadline.park(nanos);
     }
 
-    final R result() {
+    final synchronized R result() {
         if (result == null) {
-            throw ownException(failure);
+            throw ownException(failure == null ? SqlFailures.outOfTime("The ledger", false) : failure);
         }
         return result;
     }
 
-    static String reason(@Nullable Throwable failure, String otherwise) {
+    static String reason(Throwable failure, String otherwise) {
         return failure instanceof LedgerException ? String.valueOf(failure.getMessage()) : otherwise;
     }
 
     /** A new exception for a failure that the group shares, so that it has this caller's stack. */
-    abstract LedgerException ownException(@Nullable Throwable failure);
+    abstract LedgerException ownException(Throwable failure);
 }

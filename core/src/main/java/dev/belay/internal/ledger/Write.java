@@ -21,6 +21,9 @@ record Write(List<Step> steps, @Nullable Witness witness) {
             SET version = version + 1, %s, reported_at = ?, reported_sequence = %s
             {for each} WHERE id {equals ?} AND state = ? AND reported_at IS NULL""".formatted(Shelf.ONCE_REPORTED, Guards.versionOf("scope"));
 
+    private static final String OVERTAKE =
+            "UPDATE {schema}.belay_operations SET version = version + 1 {for each} WHERE id {equals ?} AND version = ?";
+
     /** All workers lock rows in this order, which keeps deadlocks rare. */
     private static final Comparator<Step> LOCK_ORDER =
             Comparator.comparing(Step::kind).thenComparing(Step::row);
@@ -32,6 +35,7 @@ record Write(List<Step> steps, @Nullable Witness witness) {
     enum Kind {
         INSERT,
         UPDATE,
+        OVERTAKE,
         REPORT,
         RAISE
     }
@@ -78,15 +82,29 @@ record Write(List<Step> steps, @Nullable Witness witness) {
         return new Write(steps, null);
     }
 
+    /**
+     * A write that changes nothing but a version on which this one depends. Whether it commits or meets a conflict, no copy
+     * of this one can commit after it.
+     */
+    Write overtaking() {
+        List<Step> guards =
+                steps.stream().filter(step -> step.kind() == Kind.RAISE).toList();
+        if (witness == null || !guards.isEmpty()) {
+            return new Write(guards, null);
+        }
+        StoredOperation next = witness.operation();
+        Sql raise = Sql.of(OVERTAKE).text(next.id()).number(next.version() - 1);
+        return new Write(List.of(new Step(Kind.OVERTAKE, next.id(), raise, false)), null);
+    }
+
     /** That of its first statement. */
     Kind kind() {
         return steps.get(0).kind();
     }
 
-    /** Losing a report only makes Belay more careful, so reports alone need not wait for the disk. */
-    static Dialect.Durability durability(List<Write> writes) {
-        boolean reportsOnly = writes.stream().allMatch(write -> write.kind() == Kind.REPORT);
-        return reportsOnly ? Dialect.Durability.LAZY : Dialect.Durability.SYNCED;
+    /** Losing a report only makes Belay more careful, so it need not wait for the disk. */
+    Dialect.Durability durability() {
+        return kind() == Kind.REPORT ? Dialect.Durability.LAZY : Dialect.Durability.SYNCED;
     }
 
     /** The steps of several writes, as one batch for each kind of statement. */

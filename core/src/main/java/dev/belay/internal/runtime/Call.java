@@ -5,6 +5,7 @@ import dev.belay.Caller;
 import dev.belay.Failure;
 import dev.belay.FailureClass;
 import dev.belay.internal.admission.Admission;
+import dev.belay.internal.ledger.Deadline;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
@@ -31,6 +32,7 @@ final class Call implements AutoCloseable {
 
     private final long startedAt;
     private final long allowedNanos;
+    private final Deadline.Scope ledgerDeadline;
     private boolean overBudget;
     private boolean interrupted;
     private Admission.@Nullable Permit unusedPermit;
@@ -45,6 +47,7 @@ final class Call implements AutoCloseable {
         startedAt = engine.time.nanoTime();
         long deadline = target.policy().deadline().toNanos();
         allowedNanos = task == null ? deadline : Math.min(deadline, task.spending.nanosLeft(startedAt));
+        ledgerDeadline = Deadline.within(this::remaining);
     }
 
     static Call open(Engine engine, Target target, Caller caller, @Nullable RunningTask task, Trace trace) {
@@ -157,6 +160,7 @@ final class Call implements AutoCloseable {
 
     @Override
     public void close() {
+        ledgerDeadline.close();
         if (unusedPermit != null) {
             unusedPermit.release();
         }
