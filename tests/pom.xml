@@ -16,6 +16,7 @@
 
   <properties>
     <module.name>dev.belay.tests</module.name>
+    <jackson3.version>3.2.0</jackson3.version>
     <maven.install.skip>true</maven.install.skip>
     <maven.deploy.skip>true</maven.deploy.skip>
   </properties>
@@ -136,6 +137,19 @@
       <artifactId>slf4j-simple</artifactId>
       <scope>test</scope>
     </dependency>
+    <dependency>
+      <groupId>tools.jackson.core</groupId>
+      <artifactId>jackson-databind</artifactId>
+      <version>${jackson3.version}</version>
+      <scope>test</scope>
+    </dependency>
+    <!-- For the annotation that marks a Kotlin class. -->
+    <dependency>
+      <groupId>org.jetbrains.kotlin</groupId>
+      <artifactId>kotlin-stdlib</artifactId>
+      <version>2.4.21</version>
+      <scope>test</scope>
+    </dependency>
     <!-- Real clients, whose exceptions the built-in classifier reads. -->
     <dependency>
       <groupId>com.squareup.okhttp3</groupId>
@@ -165,6 +179,12 @@
       <groupId>org.springframework</groupId>
       <artifactId>spring-webflux</artifactId>
       <version>7.1.0</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>com.h2database</groupId>
+      <artifactId>h2</artifactId>
+      <version>2.3.232</version>
       <scope>test</scope>
     </dependency>
     <dependency>
@@ -276,6 +296,10 @@
     <!-- Runs core on the libraries that Spring Boot 3.5 picks, which are older than those that it is compiled with. -->
     <profile>
       <id>oldest-libraries</id>
+      <properties>
+        <!-- A later one needs newer annotations than this Jackson 2 brings. -->
+        <jackson3.version>3.1.5</jackson3.version>
+      </properties>
       <dependencyManagement>
         <dependencies>
           <dependency>

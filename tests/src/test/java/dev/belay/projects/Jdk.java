@@ -17,7 +17,7 @@ import java.util.stream.Stream;
 final class Jdk {
     /** Belay and what an application of it needs, as opposed to what only these tests do. */
     private static final Pattern LIBRARY = Pattern.compile(
-            "classes|(belay-|javapoet|langchain4j-(core-|http-client-)?\\d|jackson-(core|annotations|databind|datatype)"
+            "classes|(belay-|javapoet|langchain4j-(core-|http-client-)?\\d|jackson-(core|annotations|databind|datatype)(?!-3)"
                     + "|failsafe|hibernate-(validator|accessor)|jakarta\\.validation|jboss-logging|classmate|java-uuid|caffeine|sqlite|slf4j-api|jspecify).*");
 
     private Jdk() {}

@@ -8,13 +8,10 @@ import dev.belay.Failure;
 import dev.belay.FailureClass;
 import dev.belay.FailureContext;
 import dev.belay.internal.Foreign;
-import java.sql.BatchUpdateException;
 import java.sql.SQLException;
 import java.sql.SQLRecoverableException;
 import java.sql.SQLTransientConnectionException;
 import java.sql.SQLTransientException;
-import java.sql.Statement;
-import java.util.Arrays;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -23,9 +20,15 @@ final class Jdbc {
     private Jdbc() {}
 
     static Optional<Failure> classify(Throwable link, FailureContext context) {
-        if (!(link instanceof SQLException error)) {
-            return Optional.empty();
+        Foreign spring = new Foreign(link);
+        if (spring.is("org.springframework.jdbc.UncategorizedSQLException")
+                && link.getCause() instanceof SQLException error) {
+            return classify(error, spring.call("getSql").as(String.class), context);
         }
+        return link instanceof SQLException error ? classify(error, Optional.empty(), context) : Optional.empty();
+    }
+
+    private static Optional<Failure> classify(SQLException error, Optional<String> sql, FailureContext context) {
         // HikariCP borrows the state of its last broken connection, though this caller never got one.
         if (error instanceof SQLTransientConnectionException
                 && String.valueOf(error.getMessage()).contains(" - Connection is not available, request timed out")) {
@@ -35,7 +38,7 @@ final class Jdbc {
         Failure failure = sqlite.is("org.sqlite.SQLiteException")
                 ? bySqliteCode(sqlite.call("getResultCode").call("name").text(), context)
                 : byState(String.valueOf(error.getSQLState()), context);
-        if (isPartlyDone(error)) {
+        if (JdbcBatches.mayBePartlyDone(error, sql)) {
             return Optional.of(
                     failure == null ? unknown(FailureClass.UNCLASSIFIED) : failure.withEffect(Effect.UNKNOWN));
         }
@@ -87,12 +90,5 @@ final class Jdbc {
             case "SQLITE_READONLY" -> byState("42501", context);
             default -> null;
         };
-    }
-
-    /** With auto-commit on, the statements of a batch that went through stay. */
-    private static boolean isPartlyDone(SQLException error) {
-        return error instanceof BatchUpdateException batch
-                && (batch.getUpdateCounts() == null
-                        || Arrays.stream(batch.getUpdateCounts()).anyMatch(count -> count != Statement.EXECUTE_FAILED));
     }
 }
