@@ -8,8 +8,12 @@ import com.fasterxml.jackson.databind.introspect.AnnotatedParameter;
 import com.fasterxml.jackson.databind.introspect.BeanPropertyDefinition;
 import dev.belay.annotations.Sensitive;
 import java.lang.annotation.Annotation;
+import java.lang.reflect.AnnotatedElement;
+import java.lang.reflect.AnnotatedType;
 import java.lang.reflect.Executable;
 import java.lang.reflect.Field;
+import java.lang.reflect.Parameter;
+import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
 
@@ -81,16 +85,24 @@ final class BeanMember {
             return;
         }
         int position = member instanceof AnnotatedParameter parameter ? parameter.getIndex() : 0;
-        for (Annotation annotation : mutator.getParameters()[position].getAnnotations()) {
-            Class<? extends Annotation> type = annotation.annotationType();
-            if (Constraints.isConstraint(annotation)
-                    && field.filter(each -> each.isAnnotationPresent(type)).isEmpty()
-                    && getterMethod()
-                            .filter(each -> each.getAnnotated().isAnnotationPresent(type))
-                            .isEmpty()) {
+        Parameter sent = mutator.getParameters()[position];
+        List<Class<?>> checked = Stream.concat(
+                        field.stream().flatMap(each -> constraints(each, each.getAnnotatedType())),
+                        getterMethod().map(AnnotatedMethod::getAnnotated).stream()
+                                .flatMap(each -> constraints(each, each.getAnnotatedReturnType())))
+                .toList();
+        for (Class<?> type : constraints(sent, sent.getAnnotatedType()).toList()) {
+            if (!checked.contains(type)) {
                 throw new IllegalArgumentException("@" + type.getSimpleName() + " on a parameter of " + owner.getName()
                         + " would never be checked; put it on the field " + javaName);
             }
         }
+    }
+
+    private static Stream<Class<?>> constraints(AnnotatedElement declaration, AnnotatedType type) {
+        return Stream.concat(
+                        Stream.of(declaration.getAnnotations()).filter(Constraints::isConstraint),
+                        TypeConstraints.constraintsWithin(type))
+                .map(Annotation::annotationType);
     }
 }

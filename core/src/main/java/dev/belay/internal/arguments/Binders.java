@@ -4,6 +4,7 @@ import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.belay.InputLimits;
 import dev.belay.spi.ToolDefinition;
+import dev.belay.spi.ToolParameter;
 import jakarta.validation.Validation;
 import jakarta.validation.ValidationException;
 import jakarta.validation.Validator;
@@ -12,6 +13,7 @@ import jakarta.validation.valueextraction.ExtractedValue;
 import jakarta.validation.valueextraction.ValueExtractor;
 import java.util.List;
 import java.util.concurrent.CompletionStage;
+import java.util.stream.Stream;
 import org.hibernate.validator.HibernateValidator;
 import org.hibernate.validator.HibernateValidatorFactory;
 import org.jspecify.annotations.Nullable;
@@ -38,6 +40,8 @@ public final class Binders implements AutoCloseable {
      */
     public ToolBinder forTool(ToolDefinition tool) {
         try {
+            Members.declarations(tool).forEach(Jackson3::refuseOn);
+            storedMemoryIdTypes(tool).forEach(Jackson3::refuseIn);
             Parameters parameters = new Parameters(tool, arguments, parser);
             Constraints constraints = tool.method()
                     .map(method ->
@@ -47,6 +51,14 @@ public final class Binders implements AutoCloseable {
         } catch (JsonProcessingException | ValidationException | IllegalArgumentException e) {
             throw new IllegalArgumentException("The tool " + tool.name() + " cannot be used: " + e.getMessage(), e);
         }
+    }
+
+    private Stream<Class<?>> storedMemoryIdTypes(ToolDefinition tool) {
+        return tool.parameters().stream()
+                .filter(parameter -> parameter.source() == ToolParameter.Source.MEMORY_ID
+                        && !tool.effect().isReadOnly())
+                .map(parameter -> arguments.constructType(parameter.type()))
+                .flatMap(type -> WrittenTypes.of(type, arguments.getSerializationConfig()).stream());
     }
 
     private synchronized Validator validator() {

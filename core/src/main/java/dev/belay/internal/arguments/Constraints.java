@@ -50,6 +50,8 @@ final class Constraints {
         this.target = target;
         this.method = method;
         this.root = new Cursor(Place.ARGUMENTS, shape);
+        Members.declarations(tool).forEach(TypeConstraints::refuseUnchecked);
+        shape.reachable().forEach(part -> part.beanClass().ifPresent(TypeConstraints::refuseUnchecked));
         MethodDescriptor declared = validator
                 .getConstraintsForClass(target.getClass())
                 .getConstraintsForMethod(method.getName(), method.getParameterTypes());

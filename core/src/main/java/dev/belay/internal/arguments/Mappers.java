@@ -51,7 +51,7 @@ final class Mappers {
 
     /** Writes results, with sensitive values masked, and reads them back. */
     static ObjectMapper forResults() {
-        return common(new Conventions())
+        return common(new ForResults())
                 .addModule(Secrets.masking())
                 .addHandler(new Secrets.Unmasking())
                 .enable(JsonGenerator.Feature.WRITE_BIGDECIMAL_AS_PLAIN)
@@ -68,6 +68,17 @@ final class Mappers {
                 .disable(DeserializationFeature.ADJUST_DATES_TO_CONTEXT_TIME_ZONE)
                 .disable(SerializationFeature.WRITE_DATES_AS_TIMESTAMPS)
                 .disable(SerializationFeature.WRITE_DURATIONS_AS_TIMESTAMPS);
+    }
+
+    /** The entries of an any-getter would be written without passing the mask, so a sensitive one is an ordinary getter. */
+    private static final class ForResults extends Conventions {
+        private static final long serialVersionUID = 1L;
+
+        @Override
+        public Boolean hasAnyGetter(Annotated annotated) {
+            return Boolean.TRUE.equals(super.hasAnyGetter(annotated))
+                    && !(annotated instanceof AnnotatedMember member && Secrets.isSensitive(member));
+        }
     }
 
     /** Sets aside the annotations that would have Jackson read something other than what the schema offers. */
@@ -117,6 +128,34 @@ final class Mappers {
         /** An annotation, because the factory methods for its value differ between versions of Jackson. */
         @JsonTypeInfo(use = JsonTypeInfo.Id.SIMPLE_NAME, property = DISCRIMINATOR)
         private interface SealedDefault {}
+
+        /** Jackson asks this of each class before it writes one, also of those that no declaration shows. */
+        @Override
+        public @Nullable Object findSerializer(Annotated annotated) {
+            if (annotated instanceof AnnotatedClass) {
+                Jackson3.refuseIn(annotated.getRawType());
+            }
+            return isJackson3Tree(annotated) ? new Jackson3Trees.Writer() : super.findSerializer(annotated);
+        }
+
+        @Override
+        public @Nullable Object findKeySerializer(Annotated annotated) {
+            if (annotated instanceof AnnotatedClass) {
+                Jackson3.refuseIn(annotated.getRawType());
+            }
+            return super.findKeySerializer(annotated);
+        }
+
+        @Override
+        public @Nullable Object findDeserializer(Annotated annotated) {
+            return isJackson3Tree(annotated)
+                    ? new Jackson3Trees.Reader(annotated.getRawType())
+                    : super.findDeserializer(annotated);
+        }
+
+        private static boolean isJackson3Tree(Annotated annotated) {
+            return annotated instanceof AnnotatedClass && Jackson3Trees.isTree(annotated.getRawType());
+        }
 
         @Override
         public JsonTypeInfo.@Nullable Value findPolymorphicTypeInfo(MapperConfig<?> config, Annotated annotated) {

@@ -7,12 +7,16 @@ import java.lang.reflect.Field;
 import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
 import java.util.List;
+import java.util.Locale;
 import java.util.Objects;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Reads the state of the application's objects. */
 final class Members {
+    private static final Pattern GETTER = Pattern.compile("^get(\\p{Lu})");
+
     private Members() {}
 
     /** The instance fields of a class, inherited ones included. */
@@ -28,6 +32,11 @@ final class Members {
         return tool.method().stream()
                 .flatMap(method ->
                         ToolMethods.declarations(tool.target().orElseThrow().getClass(), method).stream());
+    }
+
+    /** The name of the field that a getter stands for. Any other name stays as it is. */
+    static String propertyName(String member) {
+        return GETTER.matcher(member).replaceFirst(start -> start.group(1).toLowerCase(Locale.ROOT));
     }
 
     /** Reads a field, or a record's component where its module keeps the field closed. */

@@ -1,13 +1,18 @@
 package dev.belay.internal.arguments;
 
 import com.fasterxml.jackson.databind.JavaType;
+import com.fasterxml.jackson.databind.JsonMappingException;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.ObjectWriter;
 import dev.belay.spi.ToolDefinition;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** Validates one tool's results and turns them into JSON and back. Thread-safe. */
 final class Results {
+    private static final Logger LOG = LoggerFactory.getLogger(Results.class);
+
     private final @Nullable Constraints constraints;
     private final ObjectMapper mapper;
     private final JavaType type;
@@ -23,8 +28,12 @@ final class Results {
         this.isVoid = type.hasRawClass(void.class) || type.hasRawClass(Void.class);
         this.isSensitive = Members.declarations(tool).anyMatch(Secrets::isMarked);
         this.isStored = !tool.effect().isReadOnly();
+        if (!isSensitive) {
+            WrittenTypes.of(type, mapper.getSerializationConfig()).forEach(Jackson3::refuseIn);
+        }
         // Not writerFor(type), which would write only what a list's declared element type has.
-        this.declared = isVoid ? mapper.writer() : mapper.writer().forType(type);
+        this.declared =
+                isVoid || isSensitive ? mapper.writer() : mapper.writer().forType(type);
     }
 
     String write(@Nullable Object result) throws InvalidValue {
@@ -46,12 +55,17 @@ final class Results {
                     : writerFor(result).writeValueAsString(result);
             return isStored ? Json.storable(json) : json;
         } catch (Throwable e) {
+            if ((e instanceof JsonMappingException ? e.getCause() : e) instanceof Jackson3.Unsupported unsupported) {
+                LOG.warn("A tool's result cannot be written: {}", unsupported.getMessage());
+            }
             throw new InvalidValue("The tool's result could not be written as JSON.", e);
         }
     }
 
     /** Only the declared type shows that a value is one of a sealed type's. An open type would hide a subclass's properties. */
     private ObjectWriter writerFor(Object result) {
+        // The declared type's writer would not look at the value's own class.
+        Jackson3.refuseIn(result.getClass());
         boolean exact = type.hasRawClass(result.getClass())
                 || type.hasContentType()
                 || type.getRawClass().isSealed();

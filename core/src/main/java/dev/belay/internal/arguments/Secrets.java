@@ -43,9 +43,18 @@ final class Secrets {
         return members.anyMatch(member -> member != null && member.hasAnnotation(Sensitive.class))
                 || (property.hasSetter()
                         && isMarked(property.getSetter().getAnnotated().getParameters()[0]))
-                || Members.fields(owner).stream()
-                        .anyMatch(field ->
-                                isMarked(field) && stem(field.getName()).equals(stem(property.getInternalName())));
+                || hasMarkedField(owner, property.getInternalName());
+    }
+
+    /** For a field or getter that Jackson has not made part of a property. */
+    static boolean isSensitive(AnnotatedMember member) {
+        return member.hasAnnotation(Sensitive.class)
+                || hasMarkedField(member.getDeclaringClass(), Members.propertyName(member.getName()));
+    }
+
+    private static boolean hasMarkedField(Class<?> owner, String name) {
+        return Members.fields(owner).stream()
+                .anyMatch(field -> isMarked(field) && stem(field.getName()).equals(stem(name)));
     }
 
     /** Jackson does not link the field {@code IBAN} to {@code getIBAN()}, nor {@code isVip} or {@code mPin} to their getters. */
@@ -157,6 +166,12 @@ final class Secrets {
         @Override
         protected BeanPropertyWriter _new(PropertyName name) {
             return new MaskedProperty(this, name);
+        }
+
+        /** Otherwise Jackson would look for one, and fail on a type that is never written. */
+        @Override
+        public boolean hasSerializer() {
+            return true;
         }
 
         @Override

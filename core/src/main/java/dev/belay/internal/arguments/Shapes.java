@@ -83,6 +83,7 @@ final class Shapes {
             return seen;
         }
         Class<?> raw = Primitives.boxed(type.getRawClass());
+        Jackson3.refuseIn(raw);
         Optional<Shape> scalar = NumberShape.of(raw).or(() -> TextShape.of(raw));
         if (scalar.isPresent()) {
             return scalar.get();
@@ -99,7 +100,7 @@ final class Shapes {
             JavaType content = type.isContainerType() ? type.getContentType() : type.containedTypeOrUnknown(0);
             Shape element = of(content, described.items());
             return new ListShape(element, isNullable(described.items(), element), Set.class.isAssignableFrom(raw));
-        } else if (raw == Object.class || JsonNode.class.isAssignableFrom(raw)) {
+        } else if (raw == Object.class || JsonNode.class.isAssignableFrom(raw) || Jackson3Trees.isTree(raw)) {
             return new AnyShape(mapper);
         } else if (raw == Class.class || raw == JavaType.class) {
             throw new IllegalArgumentException("a Class would let a caller name a class to load; take an enum");
@@ -248,6 +249,9 @@ final class Shapes {
     private void addProperties(ObjectShape object, JavaType type, Schema described, @Nullable String discriminator)
             throws JsonMappingException {
         Class<?> raw = type.getRawClass();
+        BeanDescription description = config.introspect(type);
+        Jackson3.refuseIn(raw);
+        Optional.ofNullable(description.findPOJOBuilder()).ifPresent(Jackson3::refuseIn);
         if (!(context.findContextualValueDeserializer(type, null) instanceof BeanDeserializerBase bean)
                 || !(bean.getValueInstantiator().canCreateFromObjectWith()
                         || bean.getValueInstantiator().canCreateUsingDefault())) {
@@ -257,7 +261,6 @@ final class Shapes {
         }
         Map<String, SettableBeanProperty> settable = new LinkedHashMap<>();
         bean.properties().forEachRemaining(property -> settable.put(property.getName(), property));
-        BeanDescription description = config.introspect(type);
         List<Field> unseen = new ArrayList<>(Members.fields(raw));
         for (String name : described.hasProperties() ? described.propertyNames() : settable.keySet()) {
             SettableBeanProperty bound = settable.get(name);

@@ -1,5 +1,6 @@
 package dev.belay.internal.failure;
 
+import dev.belay.internal.Protobuf;
 import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.Comparator;

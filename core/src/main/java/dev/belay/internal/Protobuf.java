@@ -1,4 +1,4 @@
-package dev.belay.internal.failure;
+package dev.belay.internal;
 
 import java.nio.BufferUnderflowException;
 import java.nio.ByteBuffer;
@@ -8,30 +8,37 @@ import java.util.List;
 import java.util.stream.Stream;
 
 /**
- * A protobuf message, read by field number. gRPC does not need protobuf-java, so its presence cannot be assumed. A
- * message that is malformed has no fields.
+ * A protobuf message, read by field number. Neither gRPC nor Kotlin needs protobuf-java, so its presence cannot be
+ * assumed. A message that is malformed has no fields.
  */
-final class Protobuf {
+public final class Protobuf {
     private final ByteBuffer bytes;
 
     private record Field(long number, long value, Protobuf content) {}
 
-    Protobuf(ByteBuffer bytes) {
+    public Protobuf(ByteBuffer bytes) {
         this.bytes = bytes;
     }
 
+    /** The message that follows one whose length comes first. */
+    public static Protobuf afterDelimited(ByteBuffer both) {
+        ByteBuffer rest = both.duplicate();
+        int length = (int) varint(rest);
+        return new Protobuf(rest.position(rest.position() + length).slice());
+    }
+
     /** Each message or string in a field. */
-    Stream<Protobuf> all(int number) {
+    public Stream<Protobuf> all(int number) {
         return fields(number).map(Field::content);
     }
 
     /** The integer in a field; 0 if it is absent. */
-    long integer(int number) {
+    public long integer(int number) {
         return fields(number).mapToLong(Field::value).reduce(0, (earlier, later) -> later);
     }
 
     /** Whether a field holds a string with this text in it. */
-    boolean mentions(int number, String text) {
+    public boolean mentions(int number, String text) {
         return all(number)
                 .anyMatch(string -> StandardCharsets.UTF_8
                         .decode(string.bytes.duplicate())
