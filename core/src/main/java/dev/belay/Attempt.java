@@ -1,6 +1,6 @@
 package dev.belay;
 
-import dev.belay.internal.CurrentAttempt;
+import dev.belay.spi.CurrentAttempt;
 import java.time.Duration;
 import java.util.Optional;
 

@@ -6,6 +6,7 @@ import dev.belay.internal.runtime.ControlTools;
 import dev.belay.internal.runtime.Engine;
 import dev.belay.internal.runtime.ResultCheck;
 import dev.belay.internal.runtime.Settings;
+import dev.belay.internal.runtime.Wrappers;
 import dev.belay.spi.Meters;
 import dev.belay.spi.TimeSource;
 import dev.belay.spi.ToolDefinition;
@@ -47,6 +48,14 @@ public final class Belay implements AutoCloseable {
     /** Starts with every setting at its default, and with no tools or ledger. */
     public static Builder builder() {
         return new Builder();
+    }
+
+    /**
+     * Whether instances of this class have tools: it is a {@link ToolSet}, or it declares or inherits a {@code @Tool}.
+     * A container can ask this of each of its objects, to find those to register.
+     */
+    public static boolean hasTools(Class<?> type) {
+        return Wrappers.hasTools(type);
     }
 
     /**

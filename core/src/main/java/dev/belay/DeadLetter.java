@@ -31,7 +31,7 @@ public record DeadLetter(
         Action action,
         Instant since) {
 
-    /** What the owner may do next. */
+    /** What the owner may do next. A later release may add constants. */
     public enum Action {
         /** Nothing was applied: {@link Operations#retry} or {@link Operations#withdraw}. */
         RETRY_OR_WITHDRAW,

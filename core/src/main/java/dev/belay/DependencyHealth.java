@@ -23,7 +23,7 @@ public record DependencyHealth(
         Usage usage,
         boolean shared) {
 
-    /** The state of a circuit. */
+    /** The state of a circuit. No release will add a constant. */
     public enum BreakerState {
         /** Calls go through. */
         CLOSED,

@@ -1,6 +1,6 @@
 package dev.belay;
 
-/** What is known to have happened in the world. */
+/** What is known to have happened in the world. No release will add a constant, so a switch needs no default. */
 public enum Effect {
     /** A read: there was nothing to apply. */
     NONE,

@@ -1,27 +1,35 @@
 package dev.belay;
 
+import com.fasterxml.jackson.annotation.JsonAutoDetect;
+import com.fasterxml.jackson.annotation.JsonAutoDetect.Visibility;
 import java.time.Duration;
+import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What one failed attempt means. It never speaks for earlier attempts. Immutable.
- *
- * @param failureClass why the attempt failed
- * @param effect what the failure proves about this attempt: {@code NOT_APPLIED} or {@code UNKNOWN}
- * @param retryable whether the unchanged request could succeed later, safe or not
- * @param retryAfter the least time to wait first, at most 365 days
  */
-public record Failure(FailureClass failureClass, Effect effect, boolean retryable, Optional<Duration> retryAfter) {
+@JsonAutoDetect(fieldVisibility = Visibility.ANY)
+public final class Failure {
     private static final Duration LONGEST_WAIT = Duration.ofDays(365);
 
-    public Failure {
+    private final FailureClass failureClass;
+    private final Effect effect;
+    private final boolean retryable;
+    private final Optional<Duration> retryAfter;
+
+    private Failure(FailureClass failureClass, Effect effect, boolean retryable, Optional<Duration> retryAfter) {
         Objects.requireNonNull(failureClass, "failureClass");
         if (effect != Effect.NOT_APPLIED && effect != Effect.UNKNOWN) {
             throw new IllegalArgumentException("A failure's effect is NOT_APPLIED or UNKNOWN, not " + effect
                     + ". If the change was made, return the result instead of throwing.");
         }
-        retryAfter = retryAfter
+        this.failureClass = failureClass;
+        this.effect = effect;
+        this.retryable = retryable;
+        this.retryAfter = retryAfter
                 .map(wait -> wait.isNegative() ? Duration.ZERO : wait)
                 .map(wait -> wait.compareTo(LONGEST_WAIT) > 0 ? LONGEST_WAIT : wait);
     }
@@ -52,5 +60,45 @@ public record Failure(FailureClass failureClass, Effect effect, boolean retryabl
         return failureClass == FailureClass.TRANSIENT
                 || failureClass == FailureClass.RATE_LIMITED
                 || failureClass == FailureClass.KEY_IN_USE;
+    }
+
+    /** Why the attempt failed. */
+    public FailureClass failureClass() {
+        return failureClass;
+    }
+
+    /** What the failure proves about this attempt: {@code NOT_APPLIED} or {@code UNKNOWN}. */
+    public Effect effect() {
+        return effect;
+    }
+
+    /** Whether the unchanged request could succeed later, safe or not. */
+    public boolean retryable() {
+        return retryable;
+    }
+
+    /** The least time to wait first, at most 365 days. */
+    public Optional<Duration> retryAfter() {
+        return retryAfter;
+    }
+
+    @Override
+    public boolean equals(@Nullable Object other) {
+        return other instanceof Failure that && values().equals(that.values());
+    }
+
+    @Override
+    public int hashCode() {
+        return values().hashCode();
+    }
+
+    @Override
+    public String toString() {
+        return "Failure[failureClass=" + failureClass + ", effect=" + effect + ", retryable=" + retryable
+                + ", retryAfter=" + retryAfter + "]";
+    }
+
+    private List<Object> values() {
+        return List.of(failureClass, effect, retryable, retryAfter);
     }
 }

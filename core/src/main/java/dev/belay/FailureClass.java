@@ -1,6 +1,6 @@
 package dev.belay;
 
-/** Why a call did not succeed. */
+/** Why a call did not succeed. A later release may add constants. */
 public enum FailureClass {
     /** A passing fault, such as a timeout or a 503. */
     TRANSIENT,

@@ -13,7 +13,7 @@ import java.util.Optional;
  * @param detail Belay's words, or an operator's reason. Never an argument, a result or an exception's message.
  */
 public record HistoryEntry(Instant at, Kind kind, OperationState state, Optional<String> actor, String detail) {
-    /** What happened. */
+    /** What happened. A later release may add constants. */
     public enum Kind {
         /** It was put up for approval. */
         APPROVAL_REQUESTED,

@@ -1,6 +1,6 @@
 package dev.belay;
 
-/** What the caller may do next. */
+/** What the caller may do next. A later release may add constants. */
 public enum NextAction {
     /** Go on with the result. */
     CONTINUE,

@@ -1,72 +1,383 @@
 package dev.belay;
 
+import com.fasterxml.jackson.annotation.JsonAutoDetect;
+import com.fasterxml.jackson.annotation.JsonAutoDetect.Visibility;
 import java.time.Instant;
+import java.util.List;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /**
- * One logical side effect, as the ledger had it when it was read. Immutable. Only Belay should construct one: a
- * later release may add components.
- *
- * @param id also its idempotency key
- * @param tool the tool's name
- * @param caller who asked for it
- * @param state where it stands
- * @param arguments JSON with {@code @Sensitive} values masked; empty if this process cannot decrypt it. A model wrote
- *     it, so treat it as untrusted.
- * @param output the result as JSON, with {@code @Sensitive} values masked
- * @param message the tool's rejection, or what was wrong with its result
- * @param key the values of its {@code @OperationKey}
- * @param owner who answers for it when it is stuck
- * @param failureClass the latest failure's class
- * @param attempts how often it has been dispatched
- * @param attemptRunning whether an attempt's thread is still alive, and so may yet apply it
- * @param notBefore the end of a wait that the service has asked for, if that is still ahead
- * @param approvedBy who gave the latest approval
- * @param workerRequested whether an approval, retry or reconciliation is waiting for a worker that has the tool
- * @param reconcilable whether its tool has a reconciler
- * @param retryRefusal why {@link Operations#retry} would be refused; empty if it would not
- * @param reported whether its conversation has been told how it ended
- * @param repeatOf the operation that it deliberately repeats
- * @param traceId the trace that it was recorded in
- * @param createdAt when it was recorded
- * @param since when it entered its state
- * @param expiresAt when it fails or goes to review if nothing happens
- * @param revision the length of its history; see {@link Operations#ifUnchanged}
+ * One logical side effect, as the ledger had it when it was read. Immutable.
  */
-public record Operation(
-        String id,
-        String tool,
-        Caller caller,
-        OperationState state,
-        Optional<String> arguments,
-        Optional<String> output,
-        Optional<String> message,
-        Optional<String> key,
-        String owner,
-        Optional<FailureClass> failureClass,
-        int attempts,
-        boolean attemptRunning,
-        Optional<Instant> notBefore,
-        Optional<String> approvedBy,
-        boolean workerRequested,
-        boolean reconcilable,
-        Optional<String> retryRefusal,
-        boolean reported,
-        Optional<String> repeatOf,
-        Optional<String> traceId,
-        Instant createdAt,
-        Instant since,
-        Optional<Instant> expiresAt,
-        int revision) {
+@JsonAutoDetect(fieldVisibility = Visibility.ANY)
+public final class Operation {
+
+    private final String id;
+    private final String tool;
+    private final Caller caller;
+    private final OperationState state;
+    private final Optional<String> arguments;
+    private final Optional<String> output;
+    private final Optional<String> message;
+    private final Optional<String> key;
+    private final String owner;
+    private final Optional<FailureClass> failureClass;
+    private final int attempts;
+    private final boolean attemptRunning;
+    private final Optional<Instant> notBefore;
+    private final Optional<String> approvedBy;
+    private final boolean workerRequested;
+    private final boolean reconcilable;
+    private final Optional<String> retryRefusal;
+    private final boolean reported;
+    private final Optional<String> repeatOf;
+    private final Optional<String> traceId;
+    private final Instant createdAt;
+    private final Instant since;
+    private final Optional<Instant> expiresAt;
+    private final int revision;
+
+    private Operation(Builder builder) {
+        id = builder.id;
+        tool = builder.tool;
+        caller = builder.caller;
+        state = builder.state;
+        arguments = Optional.ofNullable(builder.arguments);
+        output = Optional.ofNullable(builder.output);
+        message = Optional.ofNullable(builder.message);
+        key = Optional.ofNullable(builder.key);
+        owner = builder.owner;
+        failureClass = Optional.ofNullable(builder.failureClass);
+        attempts = builder.attempts;
+        attemptRunning = builder.attemptRunning;
+        notBefore = Optional.ofNullable(builder.notBefore);
+        approvedBy = Optional.ofNullable(builder.approvedBy);
+        workerRequested = builder.workerRequested;
+        reconcilable = builder.reconcilable;
+        retryRefusal = Optional.ofNullable(builder.retryRefusal);
+        reported = builder.reported;
+        repeatOf = Optional.ofNullable(builder.repeatOf);
+        traceId = Optional.ofNullable(builder.traceId);
+        createdAt = builder.createdAt;
+        since = builder.since;
+        expiresAt = Optional.ofNullable(builder.expiresAt);
+        revision = builder.revision;
+    }
+
+    /** Starts an operation, such as one for a test. */
+    public static Builder builder(String id, String tool, Caller caller, OperationState state) {
+        return new Builder(id, tool, caller, state);
+    }
+
+    /** Also its idempotency key. */
+    public String id() {
+        return id;
+    }
+
+    /** The tool's name. */
+    public String tool() {
+        return tool;
+    }
+
+    /** Who asked for it. */
+    public Caller caller() {
+        return caller;
+    }
+
+    /** Where it stands. */
+    public OperationState state() {
+        return state;
+    }
+
+    /**
+     * JSON with {@code @Sensitive} values masked; empty if this process cannot decrypt it. A model wrote it, so treat
+     * it as untrusted.
+     */
+    public Optional<String> arguments() {
+        return arguments;
+    }
+
+    /** The result as JSON, with {@code @Sensitive} values masked. */
+    public Optional<String> output() {
+        return output;
+    }
+
+    /** The tool's rejection, or what was wrong with its result. */
+    public Optional<String> message() {
+        return message;
+    }
+
+    /** The values of its {@code @OperationKey}. */
+    public Optional<String> key() {
+        return key;
+    }
+
+    /** Who answers for it when it is stuck. */
+    public String owner() {
+        return owner;
+    }
+
+    /** The latest failure's class. */
+    public Optional<FailureClass> failureClass() {
+        return failureClass;
+    }
+
+    /** How often it has been dispatched. */
+    public int attempts() {
+        return attempts;
+    }
+
+    /** Whether an attempt's thread is still alive, and so may yet apply it. */
+    public boolean attemptRunning() {
+        return attemptRunning;
+    }
+
+    /** The end of a wait that the service has asked for, if that is still ahead. */
+    public Optional<Instant> notBefore() {
+        return notBefore;
+    }
+
+    /** Who gave the latest approval. */
+    public Optional<String> approvedBy() {
+        return approvedBy;
+    }
+
+    /** Whether an approval, retry or reconciliation is waiting for a worker that has the tool. */
+    public boolean workerRequested() {
+        return workerRequested;
+    }
+
+    /** Whether its tool has a reconciler. */
+    public boolean reconcilable() {
+        return reconcilable;
+    }
+
+    /** Why {@link Operations#retry} would be refused; empty if it would not. */
+    public Optional<String> retryRefusal() {
+        return retryRefusal;
+    }
+
+    /** Whether its conversation has been told how it ended. */
+    public boolean reported() {
+        return reported;
+    }
+
+    /** The operation that it deliberately repeats. */
+    public Optional<String> repeatOf() {
+        return repeatOf;
+    }
+
+    /** The trace that it was recorded in. */
+    public Optional<String> traceId() {
+        return traceId;
+    }
+
+    /** When it was recorded. */
+    public Instant createdAt() {
+        return createdAt;
+    }
+
+    /** When it entered its state. */
+    public Instant since() {
+        return since;
+    }
+
+    /** When it fails or goes to review if nothing happens. */
+    public Optional<Instant> expiresAt() {
+        return expiresAt;
+    }
+
+    /** The length of its history; see {@link Operations#ifUnchanged}. */
+    public int revision() {
+        return revision;
+    }
 
     /** What its state says has happened in the world. */
     public Effect effect() {
         return state.effect();
     }
 
+    @Override
+    public boolean equals(@Nullable Object other) {
+        return other instanceof Operation that && values().equals(that.values());
+    }
+
+    @Override
+    public int hashCode() {
+        return values().hashCode();
+    }
+
     /** Leaves out the values, so that an operation is safe to log. */
     @Override
     public String toString() {
         return "Operation[" + id + ", " + tool + ", " + state + "]";
+    }
+
+    private List<Object> values() {
+        return List.of(
+                id,
+                tool,
+                caller,
+                state,
+                arguments,
+                output,
+                message,
+                key,
+                owner,
+                failureClass,
+                attempts,
+                attemptRunning,
+                notBefore,
+                approvedBy,
+                workerRequested,
+                reconcilable,
+                retryRefusal,
+                reported,
+                repeatOf,
+                traceId,
+                createdAt,
+                since,
+                expiresAt,
+                revision);
+    }
+
+    /** Builds an operation. What is not set is empty, false, zero or the epoch. Null clears a value. Not thread-safe. */
+    public static final class Builder {
+        private final String id;
+        private final String tool;
+        private final Caller caller;
+        private final OperationState state;
+        private @Nullable String arguments;
+        private @Nullable String output;
+        private @Nullable String message;
+        private @Nullable String key;
+        private String owner = "";
+        private @Nullable FailureClass failureClass;
+        private int attempts;
+        private boolean attemptRunning;
+        private @Nullable Instant notBefore;
+        private @Nullable String approvedBy;
+        private boolean workerRequested;
+        private boolean reconcilable;
+        private @Nullable String retryRefusal;
+        private boolean reported;
+        private @Nullable String repeatOf;
+        private @Nullable String traceId;
+        private Instant createdAt = Instant.EPOCH;
+        private Instant since = Instant.EPOCH;
+        private @Nullable Instant expiresAt;
+        private int revision;
+
+        private Builder(String id, String tool, Caller caller, OperationState state) {
+            this.id = id;
+            this.tool = tool;
+            this.caller = caller;
+            this.state = state;
+        }
+
+        public Builder arguments(@Nullable String arguments) {
+            this.arguments = arguments;
+            return this;
+        }
+
+        public Builder output(@Nullable String output) {
+            this.output = output;
+            return this;
+        }
+
+        public Builder message(@Nullable String message) {
+            this.message = message;
+            return this;
+        }
+
+        public Builder key(@Nullable String key) {
+            this.key = key;
+            return this;
+        }
+
+        public Builder owner(String owner) {
+            this.owner = owner;
+            return this;
+        }
+
+        public Builder failureClass(@Nullable FailureClass failureClass) {
+            this.failureClass = failureClass;
+            return this;
+        }
+
+        public Builder attempts(int attempts) {
+            this.attempts = attempts;
+            return this;
+        }
+
+        public Builder attemptRunning(boolean attemptRunning) {
+            this.attemptRunning = attemptRunning;
+            return this;
+        }
+
+        public Builder notBefore(@Nullable Instant notBefore) {
+            this.notBefore = notBefore;
+            return this;
+        }
+
+        public Builder approvedBy(@Nullable String approvedBy) {
+            this.approvedBy = approvedBy;
+            return this;
+        }
+
+        public Builder workerRequested(boolean workerRequested) {
+            this.workerRequested = workerRequested;
+            return this;
+        }
+
+        public Builder reconcilable(boolean reconcilable) {
+            this.reconcilable = reconcilable;
+            return this;
+        }
+
+        public Builder retryRefusal(@Nullable String retryRefusal) {
+            this.retryRefusal = retryRefusal;
+            return this;
+        }
+
+        public Builder reported(boolean reported) {
+            this.reported = reported;
+            return this;
+        }
+
+        public Builder repeatOf(@Nullable String repeatOf) {
+            this.repeatOf = repeatOf;
+            return this;
+        }
+
+        public Builder traceId(@Nullable String traceId) {
+            this.traceId = traceId;
+            return this;
+        }
+
+        public Builder createdAt(Instant createdAt) {
+            this.createdAt = createdAt;
+            return this;
+        }
+
+        public Builder since(Instant since) {
+            this.since = since;
+            return this;
+        }
+
+        public Builder expiresAt(@Nullable Instant expiresAt) {
+            this.expiresAt = expiresAt;
+            return this;
+        }
+
+        public Builder revision(int revision) {
+            this.revision = revision;
+            return this;
+        }
+
+        public Operation build() {
+            return new Operation(this);
+        }
     }
 }

@@ -1,6 +1,6 @@
 package dev.belay;
 
-/** Where an operation stands in the ledger. */
+/** Where an operation stands in the ledger. A later release may add constants. */
 public enum OperationState {
     /** Waits for a decision. */
     AWAITING_APPROVAL(Effect.NOT_APPLIED),

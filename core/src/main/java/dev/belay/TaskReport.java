@@ -1,7 +1,10 @@
 package dev.belay;
 
+import com.fasterxml.jackson.annotation.JsonAutoDetect;
+import com.fasterxml.jackson.annotation.JsonAutoDetect.Visibility;
 import java.util.List;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What a task's side effects came to, according to the ledger and not the model. Immutable.
@@ -17,17 +20,104 @@ public record TaskReport(Caller caller, List<Entry> entries, Optional<FailureCla
 
     /**
      * One side effect that the task asked for. Immutable.
-     *
-     * @param outcome where it stands now, without its output. {@code ALREADY_DONE} means that an earlier task did it.
-     * @param askedAgain whether the task asked again once it was done, and did not follow with {@code repeat_operation}
-     * @param repaired whether it failed, and a later call went through that is shown to be its correction: an
-     *     equal one, one under the same operation key, or one that keeps its values and mends only their form
-     * @param confirmedLate whether it succeeded after the task last heard of it, so that the model does not know
      */
-    public record Entry(Outcome outcome, boolean askedAgain, boolean repaired, boolean confirmedLate) {
+    @JsonAutoDetect(fieldVisibility = Visibility.ANY)
+    public static final class Entry {
+
+        private final Outcome outcome;
+        private final boolean askedAgain;
+        private final boolean repaired;
+        private final boolean confirmedLate;
+
+        private Entry(Builder builder) {
+            outcome = builder.outcome;
+            askedAgain = builder.askedAgain;
+            repaired = builder.repaired;
+            confirmedLate = builder.confirmedLate;
+        }
+
+        /** Starts an entry, such as one for a test. */
+        public static Builder builder(Outcome outcome) {
+            return new Builder(outcome);
+        }
+
+        /** Where it stands now, without its output. {@code ALREADY_DONE} means that an earlier task did it. */
+        public Outcome outcome() {
+            return outcome;
+        }
+
+        /** Whether the task asked again once it was done, and did not follow with {@code repeat_operation}. */
+        public boolean askedAgain() {
+            return askedAgain;
+        }
+
+        /**
+         * Whether it failed, and a later call went through that is shown to be its correction: an equal one, one under
+         * the same operation key, or one that keeps its values and mends only their form.
+         */
+        public boolean repaired() {
+            return repaired;
+        }
+
+        /** Whether it succeeded after the task last heard of it, so that the model does not know. */
+        public boolean confirmedLate() {
+            return confirmedLate;
+        }
+
         /** Whether the task got exactly what it asked for. */
         public boolean isFulfilled() {
             return repaired || (outcome.status() == Outcome.Status.SUCCEEDED && !askedAgain);
+        }
+
+        @Override
+        public boolean equals(@Nullable Object other) {
+            return other instanceof Entry that && values().equals(that.values());
+        }
+
+        @Override
+        public int hashCode() {
+            return values().hashCode();
+        }
+
+        @Override
+        public String toString() {
+            return "Entry[outcome=" + outcome + ", askedAgain=" + askedAgain + ", repaired=" + repaired
+                    + ", confirmedLate=" + confirmedLate + "]";
+        }
+
+        private List<Object> values() {
+            return List.of(outcome, askedAgain, repaired, confirmedLate);
+        }
+
+        /** Builds an entry. What is not set is false. Not thread-safe. */
+        public static final class Builder {
+            private final Outcome outcome;
+            private boolean askedAgain;
+            private boolean repaired;
+            private boolean confirmedLate;
+
+            private Builder(Outcome outcome) {
+                this.outcome = outcome;
+            }
+
+            public Builder askedAgain(boolean askedAgain) {
+                this.askedAgain = askedAgain;
+                return this;
+            }
+
+            public Builder repaired(boolean repaired) {
+                this.repaired = repaired;
+                return this;
+            }
+
+            public Builder confirmedLate(boolean confirmedLate) {
+                this.confirmedLate = confirmedLate;
+                return this;
+            }
+
+            public Entry build() {
+                return new Entry(this);
+            }
         }
     }
 

@@ -2,7 +2,10 @@ package dev.belay;
 
 import java.time.Duration;
 
-/** The durations in an operation's life, each with its default. Change one with {@code Belay.Builder.timing}. */
+/**
+ * The durations in an operation's life, each with its default. Change one with {@code Belay.Builder.timing}. A later
+ * release may add constants.
+ */
 public enum Timing {
     /** How long a silent worker is taken to be alive. It is renewed at a third of this. 30 seconds. */
     LEASE(Duration.ofSeconds(30)),

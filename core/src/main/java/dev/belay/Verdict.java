@@ -9,7 +9,7 @@ import java.util.Optional;
  * @param reason what is wrong, in words meant for the model; empty if nothing is
  */
 public record Verdict(Kind kind, String reason) {
-    /** What was found: one constant for each of the factory methods. */
+    /** What was found: one constant for each of the factory methods. A later release may add constants. */
     public enum Kind {
         VALID,
         INVALID,

@@ -1,6 +1,6 @@
 package dev.belay.langchain4j;
 
-import dev.belay.internal.Exceptions;
+import dev.belay.spi.ExceptionLog;
 import dev.langchain4j.model.chat.ChatModel;
 import dev.langchain4j.service.AiServiceContext;
 import dev.langchain4j.service.IllegalConfigurationException;
@@ -105,7 +105,7 @@ record AdaptedType(Type plain, Function<Object, ?> unwrap, UnaryOperator<Object>
                     return items -> invoke(convert, items);
                 }
             } catch (ReflectiveOperationException e) {
-                Exceptions.log("Reactive Streams is not on the class path", e);
+                ExceptionLog.log("Reactive Streams is not on the class path", e);
             }
             throw new IllegalConfigurationException("Belay cannot tell when a " + declared.getName()
                     + " ends. Return a Flow.Publisher or a TokenStream instead.");

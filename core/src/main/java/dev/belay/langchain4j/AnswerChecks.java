@@ -5,8 +5,8 @@ import dev.belay.BelayEvent;
 import dev.belay.Effect;
 import dev.belay.ResultValidator;
 import dev.belay.Verdict;
-import dev.belay.internal.Exceptions;
 import dev.belay.internal.Primitives;
+import dev.belay.spi.ExceptionLog;
 import dev.belay.spi.agent.AgentTask;
 import dev.langchain4j.model.chat.response.ChatResponse;
 import dev.langchain4j.service.TypeUtils;
@@ -111,7 +111,7 @@ final class AnswerChecks {
         try {
             answer = PARSER.parse(response, parsedAs);
         } catch (RuntimeException e) {
-            Exceptions.log("The model's answer could not be parsed", e);
+            ExceptionLog.log("The model's answer could not be parsed", e);
             return repairsFormat ? announce(MALFORMED, task) : Verdict.valid();
         }
         if (answer == null && parsedAs != String.class) {
@@ -150,7 +150,7 @@ final class AnswerChecks {
         try {
             return Objects.requireNonNull(check.verdict().apply(value, task));
         } catch (RuntimeException e) {
-            Exceptions.warn(LOG, "A check of an answer failed, so the answer counts as invalid", e);
+            ExceptionLog.warn(LOG, "A check of an answer failed, so the answer counts as invalid", e);
             return Verdict.invalid("It could not be checked. Make sure that it is complete.");
         }
     }

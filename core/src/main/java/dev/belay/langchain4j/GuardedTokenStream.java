@@ -1,6 +1,6 @@
 package dev.belay.langchain4j;
 
-import dev.belay.internal.Exceptions;
+import dev.belay.spi.ExceptionLog;
 import dev.langchain4j.model.chat.response.ChatResponse;
 import dev.langchain4j.model.chat.response.PartialResponse;
 import dev.langchain4j.model.chat.response.PartialResponseContext;
@@ -102,7 +102,7 @@ final class GuardedTokenStream implements TokenStream {
 
     @Override
     public TokenStream ignoreErrors() {
-        return onError(error -> Exceptions.warn(LOG, "A stream failed, and its errors are ignored", error));
+        return onError(error -> ExceptionLog.warn(LOG, "A stream failed, and its errors are ignored", error));
     }
 
     @Override

@@ -1,6 +1,6 @@
 package dev.belay.langchain4j;
 
-import dev.belay.internal.Exceptions;
+import dev.belay.spi.ExceptionLog;
 import dev.langchain4j.exception.NonRetriableException;
 import dev.langchain4j.model.chat.ChatModel;
 import dev.langchain4j.model.chat.request.ChatRequest;
@@ -35,7 +35,7 @@ final class OwnRetries {
                         return retries > 0;
                     }
                 } catch (IllegalAccessException e) {
-                    Exceptions.log("A model's retries could not be read", e);
+                    ExceptionLog.log("A model's retries could not be read", e);
                 }
             }
         }

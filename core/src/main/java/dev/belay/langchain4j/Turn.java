@@ -2,7 +2,7 @@ package dev.belay.langchain4j;
 
 import dev.belay.TaskReport;
 import dev.belay.Verdict;
-import dev.belay.internal.Exceptions;
+import dev.belay.spi.ExceptionLog;
 import dev.belay.spi.Invocation;
 import dev.belay.spi.agent.AgentTask;
 import dev.langchain4j.invocation.InvocationContext;
@@ -209,7 +209,7 @@ final class Turn implements LangChain4jManaged, StreamingHandle {
         }
         LOG.warn("{} ({}). The answer is Belay's notice.", stop.explanation(), stop.reason());
         if (stop.cause() != null) {
-            Exceptions.log(stop.explanation(), stop.cause());
+            ExceptionLog.log(stop.explanation(), stop.cause());
         }
         return Ending.noticeAlone(notice(report, false));
     }
@@ -224,7 +224,7 @@ final class Turn implements LangChain4jManaged, StreamingHandle {
             try {
                 return Objects.requireNonNull(own.apply(report));
             } catch (Throwable e) {
-                Exceptions.warn(LOG, "The application's notice failed, so the standard one is used", e);
+                ExceptionLog.warn(LOG, "The application's notice failed, so the standard one is used", e);
             }
         }
         return Notices.standard(report, followsAnswer);
@@ -235,7 +235,7 @@ final class Turn implements LangChain4jManaged, StreamingHandle {
             try {
                 listener.accept(report);
             } catch (Throwable e) {
-                Exceptions.warn(LOG, "A report listener failed", e);
+                ExceptionLog.warn(LOG, "A report listener failed", e);
             }
         }
     }

@@ -1,32 +1,19 @@
 package dev.belay.spi;
 
+import com.fasterxml.jackson.annotation.JsonAutoDetect;
+import com.fasterxml.jackson.annotation.JsonAutoDetect.Visibility;
 import dev.belay.annotations.SideEffect;
 import java.time.Duration;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What a tool declares about itself: the values of its effect annotations. Immutable.
- *
- * @param kind when a repeat is safe
- * @param keyTtl how long the service remembers a key; zero unless the kind is {@code KEYED}
- * @param approval see {@link SideEffect#approval()}
- * @param singleChange see {@link SideEffect#singleChange()}
- * @param fallback see {@link SideEffect#fallback()}
- * @param dependency see {@link SideEffect#dependency()}; empty for none
- * @param scopes see {@link SideEffect#scopes()}
- * @param owner see {@link SideEffect#owner()}; empty for the default
  */
-public record ToolEffect(
-        Kind kind,
-        Duration keyTtl,
-        boolean approval,
-        boolean singleChange,
-        boolean fallback,
-        String dependency,
-        List<String> scopes,
-        String owner) {
+@JsonAutoDetect(fieldVisibility = Visibility.ANY)
+public final class ToolEffect {
 
-    /** When a repeat is safe. */
+    /** When a repeat is safe. A later release may add constants. */
     public enum Kind {
         /** Always: nothing changes. */
         READ_ONLY,
@@ -38,8 +25,24 @@ public record ToolEffect(
         NATURAL
     }
 
-    public ToolEffect {
-        scopes = List.copyOf(scopes);
+    private final Kind kind;
+    private final Duration keyTtl;
+    private final boolean approval;
+    private final boolean singleChange;
+    private final boolean fallback;
+    private final String dependency;
+    private final List<String> scopes;
+    private final String owner;
+
+    private ToolEffect(
+            Kind kind,
+            Duration keyTtl,
+            boolean approval,
+            boolean singleChange,
+            boolean fallback,
+            String dependency,
+            List<String> scopes,
+            String owner) {
         if (keyTtl.isNegative() || (kind == Kind.KEYED) == keyTtl.isZero()) {
             throw new IllegalArgumentException("A keyed tool needs a positive keyTtl, and no other kind takes one");
         }
@@ -47,6 +50,14 @@ public record ToolEffect(
             throw new IllegalArgumentException(
                     "A read takes only a dependency and scopes; declare a side effect instead");
         }
+        this.kind = kind;
+        this.keyTtl = keyTtl;
+        this.approval = approval;
+        this.singleChange = singleChange;
+        this.fallback = fallback;
+        this.dependency = dependency;
+        this.scopes = List.copyOf(scopes);
+        this.owner = owner;
     }
 
     /** As {@code @ReadOnly}. */
@@ -99,5 +110,66 @@ public record ToolEffect(
 
     public ToolEffect withOwner(String owner) {
         return new ToolEffect(kind, keyTtl, approval, singleChange, fallback, dependency, scopes, owner);
+    }
+
+    /** When a repeat is safe. */
+    public Kind kind() {
+        return kind;
+    }
+
+    /** How long the service remembers a key; zero unless the kind is {@code KEYED}. */
+    public Duration keyTtl() {
+        return keyTtl;
+    }
+
+    /** See {@link SideEffect#approval()}. */
+    public boolean approval() {
+        return approval;
+    }
+
+    /** See {@link SideEffect#singleChange()}. */
+    public boolean singleChange() {
+        return singleChange;
+    }
+
+    /** See {@link SideEffect#fallback()}. */
+    public boolean fallback() {
+        return fallback;
+    }
+
+    /** See {@link SideEffect#dependency()}; empty for none. */
+    public String dependency() {
+        return dependency;
+    }
+
+    /** See {@link SideEffect#scopes()}. */
+    public List<String> scopes() {
+        return scopes;
+    }
+
+    /** See {@link SideEffect#owner()}; empty for the default. */
+    public String owner() {
+        return owner;
+    }
+
+    @Override
+    public boolean equals(@Nullable Object other) {
+        return other instanceof ToolEffect that && values().equals(that.values());
+    }
+
+    @Override
+    public int hashCode() {
+        return values().hashCode();
+    }
+
+    @Override
+    public String toString() {
+        return "ToolEffect[kind=" + kind + ", keyTtl=" + keyTtl + ", approval=" + approval + ", singleChange="
+                + singleChange + ", fallback=" + fallback + ", dependency=" + dependency + ", scopes=" + scopes
+                + ", owner=" + owner + "]";
+    }
+
+    private List<Object> values() {
+        return List.of(kind, keyTtl, approval, singleChange, fallback, dependency, scopes, owner);
     }
 }

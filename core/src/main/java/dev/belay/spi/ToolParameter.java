@@ -15,7 +15,7 @@ import java.lang.reflect.Type;
  * @param sensitive whether it is marked {@link Sensitive}
  */
 public record ToolParameter(String name, Type type, Source source, boolean operationKey, boolean sensitive) {
-    /** Where a parameter's value comes from. */
+    /** Where a parameter's value comes from. A later release may add constants. */
     public enum Source {
         /** One property of the arguments. The schema says whether it is required. */
         ARGUMENT,

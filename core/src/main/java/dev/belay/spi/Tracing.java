@@ -17,7 +17,7 @@ public interface Tracing {
      */
     Span start(Kind kind, String subject, @Nullable Span parent);
 
-    /** What a span covers. */
+    /** What a span covers. A later release may add constants. */
     enum Kind {
         /** A task, from its opening to its end. */
         TASK,

@@ -46,13 +46,14 @@ class HttpResponsesTest {
     @ParameterizedTest
     @MethodSource("labelled")
     void readsALabelledResponse(JsonNode labelled) {
-        Failure expected = new Failure(
-                FailureClass.valueOf(labelled.get("failure_class").asText()),
-                Effect.valueOf(labelled.get("effect").asText()),
-                labelled.get("retryable").asBoolean(),
-                Optional.of(labelled.get("retry_after_ms"))
-                        .filter(JsonNode::isNumber)
-                        .map(ms -> Duration.ofMillis(ms.asLong())));
+        Failure expected = Failure.notApplied(
+                        FailureClass.valueOf(labelled.get("failure_class").asText()))
+                .withEffect(Effect.valueOf(labelled.get("effect").asText()))
+                .withRetryable(labelled.get("retryable").asBoolean());
+        if (labelled.get("retry_after_ms").isNumber()) {
+            expected = expected.withRetryAfter(
+                    Duration.ofMillis(labelled.get("retry_after_ms").asLong()));
+        }
 
         assertThat(read(failure(labelled))).as(labelled.get("why").asText()).isEqualTo(expected);
     }
@@ -117,7 +118,8 @@ class HttpResponsesTest {
             403 | RATE_LIMITED    | NOT_APPLIED | true  | {"type":"https://iana.org/assignments/http-problem-types#quota-exceeded"}
             """)
     void readsAStatusAndBody(int status, FailureClass failureClass, Effect effect, boolean retryable, String body) {
-        assertThat(read(http(status, body))).isEqualTo(new Failure(failureClass, effect, retryable, Optional.empty()));
+        assertThat(read(http(status, body)))
+                .isEqualTo(Failure.notApplied(failureClass).withEffect(effect).withRetryable(retryable));
     }
 
     @Test

@@ -12,7 +12,6 @@ import dev.belay.ProblemDetails;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.Map;
-import java.util.Optional;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -71,20 +70,15 @@ class ProblemDetailsTest {
     }
 
     private static Outcome outcome(Status status, Effect effect, FailureClass failureClass) {
-        return new Outcome(
-                Optional.of("refund"),
-                status,
-                effect,
-                Optional.ofNullable(failureClass),
-                Optional.of("01a2ce8b-d400-7000-8000-000000000001"),
-                Optional.of("\"the output\""),
-                Optional.of("Say \"when\"\n"),
-                true,
-                0,
-                Duration.ZERO,
-                Optional.of(Duration.ofMillis(1001)),
-                Optional.empty(),
-                Optional.empty(),
-                NextAction.TRY_LATER);
+        return Outcome.builder(status, effect)
+                .tool("refund")
+                .failureClass(failureClass)
+                .operationId("01a2ce8b-d400-7000-8000-000000000001")
+                .output("\"the output\"")
+                .message("Say \"when\"\n")
+                .retryable(true)
+                .retryAfter(Duration.ofMillis(1001))
+                .nextAction(NextAction.TRY_LATER)
+                .build();
     }
 }

@@ -10,7 +10,6 @@ import dev.belay.Task;
 import dev.belay.annotations.ReadOnly;
 import dev.belay.annotations.Reconciles;
 import dev.belay.annotations.SideEffect;
-import dev.belay.internal.runtime.Wrappers;
 import dev.langchain4j.agent.tool.Tool;
 import java.io.File;
 import java.io.IOException;
@@ -98,8 +97,8 @@ class RegistrationTest {
 
     @Test
     void discoveryFindsInheritedTools() {
-        assertThat(Wrappers.hasTools(new Orders() {}.getClass())).isTrue();
-        assertThat(Wrappers.hasTools(RegistrationTest.class)).isFalse();
+        assertThat(Belay.hasTools(new Orders() {}.getClass())).isTrue();
+        assertThat(Belay.hasTools(RegistrationTest.class)).isFalse();
     }
 
     @Test

@@ -1,9 +1,9 @@
 package dev.belay.internal.admission;
 
-import dev.belay.internal.Exceptions;
 import dev.belay.internal.admission.Replica.StateKey;
 import dev.belay.internal.admission.Rounds.Kind;
 import dev.belay.internal.ledger.Database;
+import dev.belay.spi.ExceptionLog;
 import dev.belay.spi.TimeSource;
 import java.time.Duration;
 import java.time.Instant;
@@ -174,7 +174,7 @@ final class PostgresFleet implements Fleet {
             rounds.run(kind, served, ofTenants);
             ended(kind == Kind.POLL);
         } catch (RuntimeException | Error e) {
-            Exceptions.log("Admission could not reach the database", e);
+            ExceptionLog.log("Admission could not reach the database", e);
             ofTenants.forEach(this::enlist);
             loseContact(e.getClass().getName());
         } finally {

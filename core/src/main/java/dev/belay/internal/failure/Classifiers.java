@@ -6,7 +6,7 @@ import dev.belay.FailureClass;
 import dev.belay.FailureClassifier;
 import dev.belay.FailureContext;
 import dev.belay.ToolFailure;
-import dev.belay.internal.Exceptions;
+import dev.belay.spi.ExceptionLog;
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
@@ -55,7 +55,7 @@ public final class Classifiers {
             requests = Math.max(requests, AwsSdk.attempts(error));
             return ask(error, context, singleChange, requests, reportedRequests > 0);
         } catch (Throwable unreadable) { // an exception's own methods are application code too
-            Exceptions.warn(LOG, "Could not classify a " + error.getClass().getName(), unreadable);
+            ExceptionLog.warn(LOG, "Could not classify a " + error.getClass().getName(), unreadable);
             return new Diagnosis(UNCLASSIFIED, null, requests, Advice.unrecognised(error));
         }
     }
@@ -77,7 +77,7 @@ public final class Classifiers {
                 }
             } catch (Throwable broken) {
                 skipped = true;
-                Exceptions.warn(
+                ExceptionLog.warn(
                         LOG, "Skipped the classifier " + classifier.getClass().getName() + ", which threw", broken);
             }
         }
@@ -152,7 +152,7 @@ public final class Classifiers {
                 return errors == 0;
             } catch (ServiceConfigurationError | LinkageError broken) {
                 LOG.warn("Skipped a classifier that ServiceLoader could not load: {}", broken.getMessage());
-                Exceptions.log("A classifier could not be loaded", broken);
+                ExceptionLog.log("A classifier could not be loaded", broken);
             }
         }
         return false;

@@ -2,7 +2,7 @@ package dev.belay.internal.metrics;
 
 import dev.belay.Backlog;
 import dev.belay.OperationState;
-import dev.belay.internal.Exceptions;
+import dev.belay.spi.ExceptionLog;
 import dev.belay.spi.TimeSource;
 import java.time.Duration;
 import java.time.Instant;
@@ -81,7 +81,7 @@ public final class CachedBacklog {
         } catch (RejectedExecutionException | OutOfMemoryError e) {
             query.completeExceptionally(e);
         } catch (ExecutionException | TimeoutException e) {
-            Exceptions.log("The backlog could not be read for metrics", e);
+            ExceptionLog.log("The backlog could not be read for metrics", e);
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
         }

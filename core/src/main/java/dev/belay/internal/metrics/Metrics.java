@@ -5,7 +5,7 @@ import dev.belay.BelayListener;
 import dev.belay.DependencyHealth;
 import dev.belay.Failure;
 import dev.belay.OperationState;
-import dev.belay.internal.Exceptions;
+import dev.belay.spi.ExceptionLog;
 import dev.belay.spi.Meters;
 import java.time.Duration;
 import java.util.List;
@@ -142,7 +142,7 @@ public final class Metrics implements BelayListener, AutoCloseable {
             try {
                 removal.run();
             } catch (RuntimeException e) {
-                Exceptions.log("A gauge could not be removed", e);
+                ExceptionLog.log("A gauge could not be removed", e);
             }
         }
     }

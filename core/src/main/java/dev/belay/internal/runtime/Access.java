@@ -4,7 +4,7 @@ import dev.belay.Authorizer;
 import dev.belay.Caller;
 import dev.belay.Failure;
 import dev.belay.FailureClass;
-import dev.belay.internal.Exceptions;
+import dev.belay.spi.ExceptionLog;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -30,7 +30,7 @@ final class Access {
                     ? null
                     : DENIED;
         } catch (Throwable e) {
-            Exceptions.warn(LOG, "The authorizer threw, so " + tool.name() + " was not run", e);
+            ExceptionLog.warn(LOG, "The authorizer threw, so " + tool.name() + " was not run", e);
             // An outage is not a decision: an approved operation is deferred, and not failed for good.
             return DENIED.withRetryable(true);
         }

@@ -4,11 +4,11 @@ import dev.belay.Approver;
 import dev.belay.LedgerException;
 import dev.belay.Operation;
 import dev.belay.OperationState;
-import dev.belay.internal.Exceptions;
 import dev.belay.internal.Primitives;
 import dev.belay.internal.arguments.Arguments;
 import dev.belay.internal.arguments.ToolBinder;
 import dev.belay.internal.ledger.StoredOperation;
+import dev.belay.spi.ExceptionLog;
 import java.util.NoSuchElementException;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -43,7 +43,7 @@ final class Approvals {
             }
             return run;
         } catch (LedgerException e) {
-            Exceptions.warn(LOG, "Operation " + asking.operation().id() + " is left to recovery", e);
+            ExceptionLog.warn(LOG, "Operation " + asking.operation().id() + " is left to recovery", e);
             return asking;
         }
     }

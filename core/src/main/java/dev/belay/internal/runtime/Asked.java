@@ -145,12 +145,15 @@ final class Asked {
     private synchronized List<TaskReport.Entry> known() {
         List<TaskReport.Entry> known = new ArrayList<>();
         items.values()
-                .forEach(item -> known.add(new TaskReport.Entry(item.outcome, item.askedAgain, item.repaired, false)));
+                .forEach(item -> known.add(TaskReport.Entry.builder(item.outcome)
+                        .askedAgain(item.askedAgain)
+                        .repaired(item.repaired)
+                        .build()));
         underWay.forEach((id, tool) -> {
-            OutcomeBuilder running = new OutcomeBuilder(tool, Effect.UNKNOWN)
-                    .status(Status.IN_PROGRESS)
+            Outcome.Builder running = Outcome.builder(Status.IN_PROGRESS, Effect.UNKNOWN)
+                    .tool(tool)
                     .operationId(id);
-            known.add(new TaskReport.Entry(running.build(), false, false, false));
+            known.add(TaskReport.Entry.builder(running.build()).build());
         });
         return known;
     }
@@ -163,11 +166,15 @@ final class Asked {
         boolean blocked = known.status() == Status.BLOCKED;
         Outcome shown = blocked ? with(known, Status.BLOCKED, now.effect()) : with(now, now.status(), now.effect());
         boolean confirmedLate = shown.isDone() && !known.isDone();
-        return new TaskReport.Entry(shown, entry.askedAgain(), entry.repaired(), confirmedLate);
+        return TaskReport.Entry.builder(shown)
+                .askedAgain(entry.askedAgain())
+                .repaired(entry.repaired())
+                .confirmedLate(confirmedLate)
+                .build();
     }
 
     /** Also drops the output, which a report never carries. */
     private static Outcome with(Outcome outcome, Status status, Effect effect) {
-        return OutcomeBuilder.from(outcome, effect).status(status).output(null).build();
+        return Outcomes.from(outcome, effect).status(status).output(null).build();
     }
 }

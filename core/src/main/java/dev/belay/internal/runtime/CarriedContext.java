@@ -1,7 +1,7 @@
 package dev.belay.internal.runtime;
 
 import dev.belay.ContextCarrier;
-import dev.belay.internal.Exceptions;
+import dev.belay.spi.ExceptionLog;
 import java.util.ArrayList;
 import java.util.List;
 import org.slf4j.Logger;
@@ -26,7 +26,7 @@ final class CarriedContext {
             leaveSpan = call.trace.makeCurrent();
             return true;
         } catch (Throwable e) {
-            Exceptions.warn(LOG, "A context carrier threw, so the tool was not run", e);
+            ExceptionLog.warn(LOG, "A context carrier threw, so the tool was not run", e);
             return false;
         }
     }
@@ -37,7 +37,7 @@ final class CarriedContext {
             try {
                 resets.get(i).run();
             } catch (Throwable e) {
-                Exceptions.warn(LOG, "A context carrier could not put a thread's own context back", e);
+                ExceptionLog.warn(LOG, "A context carrier could not put a thread's own context back", e);
             }
         }
     }

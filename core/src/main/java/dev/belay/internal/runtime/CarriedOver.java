@@ -5,9 +5,9 @@ import dev.belay.NextAction;
 import dev.belay.OperationState;
 import dev.belay.Outcome;
 import dev.belay.Timing;
-import dev.belay.internal.Exceptions;
 import dev.belay.internal.ledger.Lookup;
 import dev.belay.internal.ledger.StoredOperation;
+import dev.belay.spi.ExceptionLog;
 import dev.belay.spi.ToolEffect;
 import java.util.Comparator;
 import java.util.List;
@@ -42,7 +42,7 @@ final class CarriedOver {
                     .map(operation -> announce(operation, task, durable))
                     .toList();
         } catch (LedgerException e) {
-            Exceptions.warn(LOG, "A task opens without its note on earlier operations", e);
+            ExceptionLog.warn(LOG, "A task opens without its note on earlier operations", e);
             return List.of();
         }
     }
@@ -69,7 +69,7 @@ final class CarriedOver {
         if (!mustBeChecked(operation)) {
             task.memory.willReport(operation);
         }
-        OutcomeBuilder outcome = durable.views.standing(operation);
+        Outcome.Builder outcome = durable.views.standing(operation);
         boolean toCheck = operation.state() == OperationState.SUCCEEDED
                 || operation.state().isInDoubt();
         return (toCheck ? outcome.nextAction(NextAction.CHECK_OPERATION) : outcome).build();

@@ -7,10 +7,10 @@ import dev.belay.LedgerException;
 import dev.belay.NextAction;
 import dev.belay.OperationState;
 import dev.belay.Outcome;
-import dev.belay.internal.Exceptions;
 import dev.belay.internal.arguments.Arguments;
 import dev.belay.internal.arguments.InvalidValue;
 import dev.belay.internal.ledger.StoredOperation;
+import dev.belay.spi.ExceptionLog;
 import dev.belay.spi.ToolDefinition;
 import dev.belay.spi.ToolEffect;
 import dev.belay.spi.ToolParameter;
@@ -82,9 +82,10 @@ public final class ControlTools {
                 trace.concerns(operation.intent());
                 Failure denial = engine.access.denial(call.caller, tool);
                 if (denial != null) {
-                    return OutcomeBuilder.heldBackBy(operation, tool)
+                    return Outcomes.heldBackBy(operation, tool)
                             .failureClass(FailureClass.DENIED)
-                            .build(call);
+                            .deadlineRemaining(call.remaining())
+                            .build();
                 }
                 return switch (name) {
                     case CHECK ->
@@ -96,14 +97,14 @@ public final class ControlTools {
                 };
             }
         } catch (LedgerException e) {
-            Exceptions.warn(LOG, "The ledger is unavailable for " + name, e);
+            ExceptionLog.warn(LOG, "The ledger is unavailable for " + name, e);
             return noAnswer(Failure.notApplied(FailureClass.TRANSIENT)).build();
         }
     }
 
     /** It says nothing about any operation: "not applied" would be read as the answer to the question. */
-    static OutcomeBuilder noAnswer(Failure failure) {
-        return new OutcomeBuilder(null, Effect.NONE).failure(failure);
+    static Outcome.Builder noAnswer(Failure failure) {
+        return Outcomes.failed(null, Effect.NONE, failure);
     }
 
     /** Its own, and those of other conversations that a call of this task has matched. */
@@ -122,14 +123,16 @@ public final class ControlTools {
                     ? Inquiry.into(known, tool, call)
                     : durable.journal.update(known, Draft::outdate);
         }
-        OutcomeBuilder builder = durable.views.shownTo(call.caller, operation);
+        Outcome.Builder builder = durable.views.shownTo(call.caller, operation);
         if (operation.state() == OperationState.DEFERRED || operation.state() == OperationState.UNKNOWN) {
             builder.attemptsRemaining(
                     task.memory.attemptsLeft(operation.id(), tool.target().policy()));
         }
-        Outcome outcome = builder.build(call);
+        Outcome outcome = builder.deadlineRemaining(call.remaining()).build();
         if (outcome.effect() == Effect.UNKNOWN && !(outcome.retryable() && outcome.attemptsRemaining() > 0)) {
-            outcome = builder.nextAction(NextAction.STOP_FOR_REVIEW).build(call);
+            outcome = builder.nextAction(NextAction.STOP_FOR_REVIEW)
+                    .deadlineRemaining(call.remaining())
+                    .build();
         }
         task.told(Ask.of(tool, operation), null, operation, outcome, false);
         return outcome;
@@ -140,7 +143,7 @@ public final class ControlTools {
      * but nothing is run for it, and none of its values is shown.
      */
     private Outcome checkWithoutTool(StoredOperation operation) {
-        OutcomeBuilder standing = durable.views.standing(operation).retryable(false);
+        Outcome.Builder standing = durable.views.standing(operation).retryable(false);
         Outcome outcome =
                 (operation.state().isInDoubt() ? standing.nextAction(NextAction.STOP_FOR_REVIEW) : standing).build();
         synchronized (task.knowledge) {
@@ -229,10 +232,11 @@ public final class ControlTools {
 
     private Outcome refuseRepeat(
             Call call, Tool tool, StoredOperation original, FailureClass failureClass, String why) {
-        Outcome outcome = OutcomeBuilder.heldBackBy(original, tool)
+        Outcome outcome = Outcomes.heldBackBy(original, tool)
                 .failureClass(failureClass)
                 .message(why)
-                .build(call);
+                .deadlineRemaining(call.remaining())
+                .build();
         task.asked.turnedAway(null, null, outcome, task.spending.round());
         return outcome;
     }
@@ -245,18 +249,20 @@ public final class ControlTools {
             }
         });
         if (operation.state() != OperationState.FAILED) {
-            Outcome refusal = OutcomeBuilder.heldBackBy(operation, tool)
+            Outcome refusal = Outcomes.heldBackBy(operation, tool)
                     .failureClass(FailureClass.UNSUPPORTED)
                     .message(
                             "Only an operation of this conversation that awaits approval or is deferred can be withdrawn.")
-                    .build(call);
+                    .deadlineRemaining(call.remaining())
+                    .build();
             task.asked.turnedAway(null, null, refusal, task.spending.round());
             return refusal;
         }
         Outcome outcome = durable.views
                 .standing(operation)
                 .nextAction(NextAction.CONTINUE)
-                .build(call);
+                .deadlineRemaining(call.remaining())
+                .build();
         task.told(Ask.of(tool, operation), null, operation, outcome, false);
 
         return outcome;

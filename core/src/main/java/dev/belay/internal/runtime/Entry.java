@@ -6,10 +6,10 @@ import dev.belay.Caller;
 import dev.belay.Effect;
 import dev.belay.Failure;
 import dev.belay.FailureClass;
-import dev.belay.internal.CurrentAttempt;
-import dev.belay.internal.Exceptions;
 import dev.belay.internal.admission.Admission;
 import dev.belay.internal.failure.Diagnosis;
+import dev.belay.spi.CurrentAttempt;
+import dev.belay.spi.ExceptionLog;
 import dev.belay.spi.TimeSource;
 import java.time.Duration;
 import java.util.Optional;
@@ -117,7 +117,7 @@ final class Entry implements Attempt {
             try {
                 handOver();
             } catch (RuntimeException | Error noThread) {
-                Exceptions.log("No thread could be had for " + call.target.name(), noThread);
+                ExceptionLog.log("No thread could be had for " + call.target.name(), noThread);
                 return giveUp();
             }
         }
@@ -281,7 +281,7 @@ final class Entry implements Attempt {
 
     private Result diagnose(Throwable error) {
         Target target = call.target;
-        Exceptions.log(
+        ExceptionLog.log(
                 "Attempt " + number + " of " + target.name() + (operationId == null ? "" : " for " + operationId)
                         + " failed",
                 error);

@@ -37,11 +37,13 @@ final class Errand {
             if (due && !call.isCancelled()) {
                 errand.work();
             }
-            OutcomeBuilder outcome =
+            Outcome.Builder outcome =
                     errand.run != null && errand.run.operation().state() == errand.operation.state()
                             ? errand.run.outcome()
                             : errand.durable.views.shownTo(call.caller, errand.operation);
-            Done done = new Done(errand.operation, outcome.build(call));
+            Done done = new Done(
+                    errand.operation,
+                    outcome.deadlineRemaining(call.remaining()).build());
             trace.errandEnded(tool.name(), done.outcome(), call.elapsed());
             return done;
         }

@@ -3,7 +3,7 @@ package dev.belay.internal.runtime;
 import dev.belay.BelayEvent;
 import dev.belay.BelayListener;
 import dev.belay.Outcome;
-import dev.belay.internal.Exceptions;
+import dev.belay.spi.ExceptionLog;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -42,7 +42,7 @@ final class Events {
             try {
                 listener.onEvent(event);
             } catch (Throwable e) {
-                Exceptions.warn(LOG, "A listener threw, and was ignored", e);
+                ExceptionLog.warn(LOG, "A listener threw, and was ignored", e);
             }
         }
     }

@@ -31,20 +31,19 @@ final class Fence {
      *
      * @param own the operation that the call resumes or replaces, which cannot be in its own way
      */
-    @Nullable
-    OutcomeBuilder check(List<StoredOperation> around, @Nullable StoredOperation own) {
+    Outcome.@Nullable Builder check(List<StoredOperation> around, @Nullable StoredOperation own) {
         synchronized (task.knowledge) {
             return checkLocked(around, own);
         }
     }
 
-    private @Nullable OutcomeBuilder checkLocked(List<StoredOperation> around, @Nullable StoredOperation own) {
+    private Outcome.@Nullable Builder checkLocked(List<StoredOperation> around, @Nullable StoredOperation own) {
         String ownId = own == null ? null : own.id();
         List<StoredOperation> others = others(around, ownId);
         StoredOperation original = possibleOriginal(others);
         if (original != null) {
             task.meets(original);
-            return OutcomeBuilder.heldBackBy(original, ask.tool());
+            return Outcomes.heldBackBy(original, ask.tool());
         }
         return ask.tool().effect().fallback() ? null : wayRound(others, ownId);
     }
@@ -58,13 +57,12 @@ final class Fence {
     }
 
     /** For when the ledger cannot be read: holds back a call that could be a doubt which the task has been told of. */
-    @Nullable
-    OutcomeBuilder checkFromMemory() {
+    Outcome.@Nullable Builder checkFromMemory() {
         return task.stops.doubtsAgainst(ask).stream()
                 .filter(doubt -> isRelated(doubt.tool(), doubt.dependency()))
                 .findFirst()
                 .map(Stops.Stop::operationId)
-                .map(id -> OutcomeBuilder.heldBackBy(id, Effect.UNKNOWN, ask.tool()))
+                .map(id -> Outcomes.heldBackBy(id, Effect.UNKNOWN, ask.tool()))
                 .orElse(null);
     }
 
@@ -126,7 +124,7 @@ final class Fence {
     }
 
     /** The task's other side effects stop too, so that the model cannot get the same thing done with another tool. */
-    private @Nullable OutcomeBuilder wayRound(List<StoredOperation> others, @Nullable String ownId) {
+    private Outcome.@Nullable Builder wayRound(List<StoredOperation> others, @Nullable String ownId) {
         Stops.Stop stop = task.stops.against(ask, ownId, others);
         if (stop != null) {
             return blocked(stop.operationId()).nextAction(stop.reason().nextAction);
@@ -139,9 +137,9 @@ final class Fence {
                 .orElse(null);
     }
 
-    private OutcomeBuilder blocked(@Nullable String by) {
-        return new OutcomeBuilder(ask.tool().name(), Effect.NOT_APPLIED)
-                .status(Outcome.Status.BLOCKED)
+    private Outcome.Builder blocked(@Nullable String by) {
+        return Outcome.builder(Outcome.Status.BLOCKED, Effect.NOT_APPLIED)
+                .tool(ask.tool().name())
                 .blockedBy(by);
     }
 }

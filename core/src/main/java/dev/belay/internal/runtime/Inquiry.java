@@ -4,11 +4,11 @@ import dev.belay.BelayEvent;
 import dev.belay.Effect;
 import dev.belay.OperationState;
 import dev.belay.Reconciliation;
-import dev.belay.internal.Exceptions;
 import dev.belay.internal.admission.Admission;
 import dev.belay.internal.arguments.Arguments;
 import dev.belay.internal.ledger.Agenda;
 import dev.belay.internal.ledger.StoredOperation;
+import dev.belay.spi.ExceptionLog;
 import dev.belay.spi.Invoker;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -62,7 +62,7 @@ final class Inquiry {
             return durable.journal.update(operation, draft -> draft.reconciledAsApplied(success));
         }
         if (result instanceof Result.Failed failed && failed.error() != null) {
-            Exceptions.warn(
+            ExceptionLog.warn(
                     LOG, "The reconciler of " + tool.name() + " threw for operation " + operation.id(), failed.error());
         }
         return durable.journal.update(operation, draft -> {

@@ -2,9 +2,9 @@ package dev.belay.internal.runtime;
 
 import dev.belay.BackgroundHealth;
 import dev.belay.LedgerException;
-import dev.belay.internal.Exceptions;
 import dev.belay.internal.ledger.Ledger;
 import dev.belay.internal.ledger.StoredOperation;
+import dev.belay.spi.ExceptionLog;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -111,7 +111,7 @@ final class Leases {
         try {
             return writeOrThrow(operationId);
         } catch (RuntimeException | Error e) {
-            Exceptions.warn(LOG, "A write for operation " + operationId + " failed, and will be tried again", e);
+            ExceptionLog.warn(LOG, "A write for operation " + operationId + " failed, and will be tried again", e);
             return false;
         }
     }
@@ -151,7 +151,7 @@ final class Leases {
             journal.update(operation, edit);
         } catch (RuntimeException | OutOfMemoryError e) {
             journal.update(operation, edit.andThen(Draft::dropResultText));
-            Exceptions.warn(LOG, "Operation " + operation.id() + " was recorded without the text of its result", e);
+            ExceptionLog.warn(LOG, "Operation " + operation.id() + " was recorded without the text of its result", e);
         }
     }
 

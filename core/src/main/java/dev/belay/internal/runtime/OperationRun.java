@@ -4,13 +4,14 @@ import dev.belay.Failure;
 import dev.belay.FailureClass;
 import dev.belay.LedgerException;
 import dev.belay.OperationState;
-import dev.belay.internal.Exceptions;
+import dev.belay.Outcome;
 import dev.belay.internal.admission.Admission;
 import dev.belay.internal.arguments.Arguments;
 import dev.belay.internal.arguments.InvalidValue;
 import dev.belay.internal.ledger.Guard;
 import dev.belay.internal.ledger.Intent;
 import dev.belay.internal.ledger.StoredOperation;
+import dev.belay.spi.ExceptionLog;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -107,11 +108,11 @@ final class OperationRun {
     }
 
     /** How the round ended. A success that it did not bring about is one that it found. */
-    OutcomeBuilder outcome() {
+    Outcome.Builder outcome() {
         if (made == 0) {
             return durable.views.foundBy(call.caller, operation);
         }
-        OutcomeBuilder outcome = durable.views.shownTo(call.caller, operation);
+        Outcome.Builder outcome = durable.views.shownTo(call.caller, operation);
         boolean firstHand =
                 returned != null && call.caller.equals(operation.intent().caller());
         return firstHand ? outcome.output(Objects.requireNonNull(returned).output()) : outcome;
@@ -338,7 +339,7 @@ final class OperationRun {
      * worker dies first, that is all that recovery will know, and it may then replay.
      */
     private void endUnwritten(Throwable cause) {
-        Exceptions.warn(LOG, "A write for operation " + operation.id() + " failed, and will be tried again", cause);
+        ExceptionLog.warn(LOG, "A write for operation " + operation.id() + " failed, and will be tried again", cause);
         durable.leases.owe(operation.id(), unwritten.andThen(draft -> {
             if (draft.isHeldBy(runner)) {
                 draft.rest();

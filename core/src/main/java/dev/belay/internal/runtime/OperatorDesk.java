@@ -183,7 +183,7 @@ final class OperatorDesk implements Operations {
     }
 
     /** Makes a decision that lets the operation run. The decision takes the detail for its history. */
-    private @Nullable OutcomeBuilder unlessRedone(Draft draft, Consumer<String> decision) {
+    private Outcome.@Nullable Builder unlessRedone(Draft draft, Consumer<String> decision) {
         List<StoredOperation> redos = Redos.of(draft.base(), durable.ledger);
         if (redos.isEmpty() || redos.get(0).id().equals(overruled)) {
             decision.accept(redos.isEmpty() ? "" : "Despite operation " + overruled);
@@ -208,7 +208,7 @@ final class OperatorDesk implements Operations {
     }
 
     /** The action edits the draft and returns null, or leaves it alone and returns why. */
-    private Outcome act(String id, Function<Draft, @Nullable OutcomeBuilder> action) {
+    private Outcome act(String id, Function<Draft, Outcome.@Nullable Builder> action) {
         while (true) {
             StoredOperation operation = current(id);
             if (expectedRevision != null && operation.revision() != expectedRevision) {
@@ -225,7 +225,7 @@ final class OperatorDesk implements Operations {
                             operation.intent().twinKey()))
                     .guards();
             Draft draft = durable.journal.draft(operation);
-            OutcomeBuilder refusal = action.apply(draft);
+            Outcome.Builder refusal = action.apply(draft);
             if (refusal != null) {
                 return refusal.build();
             }
@@ -263,11 +263,11 @@ final class OperatorDesk implements Operations {
         return engine.registry.sideEffect(operation.intent().tool());
     }
 
-    private OutcomeBuilder wrongState(Draft draft, String rule) {
+    private Outcome.Builder wrongState(Draft draft, String rule) {
         return refused(draft.base(), "Only " + rule + ", and this one is " + draft.state() + ".");
     }
 
-    private OutcomeBuilder refused(StoredOperation operation, String why) {
+    private Outcome.Builder refused(StoredOperation operation, String why) {
         return durable.views.standing(operation).status(Outcome.Status.BLOCKED).message(why);
     }
 

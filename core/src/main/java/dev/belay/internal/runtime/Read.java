@@ -5,9 +5,9 @@ import dev.belay.Failure;
 import dev.belay.FailureClass;
 import dev.belay.Outcome;
 import dev.belay.Verdict;
-import dev.belay.internal.Exceptions;
 import dev.belay.internal.arguments.Arguments;
 import dev.belay.internal.arguments.InvalidValue;
+import dev.belay.spi.ExceptionLog;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.Set;
@@ -53,7 +53,10 @@ final class Read implements RepeatableRun.Work {
             if (attempts == 0 || !call.hasTimeFor(wait)) {
                 Failure failure =
                         wait.isZero() ? earlier.failure() : earlier.failure().withRetryAfter(wait);
-                return outcome().failure(failure).attemptsRemaining(attempts).build(call);
+                return Outcomes.failed(tool.name(), Effect.NONE, failure)
+                        .attemptsRemaining(attempts)
+                        .deadlineRemaining(call.remaining())
+                        .build();
             }
         }
         RepeatableRun run = new RepeatableRun(call, this, attempts);
@@ -81,20 +84,21 @@ final class Read implements RepeatableRun.Work {
         Optional<FailureClass> invalid = result.verdict().failureClass();
         if (invalid.isEmpty()) {
             call.returned(result.value());
-            return outcome()
-                    .status(Outcome.Status.SUCCEEDED)
+            return Outcome.builder(Outcome.Status.SUCCEEDED, Effect.NONE)
+                    .tool(tool.name())
                     .output(result.output())
                     .attemptsRemaining(attemptsLeft)
-                    .build(call);
+                    .deadlineRemaining(call.remaining())
+                    .build();
         }
         if (result.verdict().kind() == Verdict.Kind.UNSAFE) {
             task.spending.forbidRepairs(tool.name());
         }
-        return outcome()
-                .failure(Failure.notApplied(invalid.get()))
+        return Outcomes.failed(tool.name(), Effect.NONE, Failure.notApplied(invalid.get()))
                 .message(result.problem())
                 .attemptsRemaining(task.spending.spendRepair(tool.name()))
-                .build(call);
+                .deadlineRemaining(call.remaining())
+                .build();
     }
 
     private Outcome failed(Result.Failed result, int attemptsLeft) {
@@ -108,13 +112,13 @@ final class Read implements RepeatableRun.Work {
             remember(failure, attemptsLeft);
         }
         if (failure.failureClass() == FailureClass.UNCLASSIFIED && result.error() != null) {
-            Exceptions.warn(LOG, "No classifier recognised what " + tool.name() + " threw", result.error());
+            ExceptionLog.warn(LOG, "No classifier recognised what " + tool.name() + " threw", result.error());
         }
-        return outcome()
-                .failure(failure)
+        return Outcomes.failed(tool.name(), Effect.NONE, failure)
                 .message(result.diagnosis().message())
                 .attemptsRemaining(remaining)
-                .build(call);
+                .deadlineRemaining(call.remaining())
+                .build();
     }
 
     private void remember(Failure failure, int attemptsLeft) {
@@ -126,11 +130,7 @@ final class Read implements RepeatableRun.Work {
                     arguments.fresh().fingerprint(),
                     new Failing(failure, attemptsLeft, call.engine.time.nanoTime() + wait));
         } catch (InvalidValue e) {
-            Exceptions.log("The arguments of " + tool.name() + " could not be bound a second time", e);
+            ExceptionLog.log("The arguments of " + tool.name() + " could not be bound a second time", e);
         }
-    }
-
-    private OutcomeBuilder outcome() {
-        return new OutcomeBuilder(tool.name(), Effect.NONE);
     }
 }

@@ -6,10 +6,10 @@ import dev.belay.Failure;
 import dev.belay.FailureClass;
 import dev.belay.Outcome;
 import dev.belay.ToolResult;
-import dev.belay.internal.Exceptions;
 import dev.belay.internal.arguments.Arguments;
 import dev.belay.internal.arguments.InvalidValue;
 import dev.belay.internal.arguments.ToolBinder;
+import dev.belay.spi.ExceptionLog;
 import dev.belay.spi.Invocation;
 import dev.belay.spi.Tracing;
 import java.time.Duration;
@@ -63,7 +63,7 @@ final class Reception {
         try {
             return Optional.ofNullable(tool.binder().readResult(output));
         } catch (InvalidValue e) {
-            Exceptions.warn(LOG, "A stored result of " + tool.name() + " is available only as JSON", e);
+            ExceptionLog.warn(LOG, "A stored result of " + tool.name() + " is available only as JSON", e);
             return Optional.empty();
         }
     }
@@ -88,13 +88,15 @@ final class Reception {
         } catch (InvalidValue e) {
             validated(call, FailureClass.INVALID_INPUT);
             Failure refusal = call.refusal();
-            OutcomeBuilder outcome = refusal == null
-                    ? OutcomeBuilder.refused(tool, INVALID)
+            Outcome.Builder outcome = refusal == null
+                    ? Outcomes.refused(tool, INVALID)
                             .message(e.getMessage())
                             .attemptsRemaining(task.spending.spendRepair(tool.name()))
-                    : OutcomeBuilder.refused(tool, refusal);
+                    : Outcomes.refused(tool, refusal);
             return turnedAway(
-                    tool, json == null ? null : new SentArguments(json, e.places(), false), outcome.build(call));
+                    tool,
+                    json == null ? null : new SentArguments(json, e.places(), false),
+                    outcome.deadlineRemaining(call.remaining()).build());
         }
         try {
             return tool.effect().isReadOnly()
@@ -132,7 +134,7 @@ final class Reception {
     private Outcome unknownTool() {
         task.emit(new BelayEvent.Validated(
                 "(unknown)", BelayEvent.Validated.Part.TOOL_NAME, Optional.of(FailureClass.INVALID_INPUT)));
-        return OutcomeBuilder.refused(null, INVALID)
+        return Outcomes.refused(null, INVALID)
                 .message("There is no such tool. The tools are: " + String.join(", ", task.offered()) + ".")
                 .attemptsRemaining(task.spending.spendRepair(""))
                 .build();
@@ -140,16 +142,17 @@ final class Reception {
 
     /** Belay's own fault. It is not known how far the call got, so a side effect is not called "not applied". */
     private static Outcome fault(@Nullable String tool, boolean read, Throwable error) {
-        Exceptions.warn(LOG, "A call failed inside Belay; please report this", error);
-        return new OutcomeBuilder(tool, read ? Effect.NONE : Effect.UNKNOWN)
-                .status(read ? Outcome.Status.FAILED : Outcome.Status.NEEDS_REVIEW)
+        ExceptionLog.warn(LOG, "A call failed inside Belay; please report this", error);
+        return Outcome.builder(
+                        read ? Outcome.Status.FAILED : Outcome.Status.NEEDS_REVIEW, read ? Effect.NONE : Effect.UNKNOWN)
+                .tool(tool)
                 .failureClass(FailureClass.UNCLASSIFIED)
                 .build();
     }
 
     Outcome refuse(String name, @Nullable String arguments, boolean cutOff, String message) {
         Tool tool = task.tool(name);
-        Outcome outcome = OutcomeBuilder.refused(tool, INVALID).message(message).build();
+        Outcome outcome = Outcomes.refused(tool, INVALID).message(message).build();
         if (tool != null) {
             try (Trace span = task.start(Tracing.Kind.TOOL, name)) {
                 ended(span, outcome, name, () -> Duration.ZERO);

@@ -3,8 +3,8 @@ package dev.belay.internal.runtime;
 import dev.belay.BackgroundHealth;
 import dev.belay.OperationState;
 import dev.belay.Timing;
-import dev.belay.internal.Exceptions;
 import dev.belay.internal.ledger.StoredOperation;
+import dev.belay.spi.ExceptionLog;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.HashSet;
@@ -108,7 +108,7 @@ final class Recovery {
                     tend(operation, slot);
                 } catch (Throwable e) {
                     // Its claim runs out, and it is taken up again.
-                    Exceptions.warn(LOG, "Recovery of operation " + operation.id() + " was put off", e);
+                    ExceptionLog.warn(LOG, "Recovery of operation " + operation.id() + " was put off", e);
                 } finally {
                     underWay.remove(operation.id());
                     slot.release();

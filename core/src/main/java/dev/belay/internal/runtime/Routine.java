@@ -1,7 +1,7 @@
 package dev.belay.internal.runtime;
 
 import dev.belay.BackgroundHealth;
-import dev.belay.internal.Exceptions;
+import dev.belay.spi.ExceptionLog;
 import dev.belay.spi.TimeSource;
 import java.time.Duration;
 import java.time.Instant;
@@ -108,7 +108,7 @@ final class Routine {
                     runs + 1,
                     error.getClass().getName());
             if (!stopped) {
-                Exceptions.warn(LOG, name + " failed, and will be tried again", error);
+                ExceptionLog.warn(LOG, name + " failed, and will be tried again", error);
             }
             return Backoff.halfJitter(pause, longestPause, runs, engine.random);
         } catch (Throwable noMemoryEvenForThat) {

@@ -12,10 +12,10 @@ import dev.belay.OperationState;
 import dev.belay.Outcome;
 import dev.belay.TaskReport;
 import dev.belay.ToolResult;
-import dev.belay.internal.Exceptions;
 import dev.belay.internal.ledger.Deadline;
 import dev.belay.internal.ledger.Scopes;
 import dev.belay.internal.ledger.StoredOperation;
+import dev.belay.spi.ExceptionLog;
 import dev.belay.spi.Invocation;
 import dev.belay.spi.Tracing;
 import dev.belay.spi.TypedCalls;
@@ -289,7 +289,7 @@ final class RunningTask implements AgentTask, TypedCalls {
                     .map(operation -> Draft.isWithdrawable(operation.state()) ? durable.aged(operation) : operation)
                     .map(operation -> durable.views.shownTo(caller, operation).build());
         } catch (LedgerException e) {
-            Exceptions.warn(LOG, "The report gives operation " + operationId + " as the task last saw it", e);
+            ExceptionLog.warn(LOG, "The report gives operation " + operationId + " as the task last saw it", e);
             return Optional.empty();
         }
     }
@@ -318,7 +318,7 @@ final class RunningTask implements AgentTask, TypedCalls {
             try (Deadline.Scope unused = patience()) {
                 engine.durable().ledger.markReported(seen);
             } catch (LedgerException e) {
-                Exceptions.warn(
+                ExceptionLog.warn(
                         LOG, "A task's successes stay unreported, so its next turn will be told of them again", e);
             }
         }

@@ -36,7 +36,7 @@ public final class Settings {
     public Function<ToolDefinition, ToolDefinition> decorator = Function.identity();
     public Policy policy = Policy.defaults();
     public final Map<String, Policy> toolPolicies = new HashMap<>();
-    public Policy modelPolicy = Policy.defaults().withDeadline(Duration.ofMinutes(10));
+    public Policy modelPolicy = Policy.modelDefaults();
     public Budget budget = Budget.defaults();
     public InputLimits inputLimits = InputLimits.defaults();
     public final Map<Timing, Duration> timings = new EnumMap<>(Timing.class);

@@ -7,12 +7,12 @@ import dev.belay.FailureClass;
 import dev.belay.LedgerException;
 import dev.belay.OperationState;
 import dev.belay.Outcome;
-import dev.belay.internal.Exceptions;
 import dev.belay.internal.arguments.Arguments;
 import dev.belay.internal.ledger.Intent;
 import dev.belay.internal.ledger.Payload;
 import dev.belay.internal.ledger.StoredOperation;
 import dev.belay.internal.ledger.Surroundings;
+import dev.belay.spi.ExceptionLog;
 import dev.belay.spi.ToolEffect;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -147,7 +147,7 @@ final class Submission {
         if (finding instanceof Identity.New fresh) {
             return begin(fresh.replaced(), around, operations);
         }
-        return turnAway(OutcomeBuilder.refused(tool, Failure.notApplied(FailureClass.CONFLICT))
+        return turnAway(Outcomes.refused(tool, Failure.notApplied(FailureClass.CONFLICT))
                 .status(Outcome.Status.BLOCKED));
     }
 
@@ -173,7 +173,7 @@ final class Submission {
     }
 
     private Outcome mismatched(StoredOperation holder) {
-        Outcome outcome = turnAway(OutcomeBuilder.heldBackBy(holder, tool).failureClass(FailureClass.KEY_MISMATCH));
+        Outcome outcome = turnAway(Outcomes.heldBackBy(holder, tool).failureClass(FailureClass.KEY_MISMATCH));
         // The fence sees only this conversation's operations, and the doubt is now this task's too.
         if (!holder.intent().caller().equals(call.caller)) {
             task.stops.learn(ask, outcome, true);
@@ -193,11 +193,13 @@ final class Submission {
 
     /** A caller who has lost access is shown no result, but is not told "not applied" of something that may have been. */
     private Outcome denied(Failure denial, @Nullable StoredOperation earlier) {
-        Outcome refusal = OutcomeBuilder.refused(tool, denial).build(call);
+        Outcome refusal = Outcomes.refused(tool, denial)
+                .deadlineRemaining(call.remaining())
+                .build();
         task.stops.learn(ask, refusal, true);
         return earlier == null || earlier.state().effect() == Effect.NOT_APPLIED
-                ? turnAway(OutcomeBuilder.refused(tool, denial))
-                : turnAway(OutcomeBuilder.heldBackBy(earlier, tool).failureClass(FailureClass.DENIED));
+                ? turnAway(Outcomes.refused(tool, denial))
+                : turnAway(Outcomes.heldBackBy(earlier, tool).failureClass(FailureClass.DENIED));
     }
 
     private @Nullable Outcome begin(
@@ -205,11 +207,12 @@ final class Submission {
         Outcome failure = subject.repeatOf() == null ? task.memory.standingFailure(ask) : null;
         if (failure != null) {
             return withRepairsLeft(
-                            OutcomeBuilder.from(failure, failure.effect()),
+                            Outcomes.from(failure, failure.effect()),
                             failure.failureClass().orElse(null))
-                    .build(call);
+                    .deadlineRemaining(call.remaining())
+                    .build();
         }
-        OutcomeBuilder held = heldBack(operations, replaced);
+        Outcome.Builder held = heldBack(operations, replaced);
         if (held != null) {
             return turnAway(held);
         }
@@ -246,7 +249,7 @@ final class Submission {
                     state == OperationState.UNKNOWN && Lifecycle.replayCanSettle(operation, durable.clock.now());
             return replays ? run(operation, claim, null) : found(operation);
         }
-        OutcomeBuilder held = heldBack(operations, operation);
+        Outcome.Builder held = heldBack(operations, operation);
         if (held != null) {
             return state.isInDoubt() ? found(operation) : turnAway(held);
         }
@@ -254,15 +257,15 @@ final class Submission {
     }
 
     /** The last checks before a dispatch that would be something new in the world. */
-    private @Nullable OutcomeBuilder heldBack(List<StoredOperation> operations, @Nullable StoredOperation own) {
+    private Outcome.@Nullable Builder heldBack(List<StoredOperation> operations, @Nullable StoredOperation own) {
         if (call.isCancelled()) {
-            return OutcomeBuilder.refused(tool, Call.CANCELLED);
+            return Outcomes.refused(tool, Call.CANCELLED);
         }
-        OutcomeBuilder blocked = new Fence(task, durable, ask).check(operations, own);
+        Outcome.Builder blocked = new Fence(task, durable, ask).check(operations, own);
         if (blocked == null && !charged) {
             String original = subject.repeatOf();
             if (original != null && own == null && !task.spending.spendRepeat()) {
-                return OutcomeBuilder.heldBackBy(original, Effect.APPLIED, tool)
+                return Outcomes.heldBackBy(original, Effect.APPLIED, tool)
                         .failureClass(FailureClass.BUDGET_EXHAUSTED)
                         .message("This task has no repeats left.");
             }
@@ -326,13 +329,13 @@ final class Submission {
         return tell(operation, durable.views.foundBy(call.caller, operation));
     }
 
-    private Outcome tell(StoredOperation operation, OutcomeBuilder builder) {
+    private Outcome tell(StoredOperation operation, Outcome.Builder builder) {
         if (operation.state() == OperationState.FAILED) {
             withRepairsLeft(builder, operation.standing().failureClass());
         } else if (operation.state() == OperationState.DEFERRED || operation.state() == OperationState.UNKNOWN) {
             builder.attemptsRemaining(attemptsLeft(operation));
         }
-        Outcome outcome = builder.build(call);
+        Outcome outcome = builder.deadlineRemaining(call.remaining()).build();
         call.trace.concerns(operation.intent());
         task.told(ask, sent(), operation, outcome, true);
         return outcome;
@@ -344,14 +347,14 @@ final class Submission {
                 : null;
     }
 
-    private OutcomeBuilder withRepairsLeft(OutcomeBuilder outcome, @Nullable FailureClass failureClass) {
+    private Outcome.Builder withRepairsLeft(Outcome.Builder outcome, @Nullable FailureClass failureClass) {
         return failureClass == FailureClass.INVALID_INPUT
                 ? outcome.attemptsRemaining(task.spending.spendRepair(tool.name()))
                 : outcome;
     }
 
-    private Outcome turnAway(OutcomeBuilder builder) {
-        Outcome outcome = builder.build(call);
+    private Outcome turnAway(Outcome.Builder builder) {
+        Outcome outcome = builder.deadlineRemaining(call.remaining()).build();
         task.asked.turnedAway(ask, sent(), outcome, task.spending.round());
         return outcome;
     }
@@ -359,39 +362,45 @@ final class Submission {
     /** Nothing was dispatched, but what is known of the operation that the call is, or may be, still holds. */
     private Outcome withoutLedger(LedgerException cause, @Nullable Failure denial) {
         if (!call.isCancelled()) {
-            Exceptions.warn(LOG, "The ledger is unavailable, so " + tool.name() + " was not dispatched", cause);
+            ExceptionLog.warn(LOG, "The ledger is unavailable, so " + tool.name() + " was not dispatched", cause);
         }
         StoredOperation earlier = earlierAsLastRead();
         if (denial != null && lastRead != null) {
             return denied(denial, earlier);
         }
         if (denial != null) {
-            task.stops.learn(ask, OutcomeBuilder.refused(tool, denial).build(call), true);
+            task.stops.learn(
+                    ask,
+                    Outcomes.refused(tool, denial)
+                            .deadlineRemaining(call.remaining())
+                            .build(),
+                    true);
             return turnAway(notSent(denial));
         }
         boolean isRepeat = subject.repeatOf() != null;
         Outcome told = task.memory.lastOutcome(ask);
         if (told != null && told.effect() != Effect.NOT_APPLIED && !tool.isNatural() && !isRepeat) {
-            OutcomeBuilder again = OutcomeBuilder.from(told, told.effect());
-            return (told.isDone() ? again.status(Outcome.Status.ALREADY_DONE) : again).build(call);
+            Outcome.Builder again = Outcomes.from(told, told.effect());
+            return (told.isDone() ? again.status(Outcome.Status.ALREADY_DONE) : again)
+                    .deadlineRemaining(call.remaining())
+                    .build();
         }
         if (earlier != null) {
             return ask.equalsThatOf(earlier) && !isRepeat
                     ? found(earlier)
-                    : turnAway(OutcomeBuilder.heldBackBy(earlier, tool));
+                    : turnAway(Outcomes.heldBackBy(earlier, tool));
         }
         Failure failure = call.isCancelled() ? Call.CANCELLED : Failure.notApplied(FailureClass.TRANSIENT);
         if (lastRead != null) {
-            return turnAway(OutcomeBuilder.refused(tool, failure));
+            return turnAway(Outcomes.refused(tool, failure));
         }
-        OutcomeBuilder held = new Fence(task, durable, ask).checkFromMemory();
+        Outcome.Builder held = new Fence(task, durable, ask).checkFromMemory();
         return turnAway(held == null ? notSent(failure) : held);
     }
 
     /** An equal call may have been applied earlier, and only the ledger could say that none was. */
-    private OutcomeBuilder notSent(Failure failure) {
-        return new OutcomeBuilder(tool.name(), Effect.UNKNOWN)
-                .failure(failure)
+    private Outcome.Builder notSent(Failure failure) {
+        return Outcomes.failed(tool.name(), Effect.UNKNOWN, failure)
                 .status(Outcome.Status.TOOL_UNAVAILABLE)
                 .message("This request was not sent. The record of earlier requests cannot be read at the moment.");
     }

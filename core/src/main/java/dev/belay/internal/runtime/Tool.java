@@ -5,12 +5,12 @@ import dev.belay.BelayEvent;
 import dev.belay.Failure;
 import dev.belay.FailureClass;
 import dev.belay.Verdict;
-import dev.belay.internal.Exceptions;
 import dev.belay.internal.arguments.Arguments;
 import dev.belay.internal.arguments.InvalidValue;
 import dev.belay.internal.arguments.ToolBinder;
 import dev.belay.internal.failure.Diagnosis;
 import dev.belay.internal.ledger.StoredOperation;
+import dev.belay.spi.ExceptionLog;
 import dev.belay.spi.ToolDefinition;
 import dev.belay.spi.ToolEffect;
 import java.util.List;
@@ -107,10 +107,10 @@ record Tool(ToolDefinition definition, ToolBinder binder, Target target, List<Re
             }
             return Result.Returned.valid(result, output);
         } catch (InvalidValue e) {
-            Exceptions.warn(LOG, "The result of " + name() + " is invalid", e);
+            ExceptionLog.warn(LOG, "The result of " + name() + " is invalid", e);
             return Result.Returned.invalid(Verdict.invalid(String.valueOf(e.getMessage())));
         } catch (Throwable e) {
-            Exceptions.warn(LOG, "A result validator of " + name() + " threw", e);
+            ExceptionLog.warn(LOG, "A result validator of " + name() + " threw", e);
             return Result.Returned.invalid(Verdict.invalid("The result could not be validated."));
         }
     }

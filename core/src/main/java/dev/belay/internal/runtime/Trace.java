@@ -2,9 +2,9 @@ package dev.belay.internal.runtime;
 
 import dev.belay.FailureClass;
 import dev.belay.Outcome;
-import dev.belay.internal.Exceptions;
 import dev.belay.internal.arguments.Arguments;
 import dev.belay.internal.ledger.Intent;
+import dev.belay.spi.ExceptionLog;
 import dev.belay.spi.Tracing;
 import java.time.Duration;
 import java.util.Objects;
@@ -159,6 +159,6 @@ final class Trace implements AutoCloseable {
     }
 
     private static void ignore(Throwable error) {
-        Exceptions.warn(LOG, "Tracing threw, and was ignored", error);
+        ExceptionLog.warn(LOG, "Tracing threw, and was ignored", error);
     }
 }

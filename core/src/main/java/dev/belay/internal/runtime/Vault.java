@@ -4,10 +4,10 @@ import dev.belay.Failure;
 import dev.belay.FailureClass;
 import dev.belay.LedgerCipher;
 import dev.belay.LedgerException;
-import dev.belay.internal.Exceptions;
 import dev.belay.internal.arguments.Arguments;
 import dev.belay.internal.arguments.InvalidValue;
 import dev.belay.internal.ledger.StoredOperation;
+import dev.belay.spi.ExceptionLog;
 import java.nio.charset.StandardCharsets;
 import java.util.Base64;
 import org.jspecify.annotations.Nullable;
@@ -46,7 +46,7 @@ final class Vault {
         try {
             return value == null ? null : seal(value, operationId);
         } catch (LedgerException e) {
-            Exceptions.warn(
+            ExceptionLog.warn(
                     LOG, "A result of operation " + operationId + " could not be encrypted, and is not stored", e);
             return null;
         }
@@ -65,7 +65,7 @@ final class Vault {
             byte[] sealed = Base64.getDecoder().decode(stored.substring(SEALED.length()));
             return new String(cipher.decrypt(sealed, operationId), StandardCharsets.UTF_8);
         } catch (Throwable e) {
-            Exceptions.warn(LOG, "A value of operation " + operationId + " could not be decrypted", e);
+            ExceptionLog.warn(LOG, "A value of operation " + operationId + " could not be decrypted", e);
             return null;
         }
     }

@@ -6,6 +6,7 @@ import dev.belay.FailureClass;
 import dev.belay.NextAction;
 import dev.belay.Operation;
 import dev.belay.OperationState;
+import dev.belay.Outcome;
 import dev.belay.Outcome.Status;
 import dev.belay.internal.arguments.Arguments;
 import dev.belay.internal.ledger.Agenda;
@@ -32,14 +33,14 @@ final class Views {
     }
 
     /** Where the operation stands, with none of its values. */
-    OutcomeBuilder standing(StoredOperation operation) {
+    Outcome.Builder standing(StoredOperation operation) {
         Standing standing = operation.standing();
         Moment moment = clock.now();
         Instant now = moment.wall();
-        OutcomeBuilder outcome = new OutcomeBuilder(
-                        operation.intent().tool(), operation.state().effect())
+        Outcome.Builder outcome = Outcome.builder(
+                        status(operation), operation.state().effect())
+                .tool(operation.intent().tool())
                 .operationId(operation.id())
-                .status(status(operation))
                 .failureClass(standing.failureClass())
                 .retryable(
                         switch (operation.state()) {
@@ -55,8 +56,8 @@ final class Views {
     }
 
     /** Where the operation stands. Its output and message go only to the conversation that made it. */
-    OutcomeBuilder shownTo(Caller caller, StoredOperation operation) {
-        OutcomeBuilder outcome = standing(operation);
+    Outcome.Builder shownTo(Caller caller, StoredOperation operation) {
+        Outcome.Builder outcome = standing(operation);
         if (caller.equals(operation.intent().caller())) {
             Payload payload = operation.payload();
             outcome.output(vault.open(payload.output(), operation.id()));
@@ -72,8 +73,8 @@ final class Views {
     }
 
     /** As {@link #shownTo}, for a call that found the operation: a success is never dressed as a fresh one. */
-    OutcomeBuilder foundBy(Caller caller, StoredOperation operation) {
-        OutcomeBuilder outcome = shownTo(caller, operation);
+    Outcome.Builder foundBy(Caller caller, StoredOperation operation) {
+        Outcome.Builder outcome = shownTo(caller, operation);
         if (operation.state() == OperationState.SUCCEEDED) {
             outcome.status(Status.ALREADY_DONE);
             if (caller.equals(operation.intent().caller()) && Lifecycle.repeatRefusal(operation) == null) {
@@ -101,37 +102,35 @@ final class Views {
         Lifecycle lifecycle = lifecycles.of(operation);
         Moment moment = clock.now();
         Instant now = moment.wall();
-        return new Operation(
-                intent.id(),
-                intent.tool(),
-                intent.caller(),
-                operation.state(),
-                payload.shownArguments() == null
-                        ? opened(payload.arguments(), intent).map(Arguments::shown)
-                        : opened(payload.shownArguments(), intent),
-                opened(payload.output(), intent),
-                opened(payload.message(), intent),
-                Optional.ofNullable(intent.key()).map(Intent.Key::label),
-                intent.owner(),
-                Optional.ofNullable(operation.standing().failureClass()),
-                operation.attempts().count(),
-                Lifecycle.awaitsThread(operation, now),
-                Optional.ofNullable(operation.standing().notBefore())
-                        .filter(end -> end.isAfter(now)
-                                && Retries.imposesWait(operation.standing().failureClass())),
-                Optional.ofNullable(operation.decision())
-                        .filter(Decision::granted)
-                        .map(Decision::by),
-                operation.agenda().request() != Agenda.Request.NONE,
-                intent.reconcilable(),
-                Optional.ofNullable(lifecycle.retryRefusal(operation, moment)),
-                operation.telling().reportedAt() != null,
-                Optional.ofNullable(intent.repeatOf()),
-                Trace.idIn(intent.trace()),
-                intent.createdAt(),
-                operation.standing().since(),
-                Optional.ofNullable(lifecycle.expiry(operation)),
-                operation.revision());
+        Standing standing = operation.standing();
+        Instant notBefore = standing.notBefore();
+        boolean waits = notBefore != null && notBefore.isAfter(now) && Retries.imposesWait(standing.failureClass());
+        Decision decision = operation.decision();
+        Optional<String> arguments = payload.shownArguments() == null
+                ? opened(payload.arguments(), intent).map(Arguments::shown)
+                : opened(payload.shownArguments(), intent);
+        return Operation.builder(intent.id(), intent.tool(), intent.caller(), operation.state())
+                .arguments(arguments.orElse(null))
+                .output(vault.open(payload.output(), intent.id()))
+                .message(vault.open(payload.message(), intent.id()))
+                .key(intent.key() == null ? null : intent.key().label())
+                .owner(intent.owner())
+                .failureClass(standing.failureClass())
+                .attempts(operation.attempts().count())
+                .attemptRunning(Lifecycle.awaitsThread(operation, now))
+                .notBefore(waits ? notBefore : null)
+                .approvedBy(decision != null && decision.granted() ? decision.by() : null)
+                .workerRequested(operation.agenda().request() != Agenda.Request.NONE)
+                .reconcilable(intent.reconcilable())
+                .retryRefusal(lifecycle.retryRefusal(operation, moment))
+                .reported(operation.telling().reportedAt() != null)
+                .repeatOf(intent.repeatOf())
+                .traceId(Trace.idIn(intent.trace()).orElse(null))
+                .createdAt(intent.createdAt())
+                .since(standing.since())
+                .expiresAt(lifecycle.expiry(operation))
+                .revision(operation.revision())
+                .build();
     }
 
     private Optional<String> opened(@Nullable String stored, Intent intent) {

@@ -103,15 +103,12 @@ final class WrapperCheck {
     }
 
     private static ToolEffect with(ToolEffect plain, SideEffect options) {
-        return new ToolEffect(
-                plain.kind(),
-                plain.keyTtl(),
-                options.approval(),
-                options.singleChange(),
-                options.fallback(),
-                options.dependency(),
-                List.of(options.scopes()),
-                options.owner());
+        ToolEffect effect = plain.withDependency(options.dependency())
+                .withScopes(options.scopes())
+                .withOwner(options.owner());
+        effect = options.approval() ? effect.withApproval() : effect;
+        effect = options.singleChange() ? effect.withSingleChange() : effect;
+        return options.fallback() ? effect.withFallback() : effect;
     }
 
     private static <A extends Annotation> Optional<A> nearest(

@@ -1,7 +1,7 @@
 package dev.belay.cli;
 
 import dev.belay.LedgerException;
-import dev.belay.internal.Exceptions;
+import dev.belay.spi.ExceptionLog;
 
 /** Ends a command with a message and an exit code. */
 final class Stop extends RuntimeException {
@@ -24,7 +24,7 @@ final class Stop extends RuntimeException {
         if (error instanceof Stop stop) {
             return stop;
         }
-        Exceptions.log("The command failed", error);
+        ExceptionLog.log("The command failed", error);
         String message = String.valueOf(error.getMessage());
         if (error instanceof LedgerException failure) {
             String doubt = failure.mayHaveCommitted() ? " The change may have been recorded: check with 'show'." : "";

@@ -1,7 +1,7 @@
 package dev.belay.console;
 
 import dev.belay.LedgerException;
-import dev.belay.internal.Exceptions;
+import dev.belay.spi.ExceptionLog;
 import jakarta.servlet.http.HttpServlet;
 import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
@@ -53,7 +53,7 @@ final class ConsoleServlet extends HttpServlet {
         } catch (Refusal refusal) {
             return refusal.page(base);
         } catch (RuntimeException e) {
-            Exceptions.warn(LOG, "A console request failed", e);
+            ExceptionLog.warn(LOG, "A console request failed", e);
             String advice = "If you asked for an action, it may or may not have been recorded: open the operation again"
                     + " to see. The application's log has more.";
             return e instanceof LedgerException
@@ -76,7 +76,7 @@ final class ConsoleServlet extends HttpServlet {
         try {
             request.getParameterMap();
         } catch (RuntimeException e) {
-            Exceptions.log("A console request's parameters could not be read", e);
+            ExceptionLog.log("A console request's parameters could not be read", e);
             throw Refusal.badRequest("Its parameters are too long, or are not UTF-8.");
         }
     }

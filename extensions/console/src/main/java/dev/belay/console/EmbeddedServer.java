@@ -1,6 +1,6 @@
 package dev.belay.console;
 
-import dev.belay.internal.Exceptions;
+import dev.belay.spi.ExceptionLog;
 import jakarta.servlet.SessionTrackingMode;
 import jakarta.servlet.http.HttpServlet;
 import java.net.InetSocketAddress;
@@ -84,7 +84,7 @@ final class EmbeddedServer {
         try {
             server.stop();
         } catch (Exception e) {
-            Exceptions.warn(LOG, "The console did not stop cleanly", e);
+            ExceptionLog.warn(LOG, "The console did not stop cleanly", e);
         }
     }
 }

@@ -6,7 +6,7 @@ import static java.util.stream.Collectors.toList;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.belay.Attempt;
 import dev.belay.Reconciliation;
-import dev.belay.internal.Exceptions;
+import dev.belay.spi.ExceptionLog;
 import dev.belay.spi.ToolDefinition;
 import dev.belay.spi.ToolEffect;
 import dev.belay.spi.ToolSet;
@@ -105,7 +105,7 @@ public final class McpTools {
                             throw new IllegalArgumentException(problem, e);
                         }
                         LOG.warn("{}. It is left out.", problem);
-                        Exceptions.log(problem, e);
+                        ExceptionLog.log(problem, e);
                     }
                 });
         List<ToolDefinition> fixed = List.copyOf(definitions);

@@ -5,7 +5,6 @@ import dev.belay.Breaker;
 import dev.belay.LedgerOptions;
 import dev.belay.Policy;
 import dev.belay.Timing;
-import dev.belay.internal.runtime.Settings;
 import java.net.URI;
 import java.time.Duration;
 import java.util.Map;
@@ -61,7 +60,7 @@ record BelayProperties(
         Policy common = named("policy", () -> policy.over(Policy.defaults()));
         builder.policy(common);
         tools.forEach((tool, own) -> builder.policy(tool, named("tools." + tool, () -> own.over(common))));
-        builder.modelPolicy(named("model-policy", () -> modelPolicy.over(new Settings().modelPolicy)));
+        builder.modelPolicy(named("model-policy", () -> modelPolicy.over(Policy.modelDefaults())));
         builder.budget(named("budget", budget::toBudget));
         Breaker usual = named("breaker", () -> breaker.over(Breaker.defaults()));
         builder.breaker(usual);

@@ -27,13 +27,13 @@ record BreakerProperties(
         @Nullable Duration maxJitter,
         @Nullable Duration probeTimeout) {
     Breaker over(Breaker base) {
-        return new Breaker(
-                requireNonNullElse(enabled, base.enabled()),
-                requireNonNullElse(failuresInARow, base.failuresInARow()),
-                requireNonNullElse(failuresInWindow, base.failuresInWindow()),
-                requireNonNullElse(window, base.window()),
-                requireNonNullElse(delay, base.delay()),
-                requireNonNullElse(maxJitter, base.maxJitter()),
-                requireNonNullElse(probeTimeout, base.probeTimeout()));
+        return (requireNonNullElse(enabled, base.enabled()) ? Breaker.defaults() : Breaker.off())
+                .withFailuresInARow(requireNonNullElse(failuresInARow, base.failuresInARow()))
+                .withFailuresInWindow(
+                        requireNonNullElse(failuresInWindow, base.failuresInWindow()),
+                        requireNonNullElse(window, base.window()))
+                .withDelay(requireNonNullElse(delay, base.delay()))
+                .withMaxJitter(requireNonNullElse(maxJitter, base.maxJitter()))
+                .withProbeTimeout(requireNonNullElse(probeTimeout, base.probeTimeout()));
     }
 }

@@ -3,7 +3,7 @@ package dev.belay.spring;
 import dev.belay.Belay;
 import dev.belay.LedgerException;
 import dev.belay.Operations;
-import dev.belay.internal.Exceptions;
+import dev.belay.spi.ExceptionLog;
 import java.util.Map;
 import java.util.TreeMap;
 import org.slf4j.Logger;
@@ -34,7 +34,7 @@ record HealthReport(String status, Map<String, Object> details) {
             details.put("ledger", "available");
             return new HealthReport("UP", details);
         } catch (LedgerException e) {
-            Exceptions.warn(LOG, "The ledger did not answer a health check", e);
+            ExceptionLog.warn(LOG, "The ledger did not answer a health check", e);
             details.put("ledger", "unavailable");
             return new HealthReport("DOWN", details);
         }

@@ -22,11 +22,12 @@ record PolicyProperties(
         @Nullable Duration backoffCap,
         @Nullable Boolean onCallerThread) {
     Policy over(Policy base) {
-        return new Policy(
-                requireNonNullElse(maxAttempts, base.maxAttempts()),
-                requireNonNullElse(deadline, base.deadline()),
-                requireNonNullElse(backoffBase, base.backoffBase()),
-                requireNonNullElse(backoffCap, base.backoffCap()),
-                requireNonNullElse(onCallerThread, base.runsOnCallerThread()));
+        Policy policy = Policy.defaults()
+                .withMaxAttempts(requireNonNullElse(maxAttempts, base.maxAttempts()))
+                .withDeadline(requireNonNullElse(deadline, base.deadline()))
+                .withBackoff(
+                        requireNonNullElse(backoffBase, base.backoffBase()),
+                        requireNonNullElse(backoffCap, base.backoffCap()));
+        return requireNonNullElse(onCallerThread, base.runsOnCallerThread()) ? policy.onCallerThread() : policy;
     }
 }

@@ -1,7 +1,6 @@
 package dev.belay.spring;
 
 import dev.belay.Belay;
-import dev.belay.internal.runtime.Wrappers;
 import java.lang.reflect.Proxy;
 import java.util.HashSet;
 import java.util.List;
@@ -56,9 +55,9 @@ final class ToolBeans implements SmartInitializingSingleton {
         Class<?> type = beans.getType(name, false);
         if (type != null && Proxy.isProxyClass(type) && beans.containsSingleton(name)) {
             // It shows only interfaces. If the tools are on the class behind it, core says so and names the fix.
-            return Wrappers.hasTools(type) || Wrappers.hasTools(AopProxyUtils.ultimateTargetClass(beans.getBean(name)));
+            return Belay.hasTools(type) || Belay.hasTools(AopProxyUtils.ultimateTargetClass(beans.getBean(name)));
         }
-        return type != null && Wrappers.hasTools(type);
+        return type != null && Belay.hasTools(type);
     }
 
     private void requireLastingScope(String name) {

@@ -8,7 +8,7 @@ import dev.belay.OperationState;
 import dev.belay.Operations;
 import dev.belay.Outcome;
 import dev.belay.Page;
-import dev.belay.internal.Exceptions;
+import dev.belay.spi.ExceptionLog;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -44,7 +44,7 @@ final class Redrive {
                     .map(operation -> handle(letter, operation))
                     .orElse(Fate.UNREADABLE);
         } catch (LedgerException e) {
-            Exceptions.warn(LOG, "Could not redrive operation " + letter.operationId(), e);
+            ExceptionLog.warn(LOG, "Could not redrive operation " + letter.operationId(), e);
             return Fate.KEPT;
         }
     }

@@ -4,7 +4,7 @@ import com.fasterxml.jackson.core.JsonProcessingException;
 import dev.belay.DeadLetter;
 import dev.belay.DeadLetterSink;
 import dev.belay.Operations;
-import dev.belay.internal.Exceptions;
+import dev.belay.spi.ExceptionLog;
 import dev.belay.sqs.Redrive.Fate;
 import java.util.Collections;
 import java.util.HashMap;
@@ -101,7 +101,7 @@ public final class SqsDeadLetters implements DeadLetterSink {
                     .receiptHandle(message.receiptHandle())
                     .visibilityTimeout(0));
         } catch (SdkException e) {
-            Exceptions.warn(LOG, "Message " + message.messageId() + " stays hidden for up to 15 minutes", e);
+            ExceptionLog.warn(LOG, "Message " + message.messageId() + " stays hidden for up to 15 minutes", e);
         }
     }
 }

@@ -4,7 +4,7 @@ import dev.belay.Attempt;
 import dev.belay.Caller;
 import dev.belay.Effect;
 import dev.belay.Reconciliation;
-import dev.belay.internal.CurrentAttempt;
+import dev.belay.spi.CurrentAttempt;
 import dev.belay.spi.Invoker;
 import dev.belay.spi.ToolDefinition;
 import java.time.Duration;

@@ -1,10 +1,10 @@
-package dev.belay.internal;
+package dev.belay.spi;
 
 import dev.belay.Attempt;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** Holds the attempt behind {@link Attempt#current()}. */
+/** Holds the attempt behind {@link Attempt#current()}, for code that continues one on another thread. Thread-safe. */
 public final class CurrentAttempt {
     private static final ThreadLocal<@Nullable Attempt> CURRENT = new ThreadLocal<>();
 

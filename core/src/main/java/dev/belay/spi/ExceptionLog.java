@@ -1,16 +1,16 @@
-package dev.belay.internal;
+package dev.belay.spi;
 
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * The one channel for full exceptions. Their messages can hold arguments, results and secrets, so every other log line
- * names only the class.
+ * The one channel for full exceptions: the logger {@code dev.belay.exceptions}. Their messages can hold arguments,
+ * results and secrets, so every other log line names only the class. Thread-safe.
  */
-public final class Exceptions {
+public final class ExceptionLog {
     private static final Logger LOG = LoggerFactory.getLogger("dev.belay.exceptions");
 
-    private Exceptions() {}
+    private ExceptionLog() {}
 
     /** Logs the whole exception at DEBUG, which is off unless the application asks for it. */
     public static void log(String what, Throwable error) {
