@@ -57,7 +57,8 @@ public final class ProblemDetails {
             case AWAITING_APPROVAL, IN_PROGRESS -> 202;
             case OUTCOME_UNKNOWN, NEEDS_REVIEW -> 504;
             case BLOCKED -> unlessChanged(409);
-            case TOOL_UNAVAILABLE -> outcome.failureClass().equals(Optional.of(FailureClass.RATE_LIMITED)) ? 429 : 503;
+            case TOOL_UNAVAILABLE ->
+                outcome.failureClass().equals(Optional.of(FailureClass.RATE_LIMITED)) ? unlessChanged(429) : 503;
             case FAILED ->
                 unlessChanged(
                         outcome.failureClass().map(ProblemDetails::statusOf).orElse(500));
