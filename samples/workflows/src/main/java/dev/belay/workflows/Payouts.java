@@ -5,7 +5,6 @@ import dev.belay.Belay;
 import dev.belay.Caller;
 import dev.belay.Outcome;
 import dev.belay.Reconciliation;
-import dev.belay.Task;
 import dev.belay.annotations.OperationKey;
 import dev.belay.annotations.Reconciles;
 import dev.belay.annotations.SideEffect;
@@ -41,8 +40,8 @@ public class Payouts {
 
     /** The step, as both engines run it. The claim is its identity, so no run id or attempt number comes into it. */
     static Outcome step(Belay belay, String workflowId, String claimId, BigDecimal amount) {
-        try (Task task = belay.task(Caller.conversation(workflowId))) {
-            return new BelayPayouts(task).payClaim(claimId, amount).outcome();
-        }
+        Caller workflow = Caller.conversation(workflowId);
+        return belay.run(workflow, task -> new BelayPayouts(task).payClaim(claimId, amount))
+                .outcome();
     }
 }
