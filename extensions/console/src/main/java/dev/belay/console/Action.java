@@ -54,13 +54,18 @@ enum Action {
     private Outcome apply(Operations desk, String id, Visit visit) {
         String by = visit.user().name();
         return switch (this) {
-            case APPROVE -> desk.approve(id, by);
+            case APPROVE -> overruling(desk, visit).approve(id, by);
             case DECLINE -> desk.decline(id, by, visit.parameter("reason"));
             case RECONCILE -> desk.reconcile(id, by);
             case RESOLVE -> desk.resolve(id, finding(visit), by, visit.parameter("reason"));
-            case RETRY -> desk.retry(id, by);
+            case RETRY -> overruling(desk, visit).retry(id, by);
             case WITHDRAW -> desk.withdraw(id, by);
         };
+    }
+
+    private static Operations overruling(Operations desk, Visit visit) {
+        String other = visit.parameter("despite");
+        return other.isEmpty() ? desk : desk.despite(other);
     }
 
     private static Effect finding(Visit visit) {
@@ -82,8 +87,10 @@ enum Action {
         boolean repeated = receipt.signed()
                 .filter(step -> this != RETRY || step != HistoryEntry.Kind.RECONCILIATION_REQUESTED)
                 .isPresent();
-        return repeated
-                ? new Notice(Tone.WAIT, "You had already acted on this.", "Only your first request counted.", reason)
-                : Notice.refused(receipt.refusal(), reason);
+        if (repeated) {
+            return new Notice(Tone.WAIT, "You had already acted on this.", "Only your first request counted.", reason);
+        }
+        Notice refusal = Notice.refused(receipt.refusal(), reason);
+        return outcome.blockedBy().map(other -> refusal.blockedBy(other, this)).orElse(refusal);
     }
 }

@@ -137,7 +137,7 @@ public final class BelayConsole implements AutoCloseable {
         }
 
         private HttpServlet servlet(ConsoleAuthenticator login) {
-            Routes routes = new Routes(belay.operations(), belay::health, login);
+            Routes routes = new Routes(belay, login);
             return new ConsoleServlet(routes, publicUrl == null ? null : publicUrl.getHost());
         }
     }

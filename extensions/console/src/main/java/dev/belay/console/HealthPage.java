@@ -1,5 +1,6 @@
 package dev.belay.console;
 
+import dev.belay.Belay;
 import dev.belay.DependencyHealth;
 import dev.belay.Limits;
 import dev.belay.console.internal.Times;
@@ -7,24 +8,25 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
-import java.util.function.Supplier;
 import java.util.stream.Stream;
 
-/** What {@code health.html} shows: outcomes over time, and each dependency's breaker and limits. */
+/** What {@code health.html} shows: failing background work, outcomes over time, and each dependency's breaker and limits. */
 final class HealthPage {
     final Visit visit;
     final Chart chart;
     private final Chart.Span span;
     private final Instant now;
-    private final Supplier<List<DependencyHealth>> health;
+    private final Belay belay;
 
     record Tab(String name, String label, boolean selected) {}
 
     record Dependency(String name, Badge badge, List<String> notes, List<String> limits) {}
 
-    HealthPage(Visit visit, Supplier<List<DependencyHealth>> health) {
+    record Failing(String work, String length, String since, String failure) {}
+
+    HealthPage(Visit visit, Belay belay) {
         this.visit = visit;
-        this.health = health;
+        this.belay = belay;
         now = visit.operations().now();
         span = Stream.of(Chart.Span.values())
                 .filter(each -> each.name().equalsIgnoreCase(visit.parameter("span")))
@@ -43,8 +45,19 @@ final class HealthPage {
                 .toList();
     }
 
+    List<Failing> failing() {
+        return belay.backgroundHealth().stream()
+                .flatMap(each -> each.failingSince().stream()
+                        .map(since -> new Failing(
+                                each.work(),
+                                Times.between(since, now),
+                                Times.exact(since),
+                                each.failure().orElse(""))))
+                .toList();
+    }
+
     List<Dependency> dependencies() {
-        return health.get().stream()
+        return belay.health().stream()
                 .map(each -> new Dependency(each.dependency(), breaker(each), notes(each), limits(each)))
                 .toList();
     }

@@ -25,6 +25,17 @@ final class OperationPage {
 
     record Detail(String label, String value) {}
 
+    /** The operation that may have done the same, and the action that it held back. */
+    record Other(
+            String id,
+            String tool,
+            String address,
+            Badge badge,
+            String askedAt,
+            List<Field> fields,
+            String action,
+            String verb) {}
+
     OperationPage(Visit visit, Operation operation) {
         this.visit = visit;
         this.operation = operation;
@@ -105,6 +116,25 @@ final class OperationPage {
         return notice == null
                 ? ""
                 : InboxPage.nextAfter(operation, visit).map(visit::link).orElse("");
+    }
+
+    @Nullable
+    Other other() {
+        Notice.Blocked blocked = notice == null ? null : notice.blocked();
+        if (blocked == null) {
+            return null;
+        }
+        return visit.find(blocked.otherId())
+                .map(other -> new Other(
+                        other.id(),
+                        other.tool(),
+                        visit.link(other),
+                        Badge.of(other),
+                        Times.exact(other.createdAt()),
+                        other.arguments().map(Field::of).orElse(List.of()),
+                        blocked.action().name(),
+                        blocked.action() == Action.APPROVE ? "Approve" : "Retry"))
+                .orElse(null);
     }
 
     String typedReason() {

@@ -1,13 +1,11 @@
 package dev.belay.console;
 
-import dev.belay.DependencyHealth;
+import dev.belay.Belay;
 import dev.belay.Operation;
 import dev.belay.Operations;
 import jakarta.servlet.http.HttpServletRequest;
-import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.function.Supplier;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
@@ -19,12 +17,12 @@ final class Routes {
             "/icon.svg", Reply.text(200, "image/svg+xml", Templates.resource("icon.svg")));
 
     private final Operations operations;
-    private final Supplier<List<DependencyHealth>> health;
+    private final Belay belay;
     private final ConsoleAuthenticator authenticator;
 
-    Routes(Operations operations, Supplier<List<DependencyHealth>> health, ConsoleAuthenticator authenticator) {
-        this.operations = operations;
-        this.health = health;
+    Routes(Belay belay, ConsoleAuthenticator authenticator) {
+        this.operations = belay.operations();
+        this.belay = belay;
         this.authenticator = authenticator;
     }
 
@@ -49,7 +47,7 @@ final class Routes {
         Visit visit = visit(request, base);
         return switch (path) {
             case "/" -> render("inbox", new InboxPage(visit));
-            case "/health" -> render("health", new HealthPage(visit, health));
+            case "/health" -> render("health", new HealthPage(visit, belay));
             default -> render("operation", new OperationPage(visit, operationAt(path, visit)));
         };
     }

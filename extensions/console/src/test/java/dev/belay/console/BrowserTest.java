@@ -111,6 +111,31 @@ class BrowserTest {
     }
 
     @Test
+    void overrulesARefusalOnlyByASecondDeliberateStep() throws IOException {
+        String id = cases.deferred();
+        String other = cases.redo(id, "Buyer@example.com");
+
+        assertThat(press(id, "retry")).contains("Not done.", "may have done the same");
+        assertThat(find("#other").getText()).contains("Buyer@example.com", "Succeeded", other);
+        assertThat(find("#other a").getDomAttribute("href")).endsWith("/operations/" + other);
+        screenshot("redone");
+        emulate(360, 1500, "dark");
+        assertFits();
+
+        find("input[name=despite]").sendKeys(Keys.ENTER);
+        find("#other button.overrule").click();
+        assertThat(find("input[name=despite]").isSelected()).isFalse();
+        find("input[name=despite]").sendKeys(Keys.SPACE, Keys.ENTER);
+        assertThat(find("input[name=despite]").isSelected()).isTrue();
+        assertThat(cases.shop.books).containsExactly("email");
+
+        tabTo("Retry anyway").sendKeys(Keys.SPACE);
+        assertThat(find(".notice.good").getText()).contains("It was applied.");
+        assertThat(find("#timeline").getText()).contains("Despite operation " + other);
+        assertThat(cases.shop.books).containsExactly("email", "email");
+    }
+
+    @Test
     void refusesAStalePageAndKeepsWhatWasTyped() {
         String id = cases.reconcilable();
         open("operations/" + id);

@@ -70,6 +70,15 @@ final class Cases implements AutoCloseable {
         return call("globex", "email", "{\"to\":\"buyer@example.com\"}");
     }
 
+    /** Has the conversation of a deferred email send it in other words, now that the service is back. */
+    String redo(String deferred, String to) {
+        shop.down = false;
+        clock.advance(Duration.ofMinutes(1));
+        return belay.run(get(deferred).caller(), task -> task.call("email", "{\"to\":\"" + to + "\"}"))
+                .operationId()
+                .orElseThrow();
+    }
+
     Operation get(String id) {
         return belay.operations().get(id).orElseThrow();
     }

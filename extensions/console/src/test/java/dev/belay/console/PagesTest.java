@@ -3,10 +3,12 @@ package dev.belay.console;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.belay.Belay;
+import dev.belay.Caller;
 import dev.belay.LedgerCipher;
 import dev.belay.Operation;
 import dev.belay.OperationState;
 import dev.belay.Policy;
+import dev.belay.console.internal.Times;
 import dev.belay.testkit.VirtualClock;
 import java.net.http.HttpResponse;
 import java.nio.file.Path;
@@ -19,8 +21,10 @@ import java.time.Duration;
 import java.util.List;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -52,6 +56,77 @@ class PagesTest {
                 .results()
                 .map(link -> link.group(1))
                 .toList();
+    }
+
+    @Test
+    void anOverruleCoversOnlyTheOperationThatWasShown() {
+        String id = cases.deferred();
+        String shown = cases.redo(id, "Buyer@example.com");
+        for (int presses = 0; presses < 2; presses++) {
+            assertThat(client.act(cases.get(id), "action=retry").body()).contains("name=\"despite\" value=\"" + shown);
+        }
+        String newer = cases.redo(id, "BUYER@example.com");
+
+        assertThat(client.act(cases.get(id), "action=retry&despite=" + shown).body())
+                .contains("Not done.", "name=\"despite\" value=\"" + newer, "1 more");
+        assertThat(cases.shop.books).hasSize(2);
+    }
+
+    @Test
+    void anApprovalIsRefusedAndOverruledInTheSameWay() {
+        String arguments = "{\"returnId\":\"%s\",\"amount\":\"5\",\"note\":\"Broken\",\"card\":\"%s\"}";
+        List<String> ids = cases.belay.run(
+                Caller.conversation("chat"),
+                task -> Stream.of("R-1", "r-1")
+                        .map(key -> task.call("refund", arguments.formatted(key, Cases.CARD)))
+                        .map(outcome -> outcome.operationId().orElseThrow())
+                        .toList());
+        String id = ids.get(0);
+        String other = ids.get(1);
+        cases.belay.operations().approve(other, "ops-2");
+
+        assertThat(client.act(cases.get(id), "action=approve").body())
+                .contains("Not done.", "Approve anyway", "/operations/" + other)
+                .doesNotContain(Cases.CARD);
+        assertThat(cases.shop.books).containsExactly("refund r-1");
+
+        assertThat(client.act(cases.get(id), "action=approve&despite=" + other).body())
+                .contains("It was applied.");
+        assertThat(cases.signedSteps(id)).containsExactly("APPROVED ops-1 Despite operation " + other);
+    }
+
+    @Test
+    void healthShowsBackgroundWorkWhileItFails(@TempDir Path directory) {
+        AtomicBoolean outOfThreads = new AtomicBoolean(true);
+        VirtualClock clock = new VirtualClock();
+        try (Belay belay = Belay.builder()
+                        .ledger(directory.resolve("other.db"))
+                        .time(clock)
+                        .executor(job -> {
+                            if (outOfThreads.get()) {
+                                throw new OutOfMemoryError("unable to create native thread");
+                            }
+                            job.run();
+                        })
+                        .build();
+                BelayConsole troubled = BelayConsole.builder(belay).start()) {
+            Client viewer = Client.signedIn(troubled, ConsoleUser.viewer("audit-1"));
+            String since = Times.exact(clock.instant());
+            clock.advance(Duration.ZERO);
+            clock.advance(Duration.ofMinutes(3));
+
+            assertThat(viewer.get("health").body())
+                    .containsSubsequence("Recovery", "has been failing for 3 min", since, "java.lang.OutOfMemoryError")
+                    .doesNotContain("native thread");
+            assertThat(Client.signedIn(troubled, ConsoleUser.viewer("audit-2").withTenant("acme"))
+                            .get("health")
+                            .body())
+                    .doesNotContain("OutOfMemoryError");
+
+            outOfThreads.set(false);
+            clock.advance(Duration.ofHours(1));
+            assertThat(viewer.get("health").body()).contains("No background work is failing");
+        }
     }
 
     @Test
