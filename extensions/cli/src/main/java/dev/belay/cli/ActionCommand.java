@@ -6,7 +6,9 @@ import dev.belay.Operations;
 import dev.belay.Outcome;
 import dev.belay.console.internal.Receipt;
 import dev.belay.console.internal.Wording;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
@@ -42,7 +44,7 @@ abstract class ActionCommand extends Subcommand {
                 receipt = submit(belay.operations(), find(belay.operations(), id));
             }
             if (!receipt.recorded()) {
-                throw new Stop(Stop.REFUSED, "Refused. " + receipt.refusal());
+                throw new Stop(Stop.REFUSED, "Refused. " + receipt.refusal() + advice(receipt.outcome()));
             }
             out().line(done + " " + operation.tool() + " " + operation.id() + ", by " + by + ".");
             out().line(Wording.result(receipt.outcome()));
@@ -56,17 +58,42 @@ abstract class ActionCommand extends Subcommand {
         return Receipt.of(operations, operation.id(), operation.revision(), by, desk -> act(desk, operation.id()));
     }
 
+    private static String advice(Outcome refusal) {
+        return refusal.blockedBy()
+                .map(other -> " See it with 'show " + other + "'. To overrule, add --despite " + other)
+                .orElse("");
+    }
+
+    /** The option of the commands that let an operation run. */
+    static final class Overrule {
+        @Option(
+                names = "--despite",
+                paramLabel = "OTHER_ID",
+                description = "Go ahead although this operation, which a refusal named, may have done the same.")
+        @Nullable
+        String other;
+
+        Operations applyTo(Operations operations) {
+            return other == null
+                    ? operations
+                    : operations.despite(find(operations, other).id());
+        }
+    }
+
     @Command(
             name = "approve",
             description = "Records an approval. A live worker that has the tool then runs the stored arguments.")
     static final class Approve extends ActionCommand {
+        @Mixin
+        Overrule overrule = new Overrule();
+
         Approve() {
             super("Approved");
         }
 
         @Override
         Outcome act(Operations operations, String operationId) {
-            return operations.approve(operationId, by);
+            return overrule.applyTo(operations).approve(operationId, by);
         }
     }
 
@@ -132,13 +159,16 @@ abstract class ActionCommand extends Subcommand {
             description =
                     "Asks a live worker that has the tool to try a deferred or doubtful operation again, if that is safe.")
     static final class Retry extends ActionCommand {
+        @Mixin
+        Overrule overrule = new Overrule();
+
         Retry() {
             super("Asked for a retry of");
         }
 
         @Override
         Outcome act(Operations operations, String operationId) {
-            return operations.retry(operationId, by);
+            return overrule.applyTo(operations).retry(operationId, by);
         }
     }
 

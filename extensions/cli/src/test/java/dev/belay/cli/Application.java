@@ -73,6 +73,12 @@ final class Application implements AutoCloseable {
         return "sent";
     }
 
+    @Tool("Is deferred until the service is back")
+    @SideEffect(singleChange = true)
+    String remind(String about) {
+        return email();
+    }
+
     String askForRefund(String note) {
         return call(
                 "refund",
@@ -90,6 +96,14 @@ final class Application implements AutoCloseable {
         try (Task task = belay.task(Caller.conversation("chat-" + conversations).withTenant("acme"))) {
             return task.call(tool, arguments).operationId().orElseThrow();
         }
+    }
+
+    /** Makes a call in the conversation of an earlier operation, and returns the new one's id. */
+    String callAfter(String earlier, String tool, String arguments) {
+        Caller caller = belay.operations().get(earlier).orElseThrow().caller();
+        return belay.run(caller, task -> task.call(tool, arguments))
+                .operationId()
+                .orElseThrow();
     }
 
     OperationState state(String id) {

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.belay.Belay;
+import dev.belay.Caller;
 import dev.belay.LedgerOptions;
 import dev.belay.OperationState;
 import dev.belay.Timing;
@@ -54,6 +55,51 @@ class CommandsTest {
 
     private static List<String> ids(Run run) throws IOException {
         return new ObjectMapper().readTree(run.out()).findValuesAsText("id");
+    }
+
+    @Test
+    void retriesWhatMayHaveBeenRedoneOnlyDespiteTheOperationThatItNames() {
+        String id = application.call("remind", "{\"about\":\"rent\"}");
+        application.down = false;
+        String other = application.callAfter(id, "remind", "{\"about\":\"Rent\"}");
+
+        assertThat(belay("retry", id, "--by", "ops-1").exits(1))
+                .contains("may have done the same", "'show " + other + "'", "--despite " + other);
+        assertThat(belay("retry", id, "--by", "ops-1", "--despite", id).exits(1))
+                .contains("--despite " + other);
+        belay("retry", id, "--by", "ops-1", "--despite", "yes").exits(3);
+        belay("retry", id, "--by", "ops-1", "--despite").exits(2);
+        belay("withdraw", id, "--by", "ops-1", "--despite", other).exits(2);
+        application.belay.operations().recover();
+        assertThat(application.books).hasSize(1);
+
+        belay("retry", id, "--by", "ops-1", "--despite", " " + other.toUpperCase(Locale.ROOT))
+                .exits(0);
+        application.belay.operations().recover();
+        assertThat(application.books).hasSize(2);
+        assertThat(belay("show", id).exits(0)).contains("Despite operation " + other);
+    }
+
+    @Test
+    void approvesWhatMayHaveBeenRedoneOnlyDespiteTheOperationThatItNames() {
+        String arguments = "{\"amount\":\"5\",\"note\":\"%s\",\"card\":\"1\"}";
+        List<String> ids = application.belay.run(
+                Caller.conversation("chat"),
+                task -> Stream.of("Broken", "It broke")
+                        .map(note -> task.call("refund", arguments.formatted(note)))
+                        .map(outcome -> outcome.operationId().orElseThrow())
+                        .toList());
+        String id = ids.get(0);
+        String other = ids.get(1);
+        belay("approve", other, "--by", "ops-1").exits(0);
+
+        assertThat(belay("approve", id, "--by", "ops-1").exits(1)).contains("--despite " + other);
+        application.belay.operations().recover();
+        assertThat(application.books).containsExactly("refund 5");
+
+        belay("approve", id, "--by", "ops-1", "--despite", other).exits(0);
+        application.belay.operations().recover();
+        assertThat(application.books).hasSize(2);
     }
 
     @Test
