@@ -27,11 +27,14 @@ final class Redrive {
     enum Fate {
         DELETED,
         KEPT,
+        /** Kept for now, until a newer request of its conversation has had its turn. */
+        POSTPONED,
         UNREADABLE
     }
 
     Redrive(Operations operations, String by) {
-        this.operations = operations;
+        // Nobody compares operations during a redrive, so an overrule on the view that was passed in is dropped.
+        this.operations = operations.despite("");
         this.by = by;
     }
 
@@ -63,7 +66,10 @@ final class Redrive {
         if (firstTurn && waiting.filter(Redrive::needsReconcilingAlone).isPresent()) {
             waiting = after(letter, operations.ifUnchanged(found.revision()).reconcile(found.id(), by));
         }
-        if (firstTurn && waiting.filter(this::mayRetry).isPresent()) {
+        if (firstTurn && waiting.filter(Redrive::mayRetry).isPresent()) {
+            if (hasNewerRequestWaiting(waiting.get())) {
+                return Fate.POSTPONED;
+            }
             waiting = after(
                     letter, operations.ifUnchanged(waiting.get().revision()).retry(found.id(), by));
         }
@@ -94,15 +100,15 @@ final class Redrive {
                 && operation.reconcilable();
     }
 
-    private boolean mayRetry(Operation operation) {
-        return !operation.workerRequested() && operation.retryRefusal().isEmpty() && !mayBeSuperseded(operation);
+    private static boolean mayRetry(Operation operation) {
+        return !operation.workerRequested() && operation.retryRefusal().isEmpty();
     }
 
     /**
-     * A conversation that is told "not now" asks again, often in other words, and a deferred operation fences nothing.
-     * Only a person can tell whether what it did next was the same thing.
+     * A conversation that is told "not now" asks again, often in other words. {@link Operations#retry} lets only one of
+     * those requests run, and the queue has no order, so this sees to it that the one is the user's last word.
      */
-    private boolean mayBeSuperseded(Operation operation) {
+    private boolean hasNewerRequestWaiting(Operation operation) {
         if (operation.state() != OperationState.DEFERRED || operation.key().isPresent()) {
             return false;
         }
@@ -110,7 +116,7 @@ final class Redrive {
                 .withSearch(operation.caller().conversationId())
                 .withNewestFirst(true);
         Page<Operation> page = operations.list(query);
-        while (page.items().stream().noneMatch(other -> follows(other, operation))) {
+        while (page.items().stream().noneMatch(other -> waitsAfter(other, operation))) {
             if (page.next().isEmpty()) {
                 return false;
             }
@@ -119,10 +125,12 @@ final class Redrive {
         return true;
     }
 
-    private static boolean follows(Operation other, Operation deferred) {
-        return !other.id().equals(deferred.id())
+    private boolean waitsAfter(Operation other, Operation deferred) {
+        Outcome turn = outcomes.get(other.id());
+        return (turn == null || turn.blockedBy().isEmpty())
                 && other.caller().equals(deferred.caller())
-                && other.state() != OperationState.FAILED
-                && !other.since().isBefore(deferred.createdAt());
+                && other.tool().equals(deferred.tool())
+                && (other.state() == OperationState.DEFERRED || other.state() == OperationState.AWAITING_APPROVAL)
+                && other.createdAt().isAfter(deferred.createdAt());
     }
 }

@@ -49,6 +49,7 @@ public final class SqsDeadLetters implements DeadLetterSink {
     /**
      * Goes through the queue once. Each operation that still waits is reconciled, and then retried if that is safe. A
      * letter starts at most one round of attempts, however often it is delivered and however many redrives run at once.
+     * It never overrules a refusal, even if given a view from {@link Operations#despite}.
      *
      * @param by who asked, for each operation's history
      * @throws SdkException if SQS fails; it is safe to redrive again
@@ -63,19 +64,43 @@ public final class SqsDeadLetters implements DeadLetterSink {
                 batch.forEach(message -> held.put(message.messageId(), message));
                 for (Message message : batch) {
                     if (fates.computeIfAbsent(message.messageId(), id -> handle(message, redrive)) == Fate.DELETED) {
-                        sqs.deleteMessage(request -> request.queueUrl(queueUrl).receiptHandle(message.receiptHandle()));
-                        held.remove(message.messageId());
+                        delete(message, held);
                     }
                 }
             }
+            revisitPostponed(redrive, fates, held);
         } finally {
             held.values().forEach(this::release);
         }
         return new RedriveReport(
                 redrive.outcomes(),
                 Collections.frequency(fates.values(), Fate.DELETED),
-                Collections.frequency(fates.values(), Fate.KEPT),
+                Collections.frequency(fates.values(), Fate.KEPT)
+                        + Collections.frequency(fates.values(), Fate.POSTPONED),
                 Collections.frequency(fates.values(), Fate.UNREADABLE));
+    }
+
+    /** It ends, because each pass but the last leaves fewer letters postponed. */
+    private void revisitPostponed(Redrive redrive, Map<String, Fate> fates, Map<String, Message> held) {
+        boolean moved = true;
+        while (moved) {
+            moved = false;
+            for (Message message : List.copyOf(held.values())) {
+                if (fates.get(message.messageId()) == Fate.POSTPONED) {
+                    Fate fate = handle(message, redrive);
+                    fates.put(message.messageId(), fate);
+                    moved |= fate != Fate.POSTPONED;
+                    if (fate == Fate.DELETED) {
+                        delete(message, held);
+                    }
+                }
+            }
+        }
+    }
+
+    private void delete(Message message, Map<String, Message> held) {
+        sqs.deleteMessage(request -> request.queueUrl(queueUrl).receiptHandle(message.receiptHandle()));
+        held.remove(message.messageId());
     }
 
     /** A long poll, since a short one can come back empty from a queue that is not. */

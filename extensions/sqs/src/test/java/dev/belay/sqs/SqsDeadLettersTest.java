@@ -83,6 +83,19 @@ class SqsDeadLettersTest {
             return pay(invoice);
         }
 
+        @Tool("Send a receipt")
+        @SideEffect(singleChange = true, dependency = "mail")
+        String mail(String text) {
+            return "sent";
+        }
+
+        @Tool("Set the credit limit")
+        @Idempotent(natural = true)
+        String setLimit(int limit) {
+            made.add("limit " + limit);
+            return "set";
+        }
+
         @Tool("Pay an invoice under a key")
         @Idempotent(keyTtl = "24h")
         String payUnderKey(String invoice, Attempt attempt) {
@@ -191,9 +204,66 @@ class SqsDeadLettersTest {
             kit.recoverAfter(Duration.ofMinutes(1));
         }
 
-        assertThat(redrive().kept()).isEqualTo(2);
-        assertThat(redrive().kept()).isEqualTo(2);
+        for (int redrives = 0; redrives < 2; redrives++) {
+            RedriveReport report = redrive();
+            assertThat(report.kept()).isEqualTo(2);
+            assertThat(report.outcomes())
+                    .filteredOn(outcome -> outcome.blockedBy().isPresent())
+                    .hasSize(2);
+        }
         assertThat(payments.made).containsExactly("A, please");
+    }
+
+    @Test
+    void aRefusedLetterIsReportedOnceWithTheOtherOperationAndKeptUntilAPersonDecides() {
+        String id = deferred("tip", "{\"invoice\":\"rent\"}");
+        send(bodies().get(0));
+        String other = kit.call("tip", "{\"invoice\":\"Rent\"}").operationId().orElseThrow();
+        int steps = operations().history(id).size();
+
+        for (Operations desk : List.of(operations(), operations().despite(other))) {
+            RedriveReport report = letters.redrive(desk, "ops-1");
+            assertThat(report.kept()).isEqualTo(2);
+            assertThat(report.outcomes()).singleElement().satisfies(refusal -> {
+                assertThat(refusal.status()).isEqualTo(Outcome.Status.BLOCKED);
+                assertThat(refusal.operationId()).contains(id);
+                assertThat(refusal.blockedBy()).contains(other);
+            });
+        }
+        assertThat(operations().history(id)).hasSize(steps);
+
+        operations().withdraw(id, "ops-1");
+        assertThat(redrive()).isEqualTo(new RedriveReport(List.of(), 2, 0, 0));
+        assertThat(payments.made).containsExactly("Rent");
+    }
+
+    @Test
+    void anUnrelatedSideEffectOfTheConversationHoldsNoLetterBack() {
+        deferred("tip", "{\"invoice\":\"rent\"}");
+        kit.call("mail", "{\"text\":\"Your tip is delayed\"}");
+
+        assertThat(redrive().deleted()).isEqualTo(1);
+        assertThat(payments.made).containsExactly("rent");
+    }
+
+    @Test
+    void anOlderWordingDoesNotRunInPlaceOfANewerOneThatFailsAgain() {
+        deferred("tip", "{\"invoice\":\"A\"}");
+        deferred("tip", "{\"invoice\":\"No, B\"}");
+        kit.inject("tip", THROTTLED);
+
+        assertThat(redrive().kept()).isEqualTo(1);
+        assertThat(payments.made).isEmpty();
+    }
+
+    @Test
+    void aValueThatWasSetSinceIsNotOverwritten() {
+        deferred("setLimit", "{\"limit\":1}");
+        kit.call("setLimit", "{\"limit\":2}");
+
+        redrive();
+
+        assertThat(payments.made).containsExactly("limit 2");
     }
 
     @Test
@@ -287,6 +357,12 @@ class SqsDeadLettersTest {
         kit.onBehalfOf(Caller.conversation(invoice).withTenant("acme\uffff\u0001"));
         Outcome outcome = kit.inject("pay", fault).call("pay", "{\"invoice\":\"" + invoice + "\"}");
         kit.recoverAfter(Duration.ofMinutes(16));
+        kit.recoverAfter(Duration.ofMinutes(1));
+        return outcome.operationId().orElseThrow();
+    }
+
+    private String deferred(String tool, String arguments) {
+        Outcome outcome = kit.inject(tool, THROTTLED).call(tool, arguments);
         kit.recoverAfter(Duration.ofMinutes(1));
         return outcome.operationId().orElseThrow();
     }
