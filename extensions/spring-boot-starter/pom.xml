@@ -136,6 +136,11 @@
       <artifactId>belay-test-support</artifactId>
       <scope>test</scope>
     </dependency>
+    <dependency>
+      <groupId>dev.belay</groupId>
+      <artifactId>belay-testkit</artifactId>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 
   <build>

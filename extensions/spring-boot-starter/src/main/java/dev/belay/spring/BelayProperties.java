@@ -32,6 +32,7 @@ import org.springframework.boot.context.properties.bind.DefaultValue;
  * @param breaker Breaker of every dependency.
  * @param breakers Changes to that breaker, by the dependency's name.
  * @param limits Limits, by the dependency's name.
+ * @param maxHungCalls How many calls to one dependency may outlive their deadline before new ones are refused. The default is 64.
  * @param timing Durations in an operation's life. Give all workers of a ledger the same.
  * @param defaultOwner Who answers for the operations of tools that name no owner. The default is "operators".
  * @param backgroundRecovery Whether this process runs recovery. If it does not, another must.
@@ -51,6 +52,7 @@ record BelayProperties(
         @DefaultValue @NestedConfigurationProperty BreakerProperties breaker,
         @DefaultValue Map<String, BreakerProperties> breakers,
         @DefaultValue Map<String, LimitsProperties> limits,
+        @Nullable Integer maxHungCalls,
         @DefaultValue Map<Timing, Duration> timing,
         @Nullable String defaultOwner,
         @DefaultValue("true") boolean backgroundRecovery,
@@ -66,6 +68,7 @@ record BelayProperties(
         builder.breaker(usual);
         breakers.forEach((name, own) -> builder.breaker(name, named("breakers." + name, () -> own.over(usual))));
         limits.forEach((name, own) -> builder.limits(name, named("limits." + name, own::toLimits)));
+        named("max-hung-calls", () -> ifSet(builder, maxHungCalls, Belay.Builder::maxHungCalls));
         timing.forEach(builder::timing);
         if (defaultOwner != null) {
             builder.defaultOwner(defaultOwner);

@@ -17,6 +17,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -79,6 +80,28 @@ class PropertiesTest {
     }
 
     @Test
+    void hungCallsAreCapped() {
+        CompletableFuture<Void> testOver = new CompletableFuture<>();
+        Apps.withLedgerIn(directory)
+                .withBean(Till.class)
+                .withPropertyValues("belay.max-hung-calls=1", "belay.policy.max-attempts=1", "belay.policy.deadline=1s")
+                .run(context -> {
+                    Till till = context.getBean(Till.class);
+                    till.work = testOver::join;
+                    try {
+                        Apps.call(context, "readBalance", "{}");
+                        assertThat(Apps.call(context, "readBalance", "{}")
+                                        .message()
+                                        .orElseThrow())
+                                .contains("still running past their deadline");
+                        assertThat(till.attempts).hasValue(1);
+                    } finally {
+                        testOver.complete(null);
+                    }
+                });
+    }
+
+    @Test
     void theBudgetCapsATask() {
         Apps.bare()
                 .withBean(Catalogue.class)
@@ -107,6 +130,7 @@ class PropertiesTest {
             belay.timing.review-after=0s | REVIEW_AFTER
             belay.ledger-options.must-exist=true | belay.db
             belay.console.path=belay | belay.console.path must be like /belay
+            belay.max-hung-calls=0 | belay.max-hung-calls: maxHungCalls
             belay.data-source=other | Set only one
             belay.ledger=:memory: | must be a file's path
             belay.ledger=jdbc:postgresql://127.0.0.1/app | must be a file's path

@@ -178,7 +178,7 @@ class WebApplicationTest {
         refund("C1");
 
         assertThat(send("audit-1", to("/actuator/health/belay")).body())
-                .contains("\"status\":\"UP\"", "\"ledger\":\"available\"", "AWAITING_APPROVAL");
+                .contains("\"status\":\"UP\"", "\"ledger\":\"available\"", "AWAITING_APPROVAL", "\"Recovery\":{");
         assertThat(context.getBean(MeterRegistry.class).get("belay.calls").counters().stream()
                         .mapToDouble(Counter::count)
                         .sum())
