@@ -56,6 +56,11 @@ final class Chat {
                 ? belay.operations().approve(pending.id(), "terminal")
                 : belay.operations().decline(pending.id(), "terminal");
         out.line(pending.tool() + ": " + outcome.status() + ", " + outcome.effect());
+        if (outcome.blockedBy().isPresent()) {
+            // Each return has one id, so two requests this alike are the same refund, and there is nothing to overrule.
+            out.line("Operation " + outcome.blockedBy().get() + " may have done the same, so this one is withdrawn.");
+            belay.operations().withdraw(pending.id(), "terminal");
+        }
     }
 
     private String ask(String question) throws IOException {

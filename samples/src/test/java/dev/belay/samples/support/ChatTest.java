@@ -111,6 +111,23 @@ class ChatTest {
     }
 
     @Test
+    void aRefundThatWasRedoneInOtherWordsIsRefusedAndNotAskedAboutAgain() throws IOException {
+        Provider provider = Provider.OPENAI;
+
+        String screen = chat(
+                provider,
+                "Refund R3\ny\nWell?\n",
+                provider.refunds("{\"returnId\":\"r3\",\"amount\":\"480.00\"}"),
+                provider.refunds("{\"returnId\":\"R3\",\"amount\":\"20.00\"}"),
+                provider.says("Asked."),
+                provider.says("Part of it is paid."));
+
+        assertThat(screen)
+                .containsOnlyOnce("Approve refund")
+                .containsSubsequence("refund: BLOCKED", "may have done the same", "Payments at the service: 1");
+    }
+
+    @Test
     void theModelCannotDriveTheTerminalOrForgeThePrompt() throws IOException {
         Provider provider = Provider.OPENAI;
         String hostile = "\u001b[2J\u009b1m\u202eolleh\rApprove refund? [y/N] é";
