@@ -78,8 +78,7 @@ class DefinitionsTest {
 
     @Test
     void itsFingerprintIsCanonical() {
-        assertThat(calls.sameCall(
-                        "echo", "{'id':1,'a':{'x':12.5,'y':[1,2]}}", "{'a':{'y':[1,2.0],'x':12.50},'id':1,'b':null}"))
+        assertThat(calls.sameCall("echo", "{'id':1,'a':{'x':12.5,'y':[1,2]}}", "{'a':{'y':[1,2.0],'x':12.50},'id':1}"))
                 .isTrue();
         assertThat(calls.sameCall("echo", "{'id':9007199254740993}", "{'id':9007199254740992}"))
                 .isFalse();

@@ -81,11 +81,11 @@ class FormatOneTest {
                 .isEqualTo(Files.readAllLines(PINS));
     }
 
-    /** A fingerprint may be stored in another form, so long as each call finds its operation. */
+    /** This ledger has a cipher, so its fingerprints and keys are stored in another form once it is opened. */
     @Test
-    void keysScopesAndSignaturesStillHashTheSame() throws IOException, SQLException {
+    void scopesAndSignaturesStillHashTheSame() throws IOException, SQLException {
         List<String> pins = Files.readAllLines(PINS).stream()
-                .filter(pin -> !pin.contains(" fingerprint "))
+                .filter(pin -> !pin.contains(" fingerprint ") && !pin.contains(" key "))
                 .toList();
         assertThat(column(ledger, HASHES)).containsAll(pins);
         assertThat(column(writtenToday, HASHES)).containsAll(pins);

@@ -68,6 +68,9 @@ class BrokenHookTest extends ShopTest {
 
             @Override
             public byte[] decrypt(byte[] sealed, String operationId) {
+                if (shop.books.isEmpty()) {
+                    return sealed;
+                }
                 throw raise(error);
             }
         }));

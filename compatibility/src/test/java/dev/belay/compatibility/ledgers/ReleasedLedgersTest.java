@@ -9,6 +9,7 @@ import dev.belay.Effect;
 import dev.belay.OperationState;
 import dev.belay.Outcome;
 import dev.belay.Outcome.Status;
+import dev.belay.Task;
 import dev.belay.compatibility.ledgers.Call.Ending;
 import dev.belay.compatibility.ledgers.Call.Request;
 import dev.belay.support.Postgres;
@@ -99,6 +100,30 @@ class ReleasedLedgersTest {
         belay = closedLater(builder.build());
 
         assertEachCallFindsItsOperation();
+    }
+
+    @Test
+    void aCallWithOtherNullsIsNotTakenForAnOldOne() {
+        Call plain = new Call(Request.MCP, Ending.REPORTED, true);
+        Call withNull = new Call(Request.MCP_NULL, Ending.REPORTED, true);
+        List<String> others = List.of(
+                plain.arguments().replace("}", ",\"due\":null}"),
+                withNull.arguments().replace("due", "owner"),
+                withNull.arguments().replace(",\"due\":null", ""));
+
+        try (Task first = plain.open(belay);
+                Task second = withNull.open(belay)) {
+            for (Status expected : List.of(Status.SUCCEEDED, Status.ALREADY_DONE)) {
+                for (String other : others) {
+                    Task task = other.contains(withNull.name()) ? second : first;
+                    assertThat(task.call("shop_update", other).status())
+                            .as(other)
+                            .isEqualTo(expected);
+                }
+            }
+        }
+
+        assertThat(requests).hasSameSizeAs(others);
     }
 
     @Test

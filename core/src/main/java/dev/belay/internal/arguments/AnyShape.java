@@ -45,7 +45,7 @@ final class AnyShape implements Shape {
     @Override
     public void canonical(JsonNode clean, Canonical out) {
         switch (clean.getNodeType()) {
-            case OBJECT -> out.object(clean, name -> this, false);
+            case OBJECT -> out.object(clean, name -> this, name -> true);
             case ARRAY -> out.list(clean, this);
             case NUMBER -> out.number(clean.decimalValue());
             case BOOLEAN -> out.literal(clean.asText());

@@ -94,6 +94,22 @@ public final class Arguments {
         return identify(new Problems()).key();
     }
 
+    /** This call with the fingerprint and key that ledger format 1 gave it; empty if they are today's. */
+    public Optional<Arguments> inFormatOne() {
+        if (!parameters.keepsNulls()) {
+            return Optional.empty();
+        }
+        Arguments former = new Arguments(tool, parameters, clean, invocation, values);
+        former.identity = Identity.inFormatOne(tool, parameters, clean());
+        return former.fingerprint().equals(fingerprint()) ? Optional.empty() : Optional.of(former);
+    }
+
+    /** This call as format 1 would have stored it, which was with no null outside raw JSON, lists and maps. */
+    public Arguments asStoredInFormatOne() {
+        JsonNode kept = Nulls.droppedFromObjects(parameters.root(), clean());
+        return new Arguments(tool, parameters, kept, invocation, new Problems());
+    }
+
     /** JSON from which {@link ToolBinder#restore} binds exactly these values. */
     public String stored() {
         try {

@@ -8,6 +8,7 @@ import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
+import java.util.function.Predicate;
 
 /**
  * Writes the text that is hashed into a fingerprint. It is part of the ledger's format (see docs/arguments.md), so it
@@ -66,13 +67,13 @@ final class Canonical {
         text.append('[').append(String.join(",", sorted)).append(']');
     }
 
-    void object(JsonNode object, Function<String, Shape> shapes, boolean keepNulls) {
+    void object(JsonNode object, Function<String, Shape> shapes, Predicate<String> keepsNull) {
         List<Map.Entry<String, JsonNode>> sorted = new ArrayList<>(object.properties());
         sorted.sort(Map.Entry.comparingByKey());
         text.append('{');
         String separator = "";
         for (Map.Entry<String, JsonNode> entry : sorted) {
-            if (keepNulls || !entry.getValue().isNull()) {
+            if (!entry.getValue().isNull() || keepsNull.test(entry.getKey())) {
                 text.append(separator);
                 string(entry.getKey());
                 text.append(':');

@@ -16,14 +16,26 @@ record Identity(String fingerprint, Optional<Arguments.Key> key) {
     private static final Pattern UNPRINTABLE = Pattern.compile("[\\p{Cc}\\p{Cs}]");
     private static final int LABEL_LENGTH = 200;
 
+    /** Format 1 left the nulls out of raw JSON. This part keeps its fingerprints from passing for those of calls with none. */
+    private static final String WITH_NULLS = "with nulls";
+
     static Identity of(String tool, Parameters parameters, JsonNode clean, Problems problems) {
+        return of(tool, parameters, clean, problems, parameters.takesRawJson());
+    }
+
+    /** The identity that format 1 gave the call, in which null meant absent. */
+    static Identity inFormatOne(String tool, Parameters parameters, JsonNode clean) {
+        return of(tool, parameters, Nulls.droppedFromRawJsonToo(parameters.root(), clean), new Problems(), false);
+    }
+
+    private static Identity of(String tool, Parameters parameters, JsonNode clean, Problems problems, boolean marked) {
         ObjectNode values = Json.NODES.objectNode();
         Map<String, String> keys = new TreeMap<>();
         List<String> labels = new ArrayList<>();
         JsonNode all = values;
         for (Parameters.Slot slot : parameters.slots()) {
             Property property = slot.property();
-            JsonNode value = asBound(slot, slot.in(clean));
+            JsonNode value = asBound(slot, slot.in(clean), parameters.keepsNulls());
             values.set(property.name(), value);
             all = slot.takesAll() ? value : all;
             if (slot.parameter().operationKey()) {
@@ -35,7 +47,8 @@ record Identity(String fingerprint, Optional<Arguments.Key> key) {
                 labels.add(shown.isValueNode() ? shown.asText() : shown.toString());
             }
         }
-        String fingerprint = Hashes.of(tool, Canonical.of(parameters.root(), all));
+        String text = Canonical.of(parameters.root(), all);
+        String fingerprint = marked ? Hashes.of(tool, text, WITH_NULLS) : Hashes.of(tool, text);
         if (keys.isEmpty()) {
             return new Identity(fingerprint, Optional.empty());
         }
@@ -50,7 +63,7 @@ record Identity(String fingerprint, Optional<Arguments.Key> key) {
      * A parameter's value after its constructors have had their say, since they may trim it or fill in a default. Where
      * that hides part of the value, or does not come out the same twice, what was sent is the safer identity.
      */
-    private static JsonNode asBound(Parameters.Slot slot, JsonNode sent) {
+    private static JsonNode asBound(Parameters.Slot slot, JsonNode sent, boolean keepsNulls) {
         Shape shape = slot.property().shape();
         if (!slot.transparent()) {
             return sent;
@@ -60,7 +73,11 @@ record Identity(String fingerprint, Optional<Arguments.Key> key) {
             boolean steady = shape.parts().isEmpty()
                     || bound.equals(sent)
                     || Canonical.agree(shape, bound, Shape.describeNullable(shape, slot.bind(sent)));
-            return steady ? bound : sent;
+            if (!steady) {
+                return sent;
+            }
+            // A bound object has no absent property, so its nulls need no mark of their own.
+            return keepsNulls ? Nulls.droppedFromObjects(shape, bound) : bound;
         } catch (Throwable e) {
             return sent;
         }

@@ -10,11 +10,19 @@ import java.util.stream.IntStream;
 final class ListShape implements Shape {
     private final Shape element;
     private final boolean nullable;
+    private final boolean admitsNull;
     private final boolean isSet;
 
-    ListShape(Shape element, boolean nullable, boolean isSet) {
+    /**
+     * Makes the shape of a list, whose elements may be null if either flag is set.
+     *
+     * @param nullable whether they are declared nullable, which is part of the signature
+     * @param admitsNull whether the schema allows null in some other way, which stored signatures do not show
+     */
+    ListShape(Shape element, boolean nullable, boolean admitsNull, boolean isSet) {
         this.element = element;
         this.nullable = nullable;
+        this.admitsNull = nullable || admitsNull;
         this.isSet = isSet;
     }
 
@@ -42,7 +50,7 @@ final class ListShape implements Shape {
                 ? array
                 : Json.NODES.arrayNode(1).add(value);
         for (int i = 0; i < list.size(); i++) {
-            list.set(i, reading.member(list.get(i), element, nullable, at.element(i)));
+            list.set(i, reading.member(list.get(i), element, admitsNull, at.element(i)));
         }
         return list;
     }

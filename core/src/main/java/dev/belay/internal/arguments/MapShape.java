@@ -10,11 +10,14 @@ final class MapShape implements Shape {
     private final Shape key;
     private final Shape value;
     private final boolean nullable;
+    private final boolean admitsNull;
 
-    MapShape(Shape key, Shape value, boolean nullable) {
+    /** See {@link ListShape#ListShape} for the two flags. */
+    MapShape(Shape key, Shape value, boolean nullable, boolean admitsNull) {
         this.key = key;
         this.value = value;
         this.nullable = nullable;
+        this.admitsNull = nullable || admitsNull;
     }
 
     Shape value() {
@@ -41,7 +44,7 @@ final class MapShape implements Shape {
         for (Map.Entry<String, JsonNode> entry : object.properties()) {
             Place place = placeOfSent(entry.getKey(), at);
             JsonNode name = key.accept(Json.NODES.textNode(entry.getKey()), place, reading);
-            JsonNode member = reading.member(entry.getValue(), value, nullable, place);
+            JsonNode member = reading.member(entry.getValue(), value, admitsNull, place);
             if (!name.isNull() && clean.replace(spelling(name), member) != null) {
                 reading.problems.add(place, "is the same key as an earlier one; send each key once");
             }
@@ -64,7 +67,7 @@ final class MapShape implements Shape {
 
     @Override
     public void canonical(JsonNode clean, Canonical out) {
-        out.object(clean, name -> value, true);
+        out.object(clean, name -> value, name -> true);
     }
 
     @Override

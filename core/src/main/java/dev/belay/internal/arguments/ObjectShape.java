@@ -22,6 +22,7 @@ final class ObjectShape implements Shape {
     private final Map<String, Member> members = new HashMap<>();
     private final Map<String, Property> aliases = new HashMap<>();
     private final Map<String, JsonNode> defaults = new LinkedHashMap<>();
+    private final Map<String, NullMeaning> nulls = new HashMap<>();
     private int required;
     private long needed;
     private boolean transparent = true;
@@ -44,7 +45,28 @@ final class ObjectShape implements Shape {
         required += property.required() ? 1 : 0;
     }
 
-    /** Puts a clean value in place of a property that is absent or null. */
+    void whenNull(String name, NullMeaning meaning) {
+        if (meaning != NullMeaning.ABSENT) {
+            nulls.put(name, meaning);
+        }
+    }
+
+    /** Whether a null that is sent for one of its properties reaches the tool. */
+    boolean keepsAnyNull() {
+        return !nulls.isEmpty();
+    }
+
+    /** Changes a clean object into what it would be if null meant absent. */
+    void dropNulls(ObjectNode clean) {
+        clean.properties().removeIf(entry -> entry.getValue().isNull());
+        defaults.forEach((name, value) -> clean.putIfAbsent(name, value.deepCopy()));
+    }
+
+    private NullMeaning nullFor(String name) {
+        return nulls.getOrDefault(name, NullMeaning.ABSENT);
+    }
+
+    /** Puts a clean value in place of a property that is absent, or has a null that means so. */
     void whenAbsent(String name, JsonNode clean) {
         defaults.put(name, clean);
         needed |= Objects.requireNonNull(member(name)).bit();
@@ -93,11 +115,11 @@ final class ObjectShape implements Shape {
             if (property == null && !ignoresUnknown) {
                 reading.problems.add(at.key(entry.getKey()), reading.problems.isFull() ? "" : unknownRule());
             }
-            if (property == null || entry.getValue().isNull()) {
+            if (property == null || (entry.getValue().isNull() && !nulls.containsKey(property.name()))) {
                 entries.remove();
             } else {
                 requiredSeen += property.required() ? 1 : 0;
-                entry.setValue(property.shape().accept(entry.getValue(), property.in(at), reading));
+                entry.setValue(reading.member(entry.getValue(), property.shape(), true, property.in(at)));
             }
         }
         if (requiredSeen < required) {
@@ -115,6 +137,8 @@ final class ObjectShape implements Shape {
                     reading.problems.add(property.in(at), "is also sent as " + alias + "; send it once");
                 }
                 object.set(property.name(), value);
+            } else if (value != null) {
+                object.putIfAbsent(property.name(), value);
             }
         });
     }
@@ -143,14 +167,18 @@ final class ObjectShape implements Shape {
     public ObjectNode describe(Object value) throws ReflectiveOperationException {
         ObjectNode object = Json.NODES.objectNode();
         for (Property property : properties.values()) {
-            object.set(property.name(), Shape.describeNullable(property.shape(), property.get(value)));
+            Object part = property.get(value);
+            // A null here would call a setter that the application may never have called.
+            if (part != null || nullFor(property.name()) != NullMeaning.NOTICED) {
+                object.set(property.name(), Shape.describeNullable(property.shape(), part));
+            }
         }
         return object;
     }
 
     @Override
     public void canonical(JsonNode clean, Canonical out) {
-        out.object(clean, name -> property(name).shape(), false);
+        out.object(clean, name -> property(name).shape(), name -> nullFor(name).differsFromAbsent());
     }
 
     @Override

@@ -34,6 +34,8 @@ final class Parameters {
     private final Shape root;
     private final String offered;
     private final boolean hasSecrets;
+    private final boolean takesRawJson;
+    private final boolean keepsNulls;
     private final @Nullable MemoryId memoryId;
 
     /**
@@ -84,6 +86,9 @@ final class Parameters {
                 slots.add(slot);
                 byName.put(parameter.name(), slot);
                 named.add(property, List.of());
+                named.whenNull(
+                        property.name(),
+                        NullMeaning.ofParameter(property, reader.getValueType().getRawClass(), schema));
                 schema.defaultOf(parameter.name()).ifPresent(value -> addDefault(property, value));
             } else if (parameter.source() == Source.MEMORY_ID) {
                 memory = new MemoryId(
@@ -100,6 +105,10 @@ final class Parameters {
         memoryId = memory;
         root = takesAll ? new WrapperShape(null, false).around(new AnyShape(mapper), named.hasSecret(), null) : named;
         hasSecrets = root.reachable().stream().anyMatch(Shape::hasSecret);
+        takesRawJson = root.reachable().stream().anyMatch(AnyShape.class::isInstance);
+        keepsNulls = takesRawJson
+                || root.reachable().stream()
+                        .anyMatch(shape -> shape instanceof ObjectShape object && object.keepsAnyNull());
     }
 
     private static JsonFormat.Value formatOf(ToolDefinition tool, int position) {
@@ -146,6 +155,16 @@ final class Parameters {
 
     boolean hasSecrets() {
         return hasSecrets;
+    }
+
+    /** Whether any part of the arguments is JSON that is passed on as it is. */
+    boolean takesRawJson() {
+        return takesRawJson;
+    }
+
+    /** Whether the null of some property, at any depth, reaches the tool. */
+    boolean keepsNulls() {
+        return keepsNulls;
     }
 
     Optional<MemoryId> memoryId() {

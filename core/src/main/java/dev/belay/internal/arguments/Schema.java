@@ -60,6 +60,26 @@ record Schema(JsonNode root, JsonNode node, boolean nullable) {
         return Optional.ofNullable(node.path("properties").path(name).get("default"));
     }
 
+    /** Whether a value of this type may be null here. Raw JSON may, unless the schema says what it is. */
+    boolean admitsNull(Class<?> type, Shape shape) {
+        boolean anything = shape instanceof AnyShape
+                && Stream.of("type", "enum", "const", "anyOf", "oneOf").noneMatch(node::has);
+        return !type.isPrimitive() && (anything || namesNull());
+    }
+
+    private boolean namesNull() {
+        JsonNode type = node.path("type");
+        return nullable
+                || node.path("nullable").booleanValue()
+                || Stream.concat(Stream.of(type), type.valueStream()).anyMatch(each -> "null".equals(each.textValue()))
+                || node.path("const").isNull()
+                || node.path("enum").valueStream().anyMatch(JsonNode::isNull)
+                || Stream.concat(
+                                node.path("anyOf").valueStream(),
+                                node.path("oneOf").valueStream())
+                        .anyMatch(choice -> part(choice, false).namesNull());
+    }
+
     Schema items() {
         return part(node.path("items"), false);
     }

@@ -95,11 +95,19 @@ final class Shapes {
             return optional(type, described);
         } else if (type.isMapLikeType()) {
             Shape value = of(type.getContentType(), described.values());
-            return new MapShape(of(type.getKeyType(), Schema.NONE), value, isNullable(described.values(), value));
+            return new MapShape(
+                    of(type.getKeyType(), Schema.NONE),
+                    value,
+                    isNullable(described.values(), value),
+                    described.values().admitsNull(type.getContentType().getRawClass(), value));
         } else if (type.isContainerType() || raw == Iterable.class) {
             JavaType content = type.isContainerType() ? type.getContentType() : type.containedTypeOrUnknown(0);
             Shape element = of(content, described.items());
-            return new ListShape(element, isNullable(described.items(), element), Set.class.isAssignableFrom(raw));
+            return new ListShape(
+                    element,
+                    isNullable(described.items(), element),
+                    described.items().admitsNull(content.getRawClass(), element),
+                    Set.class.isAssignableFrom(raw));
         } else if (raw == Object.class || JsonNode.class.isAssignableFrom(raw) || Jackson3Trees.isTree(raw)) {
             return new AnyShape(mapper);
         } else if (raw == Class.class || raw == JavaType.class) {
@@ -273,6 +281,10 @@ final class Shapes {
                 BeanMember member = new BeanMember(description, bound);
                 member.holder().ifPresent(unseen::remove);
                 addProperty(object, member, bound, described);
+                object.whenNull(
+                        name,
+                        NullMeaning.ofProperty(
+                                object.property(name), described, bound, bean.getValueInstantiator(), context));
             }
         }
         boolean hasCreator = bean.getValueInstantiator().canCreateFromObjectWith();

@@ -110,6 +110,11 @@ public final class ToolBinder {
         return signature;
     }
 
+    /** Whether any part of the arguments is JSON that is passed on as it is. */
+    public boolean takesRawJson() {
+        return parameters.takesRawJson();
+    }
+
     /** Validates a result and gives its JSON, with sensitive values masked. */
     public String writeResult(@Nullable Object result) throws InvalidValue {
         return results.write(result);

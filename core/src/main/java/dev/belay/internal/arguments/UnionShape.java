@@ -90,7 +90,7 @@ final class UnionShape implements Shape {
         visitor.visit(null, variantHolding(value), value, at);
     }
 
-    private ObjectShape variantOf(JsonNode clean) {
+    ObjectShape variantOf(JsonNode clean) {
         return Objects.requireNonNull(variants.get(clean.path(discriminator).asText()));
     }
 

@@ -3,6 +3,7 @@ package dev.belay.internal.ledger;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 
@@ -13,7 +14,7 @@ import java.util.List;
 final class Guards {
     private static final String RAISE = """
             INSERT INTO {schema}.belay_guards AS stored (name, version, raised_at) SELECT ?, ?, ? {for each}
-            WHERE ? = %s
+            WHERE ? = %s AND ? = (SELECT hash_key IS NOT NULL FROM {schema}.belay_ledger WHERE id = 1)
             ON CONFLICT (name) DO UPDATE SET version = excluded.version, raised_at = excluded.raised_at
             WHERE stored.version = excluded.version - 1""".formatted(versionOf("?"));
 
@@ -31,14 +32,15 @@ final class Guards {
                 + " (SELECT guard_floor FROM {schema}.belay_ledger WHERE id = 1))";
     }
 
-    /** A statement that changes one row, or none if the guard has moved. */
-    static Sql raise(Guard guard, Instant now) {
+    /** A statement that changes one row, or none if the guard has moved, or the ledger's hashes are of the other kind. */
+    static Sql raise(Guard guard, boolean keyed, Instant now) {
         return Sql.of(RAISE)
                 .text(guard.name())
                 .number(guard.version() + 1)
                 .time(now)
                 .number(guard.version())
-                .text(guard.name());
+                .text(guard.name())
+                .flag(keyed);
     }
 
     static void removeIdle(Transaction transaction, Instant before, Instant now, long limit) throws SQLException {
@@ -47,7 +49,25 @@ final class Guards {
                 WHERE raised_at < ? LIMIT ? {skip locked}""")
                 .time(Collections.min(List.of(before, now.minus(LEAST_AGE))))
                 .number(limit);
-        List<Guard> idle = transaction.query(query, row -> new Guard(row.text(), row.number()));
+        remove(transaction, transaction.query(query, Guards::read));
+    }
+
+    /** Removes guards of any age. The transaction must hold off every other that raises one. */
+    static void removeNamed(Transaction transaction, List<String> names) throws SQLException {
+        List<Guard> found = new ArrayList<>();
+        for (String name : names) {
+            Sql query = Sql.of("SELECT name, version FROM {schema}.belay_guards WHERE name = ?")
+                    .text(name);
+            found.addAll(transaction.query(query, Guards::read));
+        }
+        remove(transaction, found);
+    }
+
+    private static Guard read(Row row) throws SQLException {
+        return new Guard(row.text(), row.number());
+    }
+
+    private static void remove(Transaction transaction, List<Guard> idle) throws SQLException {
         if (!idle.isEmpty()) {
             transaction.updateAll(idle.stream()
                     .map(guard -> Sql.of("DELETE FROM {schema}.belay_guards WHERE name = ?")

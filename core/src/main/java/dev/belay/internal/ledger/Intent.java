@@ -7,7 +7,7 @@ import java.time.Instant;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What was asked for. It never changes once recorded.
+ * What was asked for. Once it is recorded, only {@link StoredHashes} changes it.
  *
  * @param id a time-ordered UUID, which is also the idempotency key
  * @param signature a hash of the tool's parameters, so that stored arguments are never bound to changed ones
@@ -20,7 +20,8 @@ import org.jspecify.annotations.Nullable;
  * @param kind with {@code keyTtl} and {@code reconcilable}, lets a process without the tool judge a retry
  * @param repeatOf the operation that this one deliberately repeats
  * @param trace the span that it was recorded in, as a W3C {@code traceparent}
- * @param reply names the task and the reply of its model that asked; null if no model asked, or it was not recorded
+ * @param reply names the task and the reply of its model that asked.
+ *     Only a tombstone or an operation of format 1 has none, which is how those are told from later ones.
  */
 public record Intent(
         String id,

@@ -97,6 +97,9 @@ public interface Ledger extends AutoCloseable {
     /** The latest terms of every tool that a worker has declared. */
     Map<String, Terms> terms();
 
+    /** The upkeep of the hashes by which calls are recognised. */
+    StoredHashes hashes();
+
     /** Where workers can keep other shared state; empty on SQLite. */
     Optional<Database> sharedDatabase();
 

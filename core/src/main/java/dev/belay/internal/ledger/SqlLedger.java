@@ -55,11 +55,13 @@ final class SqlLedger implements Ledger {
     private final Dialect dialect;
     private final GroupCommit writes;
     private final Listings listings;
+    private final StoredHashes hashes;
 
     SqlLedger(Dialect dialect) {
         this.dialect = dialect;
         this.writes = new GroupCommit(dialect);
         this.listings = new Listings(dialect);
+        this.hashes = new StoredHashes(dialect);
     }
 
     @Override
@@ -113,7 +115,11 @@ final class SqlLedger implements Ledger {
 
     @Override
     public boolean commit(List<Guard> guards, List<Change> changes) {
-        return writes.commit(Write.of(guards, changes, now()));
+        boolean committed = writes.commit(Write.of(guards, changes, now()));
+        if (!committed && !guards.isEmpty()) {
+            hashes.requireSameKeying(changes);
+        }
+        return committed;
     }
 
     @Override
@@ -218,6 +224,11 @@ final class SqlLedger implements Ledger {
     public Map<String, Terms> terms() {
         return dialect.survey(Sql.of(TermRows.SELECT), TermRows::read).stream()
                 .collect(Collectors.toMap(Map.Entry::getKey, Map.Entry::getValue));
+    }
+
+    @Override
+    public StoredHashes hashes() {
+        return hashes;
     }
 
     @Override

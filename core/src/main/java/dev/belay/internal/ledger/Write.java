@@ -68,7 +68,8 @@ record Write(List<Step> steps, @Nullable Witness witness) {
             steps.add(new Step(kind, change.next().id(), OperationRows.write(change, token), tied));
         }
         for (Guard guard : guards) {
-            steps.add(new Step(Kind.RAISE, guard.name(), Guards.raise(guard, now), tied));
+            steps.add(
+                    new Step(Kind.RAISE, guard.name(), Guards.raise(guard, StoredHashes.areKeyed(changes), now), tied));
         }
         return new Write(
                 steps,

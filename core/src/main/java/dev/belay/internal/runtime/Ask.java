@@ -1,8 +1,6 @@
 package dev.belay.internal.runtime;
 
-import dev.belay.Caller;
-import dev.belay.internal.Hashes;
-import dev.belay.internal.arguments.Arguments;
+import dev.belay.LedgerException;
 import dev.belay.internal.ledger.Intent;
 import dev.belay.internal.ledger.Lookup;
 import dev.belay.internal.ledger.StoredOperation;
@@ -13,30 +11,18 @@ import org.jspecify.annotations.Nullable;
  *
  * @param key its operation key
  * @param twinKey what equal calls in all unnamed conversations share; null in a named one
+ * @param unreadable why the ledger could not say which hashes the call has; null if it could
  */
 record Ask(
         Tool tool,
         String fingerprint,
         Intent.@Nullable Key key,
-        @Nullable String twinKey) {
-    static Ask of(Tool tool, Arguments arguments, Caller caller) {
-        String tenant = caller.tenant().orElse(null);
-        String fingerprint = arguments.fingerprint();
-        Intent.Key key = arguments
-                .key()
-                .map(values ->
-                        new Intent.Key(Hashes.of("key", tenant, tool.name(), values.canonical()), values.label()))
-                .orElse(null);
-        String twinKey = caller.isUnnamed() && key == null && !tool.isNatural()
-                ? Hashes.of("twin", tenant, caller.principal().orElse(null), fingerprint)
-                : null;
-        return new Ask(tool, fingerprint, key, twinKey);
-    }
-
+        @Nullable String twinKey,
+        @Nullable LedgerException unreadable) {
     /** The call that made an operation. */
     static Ask of(Tool tool, StoredOperation operation) {
         Intent intent = operation.intent();
-        return new Ask(tool, intent.fingerprint(), intent.key(), intent.twinKey());
+        return new Ask(tool, intent.fingerprint(), intent.key(), intent.twinKey(), null);
     }
 
     @Nullable
@@ -48,7 +34,11 @@ record Ask(
         return fingerprint.equals(operation.intent().fingerprint());
     }
 
+    /** Throws if the hashes are unsure, since a read with the wrong ones would miss an earlier operation. */
     Lookup lookup(String scope, String task) {
+        if (unreadable != null) {
+            throw unreadable;
+        }
         return new Lookup(scope, task, fingerprint, keyHash(), twinKey);
     }
 }

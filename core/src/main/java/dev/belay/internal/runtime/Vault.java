@@ -26,6 +26,17 @@ final class Vault {
         this.cipher = cipher;
     }
 
+    boolean hasCipher() {
+        return cipher != null;
+    }
+
+    /** The stored value as the cipher would have stored it; null if it did. */
+    @Nullable
+    String sealIfPlain(String stored, String operationId) {
+        String plain = stored.startsWith(SEALED) ? null : open(stored, operationId);
+        return plain == null ? null : seal(plain, operationId);
+    }
+
     String seal(String value, String operationId) {
         if (cipher == null) {
             // JSON never starts with either marker; only a rejection's text could.

@@ -65,6 +65,29 @@ class CallsTest extends ConnectedToShop {
     }
 
     @Test
+    void aNullReachesTheServerAndMakesAnotherCall() {
+        server.offer(tool("update", """
+                {"type": "object", "required": ["id", "note"], "properties": {"id": {"type": "string"},
+                  "note": {"type": ["string", "null"]}, "due": {"type": ["string", "null"]}, "owner": {}}}"""), request -> text("updated"));
+        kit.tools(McpTools.of(shop).build());
+        String noDue = "{\"id\":\"T1\",\"note\":null,\"due\":null}";
+        String noOwner = "{\"id\":\"T1\",\"note\":null,\"owner\":null}";
+        kit.model()
+                .calls("shop_update", noDue)
+                .calls("shop_update", noOwner)
+                .calls("shop_update", noOwner)
+                .says("Done.");
+
+        kit.chat("Clear T1's date and owner.");
+
+        assertThat(server.calls).hasSize(2);
+        assertThat(server.calls.get(0).arguments())
+                .containsOnlyKeys("id", "note", "due")
+                .containsEntry("due", null);
+        assertThat(server.calls.get(1).arguments()).containsOnlyKeys("id", "note", "owner");
+    }
+
+    @Test
     void everyAttemptCarriesTheSameKeyBesideTheApplicationsOwnMeta() {
         server.offer(tool("refund"), request -> text("pay_1"));
         reconnect(DefaultMcpClient.builder().metaSupplier(context -> Map.of("com.example/trace", "t-1")));

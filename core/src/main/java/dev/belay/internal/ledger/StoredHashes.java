@@ -1,0 +1,214 @@
+package dev.belay.internal.ledger;
+
+import dev.belay.LedgerException;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.Objects;
+import java.util.function.BiFunction;
+import java.util.function.UnaryOperator;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Keys and erases the fingerprints, key hashes and twin keys that are already stored, and the guards named after them. A
+ * plain hash has 64 hex digits, a keyed one has 43 characters, and an erased one is its operation's id. Thread-safe.
+ */
+public final class StoredHashes {
+    private static final Logger LOG = LoggerFactory.getLogger(StoredHashes.class);
+    private static final Pattern PLAIN = Pattern.compile("[0-9a-f]{64}");
+    private static final int KEYED_LENGTH = 43;
+    private static final int BATCH = 200;
+
+    private static final String PAGE = """
+            SELECT id, fingerprint, key_hash, twin_key, CASE WHEN shown_arguments IS NOT NULL THEN arguments END
+            FROM {schema}.belay_operations WHERE id > ? ORDER BY id LIMIT ?""";
+    // The old fingerprint is the condition, so workers may do this together, and again after a crash.
+    private static final String REKEY = """
+            UPDATE {schema}.belay_operations SET fingerprint = ?, key_hash = ?, twin_key = ?,
+            arguments = CASE WHEN arguments IS NOT NULL THEN coalesce(?, arguments) END
+            WHERE id = ? AND fingerprint = ?""";
+
+    // An open twin may be retried, and must then find the operation that did the same.
+    private static final String FORGETTABLE = OperationRows.SELECT + """
+            AS o {using belay_forgettable}
+            WHERE fingerprint <> id AND (shown_arguments IS NOT NULL OR tombstone) AND (state = 'FAILED'
+                OR (state = 'SUCCEEDED' AND key_hash IS NULL AND (reported_at IS NOT NULL OR kind = 'NATURAL')))
+            AND id > ? AND (state = 'FAILED' OR NOT EXISTS (
+                SELECT 1 FROM {schema}.belay_operations AS twin {using belay_twins}
+                WHERE twin.twin_key = o.twin_key AND twin.reported_at IS NULL
+                AND twin.state NOT IN ('SUCCEEDED', 'FAILED')))
+            ORDER BY id LIMIT ?""";
+    private static final String FORGET = """
+            UPDATE {schema}.belay_operations
+            SET fingerprint = id, key_hash = CASE WHEN key_hash IS NOT NULL THEN id END, twin_key = NULL
+            WHERE id = ? AND version = ?""";
+
+    /**
+     * Which hashes the ledger holds.
+     *
+     * @param sealedKey their key, as the application's cipher sealed it; null if they are plain
+     * @param allKeyed whether none from before the key is left
+     * @param hadFormatOne whether some may have been made by format 1
+     */
+    public record Keying(@Nullable String sealedKey, boolean allKeyed, boolean hadFormatOne) {}
+
+    private record Hashed(
+            String id,
+            String fingerprint,
+            @Nullable String key,
+            @Nullable String twin,
+            @Nullable String secretArguments) {}
+
+    private final Dialect dialect;
+
+    StoredHashes(Dialect dialect) {
+        this.dialect = dialect;
+    }
+
+    public Keying keying() {
+        Sql query = Sql.of("SELECT hash_key, all_keyed, had_format_1 FROM {schema}.belay_ledger WHERE id = 1");
+        return dialect.lookUp(query, row -> new Keying(row.textOrNull(), row.flag(), row.flag()))
+                .get(0);
+    }
+
+    /** Stores the key, unless there is one. Once it returns, no operation with plain hashes can be recorded. */
+    public void offerKey(String sealed) {
+        write(transaction -> {
+            holdOffRaises(transaction);
+            return transaction.update(
+                    Sql.of("UPDATE {schema}.belay_ledger SET hash_key = ? WHERE id = 1 AND hash_key IS NULL")
+                            .text(sealed));
+        });
+    }
+
+    /** Stores the same key, sealed anew. */
+    public void resealKey(String before, String after) {
+        write(transaction ->
+                transaction.update(Sql.of("UPDATE {schema}.belay_ledger SET hash_key = ? WHERE id = 1 AND hash_key = ?")
+                        .text(after)
+                        .text(before)));
+    }
+
+    /**
+     * Replaces every plain hash, a batch to a transaction.
+     *
+     * @param seal takes stored arguments that hold a sensitive value and their operation's id; gives null to keep them
+     */
+    public void keyAll(UnaryOperator<String> keyed, BiFunction<String, String, @Nullable String> seal) {
+        for (List<Hashed> page = hashedAfter("");
+                !page.isEmpty();
+                page = hashedAfter(last(page).id())) {
+            writeAll(page.stream()
+                    .filter(row -> PLAIN.matcher(row.fingerprint()).matches())
+                    .map(row -> Sql.of(REKEY)
+                            .text(keyed.apply(row.fingerprint()))
+                            .text(row.key() == null ? null : keyed.apply(row.key()))
+                            .text(row.twin() == null ? null : keyed.apply(row.twin()))
+                            .text(row.secretArguments() == null ? null : seal.apply(row.secretArguments(), row.id()))
+                            .text(row.id())
+                            .text(row.fingerprint()))
+                    .toList());
+        }
+        // Nothing can raise these any more, so the floor need not move.
+        for (List<String> page = guardsAfter(""); !page.isEmpty(); page = guardsAfter(last(page))) {
+            writeAll(page.stream()
+                    .filter(PLAIN.asMatchPredicate())
+                    .map(name -> Sql.of("DELETE FROM {schema}.belay_guards WHERE name = ?")
+                            .text(name))
+                    .toList());
+        }
+        writeAll(List.of(Sql.of("UPDATE {schema}.belay_ledger SET all_keyed = TRUE WHERE id = 1")));
+    }
+
+    /** The deferred operations with this twin key, which {@link Ledger#read} leaves out. */
+    public List<StoredOperation> deferredTwins(String twinKey) {
+        Sql query = Sql.of(OperationRows.SELECT
+                + "{using belay_twins} WHERE twin_key = ? AND reported_at IS NULL AND state = 'DEFERRED'");
+        return dialect.lookUp(query.text(twinKey), OperationRows::read);
+    }
+
+    /**
+     * The next few settled operations, by id, whose hashes may cover a sensitive value. It leaves out the successes that
+     * guard whatever the time is: those that are unreported, have a key, or have an open twin.
+     */
+    public List<StoredOperation> forgettableAfter(String id) {
+        return dialect.lookUp(Sql.of(FORGETTABLE).text(id).number(BATCH), OperationRows::read);
+    }
+
+    /** Erases the hashes of those that have not changed since they were read. */
+    public void forget(List<StoredOperation> operations) {
+        List<Sql> erasures = operations.stream()
+                .map(operation -> Sql.of(FORGET).text(operation.id()).number(operation.version()))
+                .toList();
+        List<String> guards = operations.stream()
+                .map(StoredOperation::intent)
+                .flatMap(intent ->
+                        Stream.of(intent.key() == null ? null : intent.key().hash(), intent.twinKey()))
+                .filter(Objects::nonNull)
+                .distinct()
+                .toList();
+        if (guards.isEmpty()) {
+            writeAll(erasures);
+            return;
+        }
+        write(transaction -> {
+            int[] erased = transaction.updateAll(erasures);
+            holdOffRaises(transaction);
+            Guards.removeNamed(transaction, guards);
+            return erased;
+        });
+    }
+
+    static boolean areKeyed(List<Change> changes) {
+        return !changes.isEmpty()
+                && changes.get(0).next().intent().fingerprint().length() == KEYED_LENGTH;
+    }
+
+    /** Explains a conflict that reading again would never end. */
+    void requireSameKeying(List<Change> changes) {
+        boolean keyed = areKeyed(changes);
+        if (keyed != (keying().sealedKey() != null)) {
+            String problem = keyed
+                    ? "The ledger has lost the key of its hashes since this process started. Restart the process."
+                    : "Another worker has added a cipher to the ledger, so this process can no longer recognise earlier"
+                            + " calls, and sends none. Restart it with the same cipher(...).";
+            LOG.error(problem);
+            throw new LedgerException(problem, null);
+        }
+    }
+
+    /** Waits for the writes that have raised a guard, and makes later ones see this transaction. SQLite has one writer. */
+    private void holdOffRaises(Transaction transaction) throws SQLException {
+        if (dialect.shared().isPresent()) {
+            transaction.update(Sql.of("LOCK TABLE {schema}.belay_guards IN SHARE ROW EXCLUSIVE MODE"));
+        }
+    }
+
+    private List<Hashed> hashedAfter(String id) {
+        return dialect.lookUp(
+                Sql.of(PAGE).text(id).number(BATCH),
+                row -> new Hashed(row.text(), row.text(), row.textOrNull(), row.textOrNull(), row.textOrNull()));
+    }
+
+    private List<String> guardsAfter(String name) {
+        Sql query = Sql.of("SELECT name FROM {schema}.belay_guards WHERE name > ? ORDER BY name LIMIT ?");
+        return dialect.lookUp(query.text(name).number(BATCH), Row::text);
+    }
+
+    private static <T> T last(List<T> page) {
+        return page.get(page.size() - 1);
+    }
+
+    private void writeAll(List<Sql> statements) {
+        if (!statements.isEmpty()) {
+            write(transaction -> transaction.updateAll(statements));
+        }
+    }
+
+    private <T> void write(Database.Work<T> work) {
+        dialect.persistently(() -> dialect.transaction(Dialect.Durability.SYNCED, work));
+    }
+}
