@@ -285,6 +285,36 @@ class SharedAdmissionTest {
         assertThat(read.join().isDone()).isTrue();
     }
 
+    @ParameterizedTest
+    @ValueSource(ints = {1, 2, 3})
+    void pollingGoesOnAfterTimersCouldNotBeSet(int refusals) {
+        Worker worker = join(builder());
+        worker.timersToRefuse.set(refusals);
+        worker.fire(Duration.ofMillis(500));
+        until(() -> worker.timersToRefuse.get() == 0);
+
+        assertHearsOfAnOpenCircuit(worker);
+    }
+
+    @Test
+    void pollingGoesOnAfterItsTimerWasLost() {
+        Worker worker = join(builder());
+        worker.loseTimersFor(Duration.ofMinutes(1));
+
+        assertHearsOfAnOpenCircuit(worker);
+    }
+
+    private void assertHearsOfAnOpenCircuit(Worker worker) {
+        Worker other = join(builder());
+        find(other.belay, "down", 5);
+        other.poll();
+
+        worker.poll();
+
+        assertUnavailable(find(worker.belay, "ok"), FailureClass.CIRCUIT_OPEN);
+        assertThat(health(worker.belay).shared()).isTrue();
+    }
+
     private Belay.Builder builder() {
         return Belay.builder().tools(shop).policy(PATIENT).breaker(SLOW_BREAKER);
     }

@@ -27,9 +27,11 @@ import java.util.concurrent.atomic.AtomicInteger;
 final class Worker implements AutoCloseable {
     final Belay belay;
     final AtomicInteger transactions = new AtomicInteger();
+    final AtomicInteger timersToRefuse = new AtomicInteger();
     private final Queue<Timer> timers = new ConcurrentLinkedQueue<>();
     private final Pool pool = new Pool();
     private volatile CompletableFuture<Boolean> reachable = CompletableFuture.completedFuture(true);
+    private volatile Duration skipped = Duration.ZERO;
 
     private record Timer(Duration delay, Runnable action) {}
 
@@ -63,6 +65,12 @@ final class Worker implements AutoCloseable {
                     return true;
                 })
                 .isPresent());
+    }
+
+    /** Lets time pass as if the timers' thread had died. */
+    void loseTimersFor(Duration duration) {
+        timers.clear();
+        skipped = duration;
     }
 
     void breakDatabase() {
@@ -110,7 +118,7 @@ final class Worker implements AutoCloseable {
 
         @Override
         public long nanoTime() {
-            return System.nanoTime();
+            return System.nanoTime() + skipped.toNanos();
         }
 
         @Override
@@ -127,6 +135,9 @@ final class Worker implements AutoCloseable {
 
         @Override
         public Alarm schedule(Duration delay, Runnable action) {
+            if (timersToRefuse.getAndUpdate(left -> Math.max(0, left - 1)) > 0) {
+                throw new OutOfMemoryError("unable to create native thread");
+            }
             Timer timer = new Timer(delay, action);
             timers.add(timer);
             return () -> timers.remove(timer);

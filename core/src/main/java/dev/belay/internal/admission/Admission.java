@@ -14,7 +14,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.random.RandomGenerator;
 import org.jspecify.annotations.Nullable;
 
-/** The gate before every request to a dependency. Thread-safe, and never throws. */
+/** Decides whether a request to a dependency may be sent now. Thread-safe, and never throws. */
 public interface Admission extends AutoCloseable {
     /**
      * State is shared through the ledger's database if that is PostgreSQL, and otherwise kept in memory.
@@ -23,13 +23,7 @@ public interface Admission extends AutoCloseable {
      */
     static Admission open(Settings settings, @Nullable Ledger ledger, TimeSource time, RandomGenerator random) {
         Database database = ledger == null ? null : ledger.sharedDatabase().orElse(null);
-        if (database == null) {
-            return new Gates(settings, new Alone(time), time, random);
-        }
-        PostgresFleet fleet = new PostgresFleet(database, !settings.limits().isEmpty(), time);
-        Gates gates = new Gates(settings, fleet, time, random);
-        fleet.start(gates);
-        return gates;
+        return new DefaultAdmission(settings, database, time, random);
     }
 
     /** Waits for a permit, for as long as the demand allows. */
@@ -56,7 +50,7 @@ public interface Admission extends AutoCloseable {
     }
 
     /**
-     * A wish to send one request.
+     * A request that is to be sent.
      *
      * @param dependency what will be called
      * @param retry whether it is a retry, a replay or a reconciliation, and not fresh traffic
@@ -78,7 +72,7 @@ public interface Admission extends AutoCloseable {
     /** The failure is not applied, and {@code CIRCUIT_OPEN}, {@code RATE_LIMITED} or {@code CANCELLED}. */
     record Refusal(Failure failure) implements Answer {}
 
-    /** Leave to send one request. Only the first report counts; with none, the request says nothing about health. */
+    /** Permission to send one request. Only the first report counts; with none, the request says nothing about health. */
     non-sealed interface Permit extends Answer {
         void succeeded();
 

@@ -3,25 +3,30 @@ package dev.belay.internal.admission;
 import dev.belay.Breaker;
 import dev.belay.DependencyHealth.BreakerState;
 import dev.belay.Failure;
-import dev.belay.internal.admission.Admission.Demand;
-import dev.belay.internal.admission.Admission.Refusal;
+import dev.belay.FailureClass;
+import dev.belay.internal.admission.sharing.Fleet;
+import dev.belay.internal.admission.sharing.Replica;
 import dev.belay.spi.TimeSource;
 import java.time.Duration;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
 import java.util.random.RandomGenerator;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * One dependency's breaker. A change takes effect here at once, and reaches the fleet by compare-and-set: if another
  * worker changed the state first, theirs stands. That is how only one worker wins a probe.
  */
-final class Circuit implements Replica<Circuit.State> {
+final class Circuit extends Replica<Circuit.State> {
     static final String KIND = "circuit";
 
-    private final StateKey key;
+    private static final Logger LOG = LoggerFactory.getLogger("dev.belay.admission");
+
     private final Breaker settings;
     private final Fleet fleet;
     private final TimeSource time;
@@ -30,8 +35,8 @@ final class Circuit implements Replica<Circuit.State> {
     private volatile State state = State.CLOSED;
     private State lastShared = State.CLOSED;
 
-    /** Null while the circuit is open. Each closing starts a new one, so that stragglers from before do not count. */
-    private volatile @Nullable Tally tally;
+    /** Null while the circuit is open. Each closing starts a new one, so that late reports from before do not count. */
+    private volatile @Nullable Counting counting;
 
     /**
      * Where a circuit stands.
@@ -52,22 +57,26 @@ final class Circuit implements Replica<Circuit.State> {
         }
     }
 
-    /** Leave to test an open circuit. */
-    record Probe(String id, long openedAt) {}
+    /** Where one request reports how it went. Only {@code TRANSIENT} failures are signs of ill health. */
+    interface Reporter {
+        void succeeded();
+
+        void failed(Failure failure);
+
+        /** The request is over, with a report or without. */
+        default void ended() {}
+    }
 
     Circuit(String dependency, Breaker settings, Fleet fleet, TimeSource time, RandomGenerator random) {
-        this.key = new StateKey(dependency, null, KIND);
+        super(new StateKey(dependency, null, KIND), State.class);
         this.settings = settings;
         this.fleet = fleet;
         this.time = time;
         this.random = random;
-        this.tally = new Tally(settings);
-    }
-
-    /** Where to count an ordinary attempt, or null if the circuit is open. */
-    @Nullable
-    Tally tally() {
-        return tally;
+        this.counting = new Counting();
+        if (settings.enabled()) {
+            fleet.track(this);
+        }
     }
 
     /** Whether a call could go now, as an ordinary attempt or as the probe. */
@@ -77,73 +86,59 @@ final class Circuit implements Replica<Circuit.State> {
     }
 
     /** The time to come back has jitter of its own, or everyone who was refused would return in the same instant. */
-    Refusal refusal() {
-        long untilProbe = Math.max(0, state.probeAt() - fleet.now());
-        return Refusals.circuitOpen(
-                untilProbe + 1 + jitter((double) settings.delay().toNanos()));
+    Failure refusal() {
+        long wait = Math.max(0, state.probeAt() - fleet.now())
+                + 1
+                + jitter((double) settings.delay().toNanos());
+        return Failure.notApplied(FailureClass.CIRCUIT_OPEN).withRetryAfter(Duration.ofNanos(wait));
     }
 
-    /** Returns null if it is not time for a probe, or if another call has it. */
+    /** Lets a request through a closed circuit, or as the probe of an open one. Returns null if it must not go. */
     @Nullable
-    Probe claimProbe(Demand demand, Duration maxWait) throws InterruptedException {
-        Probe probe;
-        synchronized (this) {
-            long now = fleet.now();
-            if (!state.admitsProbe(now)) {
-                return null;
-            }
-            probe = new Probe(UUID.randomUUID().toString(), state.openedAt());
-            set(state.withProbe(probe.id(), now + settings.probeTimeout().toNanos()));
+    Reporter acquire(CompletableFuture<?> cancelled, Supplier<Duration> maxWait) throws InterruptedException {
+        Counting closed = counting;
+        if (closed != null) {
+            return closed;
         }
+        Probe probe = claimProbe();
         boolean won = false;
-        try {
-            CompletableFuture<?> heard = fleet.hurry();
-            if (!heard.isDone()) {
-                time.await(CompletableFuture.anyOf(heard, demand.cancelled()), maxWait);
-            }
-            won = heard.isDone() && state.probe().equals(probe.id());
-            return won ? probe : null;
-        } finally {
-            if (!won) {
-                giveBack(probe);
+        if (probe != null) {
+            try {
+                CompletableFuture<?> synced = fleet.syncNow();
+                if (!synced.isDone()) {
+                    time.await(CompletableFuture.anyOf(synced, cancelled), maxWait.get());
+                }
+                won = synced.isDone() && state.probe().equals(probe.id);
+            } finally {
+                if (!won) {
+                    probe.ended();
+                }
             }
         }
+        // The claim may have been lost to a worker that has already closed the circuit.
+        return won ? probe : counting;
     }
 
-    void failed(Tally counted, Failure failure) {
-        if (counted.recordFailure()) {
-            change(current -> counted == tally ? open(fleet.now(), 0, failure) : current);
+    private synchronized @Nullable Probe claimProbe() {
+        long now = fleet.now();
+        if (!state.admitsProbe(now)) {
+            return null;
         }
-    }
-
-    void probeSucceeded(Probe probe) {
-        change(current -> isTesting(probe, current) ? State.CLOSED : current);
-    }
-
-    void probeFailed(Probe probe, Failure failure) {
-        change(current ->
-                isTesting(probe, current) ? open(current.openedAt(), current.failedProbes() + 1, failure) : current);
-    }
-
-    /** Ends a probe that showed nothing, so that the next call can be one. */
-    void giveBack(Probe probe) {
-        change(current -> current.probe().equals(probe.id()) ? current.withProbe("", 0) : current);
+        Probe probe = new Probe();
+        set(state.withProbe(probe.id, now + settings.probeTimeout().toNanos()));
+        return probe;
     }
 
     BreakerState breakerState(long now) {
         State seen = state;
         if (!seen.open()) {
-            return BreakerState.CLOSED;
+            return settings.enabled() ? BreakerState.CLOSED : BreakerState.OFF;
         }
         return now < seen.probeAt() ? BreakerState.OPEN : BreakerState.HALF_OPEN;
     }
 
     long probeAt() {
         return state.probeAt();
-    }
-
-    private static boolean isTesting(Probe probe, State current) {
-        return current.open() && current.openedAt() == probe.openedAt();
     }
 
     private State open(long openedAt, int failedProbes, Failure failure) {
@@ -163,46 +158,40 @@ final class Circuit implements Replica<Circuit.State> {
         State next = transition.apply(state);
         if (!next.equals(state)) {
             set(next);
-            var unused = fleet.hurry();
+            var unused = fleet.syncNow();
         }
     }
 
     private void set(State next) {
         if (next.open() != state.open()) {
-            tally = next.open() ? null : new Tally(settings);
-            Log.circuitChanged(key.dependency(), next.open());
+            counting = next.open() ? null : new Counting();
+            if (next.open()) {
+                LOG.warn("The circuit of {} is open: calls are refused until a probe succeeds", key.dependency());
+            } else {
+                LOG.info("The circuit of {} is closed again", key.dependency());
+            }
         }
         state = next;
     }
 
     @Override
-    public StateKey key() {
-        return key;
-    }
-
-    @Override
-    public Class<State> type() {
-        return State.class;
-    }
-
-    @Override
-    public synchronized @Nullable News<State> news() {
+    protected synchronized @Nullable Update<State> pendingUpdate() {
         State expected = lastShared;
         State sent = state;
         if (sent.equals(expected)) {
             return null;
         }
-        return new News<>(
+        return new Update<>(
                 shared -> shared.filter(theirs -> !theirs.equals(expected)).orElse(sent),
                 merged -> adopt(merged, sent));
     }
 
     @Override
-    public synchronized void observe(State shared) {
+    protected synchronized void observe(State shared) {
         adopt(shared, lastShared);
     }
 
-    /** Where the fleet agrees with what this worker expected, changes made here since then are kept as news. */
+    /** Where the fleet agrees with what this worker expected, changes made here since then stay pending. */
     private synchronized void adopt(State shared, State expected) {
         lastShared = shared;
         if (!shared.equals(expected)) {
@@ -211,7 +200,54 @@ final class Circuit implements Replica<Circuit.State> {
     }
 
     @Override
-    public long mattersUntil(State shared) {
+    protected long expiresAt(State shared) {
         return Math.max(fleet.now(), shared.probeAt()) + TimeUnit.DAYS.toNanos(1);
+    }
+
+    /** The ordinary requests of one closed period. */
+    private final class Counting implements Reporter {
+        private final FailureCounter counter = new FailureCounter(settings);
+
+        @Override
+        public void succeeded() {
+            counter.recordSuccess();
+        }
+
+        @Override
+        public void failed(Failure failure) {
+            if (settings.enabled() && failure.failureClass() == FailureClass.TRANSIENT && counter.recordFailure()) {
+                change(current -> this == counting ? open(fleet.now(), 0, failure) : current);
+            }
+        }
+    }
+
+    /** The one request that tests an open circuit. Its report is ignored if the circuit has closed since. */
+    private final class Probe implements Reporter {
+        private final String id = UUID.randomUUID().toString();
+        private final long openedAt = state.openedAt();
+
+        @Override
+        public void succeeded() {
+            change(current -> isStillOpen(current) ? State.CLOSED : current);
+        }
+
+        @Override
+        public void failed(Failure failure) {
+            if (failure.failureClass() == FailureClass.TRANSIENT) {
+                change(current -> isStillOpen(current) ? open(openedAt, current.failedProbes() + 1, failure) : current);
+            } else {
+                ended();
+            }
+        }
+
+        /** A probe that showed nothing lets the next request be one. */
+        @Override
+        public void ended() {
+            change(current -> current.probe().equals(id) ? current.withProbe("", 0) : current);
+        }
+
+        private boolean isStillOpen(State current) {
+            return current.open() && current.openedAt() == openedAt;
+        }
     }
 }

@@ -2,30 +2,31 @@ package dev.belay.internal.admission;
 
 import dev.belay.DependencyHealth;
 import dev.belay.Limits.Caps;
-import dev.belay.internal.admission.Replica.StateKey;
-import java.util.Objects;
-import java.util.stream.Stream;
+import dev.belay.internal.admission.sharing.Fleet;
+import dev.belay.internal.admission.sharing.Replica.StateKey;
+import dev.failsafe.Bulkhead;
 import org.jspecify.annotations.Nullable;
 
 /** The caps on a dependency, or on one tenant's use of it, and how much of them is spent. */
 final class Quota {
-    private final @Nullable Meter requests;
-    private final @Nullable Meter tokens;
-    private final @Nullable Slots slots;
+    private final @Nullable LeakyBucket requests;
+    private final @Nullable LeakyBucket tokens;
+
+    // A cap on concurrency is Failsafe's bulkhead on a lone worker, and leased slots in a fleet.
+    private final @Nullable Bulkhead<Object> bulkhead;
+    private final @Nullable LeasedSlots slots;
 
     Quota(String dependency, @Nullable String tenant, Caps caps, Fleet fleet) {
         requests = caps.requests()
-                .map(rate -> new Meter(new StateKey(dependency, tenant, "requests"), rate, fleet))
+                .map(rate -> new LeakyBucket(new StateKey(dependency, tenant, "requests"), rate, fleet))
                 .orElse(null);
         tokens = caps.tokens()
-                .map(rate -> new Meter(new StateKey(dependency, tenant, "tokens"), rate, fleet))
+                .map(rate -> new LeakyBucket(new StateKey(dependency, tenant, "tokens"), rate, fleet))
                 .orElse(null);
-        slots = caps.concurrency().isPresent()
-                ? new Slots(
-                        new StateKey(dependency, tenant, "slots"),
-                        caps.concurrency().getAsInt(),
-                        fleet)
-                : null;
+        int cap = caps.concurrency().orElse(0);
+        boolean local = fleet.mode() == Fleet.Mode.LOCAL;
+        bulkhead = cap > 0 && local ? Bulkhead.of(cap) : null;
+        slots = cap > 0 && !local ? new LeasedSlots(new StateKey(dependency, tenant, "slots"), cap, fleet) : null;
     }
 
     boolean canEverAllow(long tokenCount) {
@@ -42,11 +43,14 @@ final class Quota {
     boolean tryOccupy(long tokenCount, int waiting, long now) {
         return (requests == null || requests.hasBatch())
                 && (tokens == null || tokenCount == 0 || tokens.hasBatch())
+                && (bulkhead == null || bulkhead.tryAcquirePermit())
                 && (slots == null || slots.tryTake(waiting, now));
     }
 
     void vacate() {
-        if (slots != null) {
+        if (bulkhead != null) {
+            bulkhead.releasePermit();
+        } else if (slots != null) {
             slots.release();
         }
     }
@@ -62,7 +66,7 @@ final class Quota {
     }
 
     /** Whether its rates would treat a request as a new quota's would. */
-    boolean owesNothing(long now) {
+    boolean isDrained(long now) {
         return (requests == null || requests.isDrained(now)) && (tokens == null || tokens.isDrained(now));
     }
 
@@ -72,9 +76,5 @@ final class Quota {
                 tokens == null ? 0 : tokens.average(now),
                 inFlight,
                 waiting);
-    }
-
-    Stream<Replica<?>> replicas() {
-        return Stream.<Replica<?>>of(requests, tokens, slots).filter(Objects::nonNull);
     }
 }

@@ -22,7 +22,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class CachedBacklog {
     private static final Duration FRESH_FOR = Duration.ofSeconds(10);
-    private static final Duration PATIENCE = Duration.ofSeconds(2);
+    private static final Duration TIMEOUT = Duration.ofSeconds(2);
 
     private final Supplier<Reading> ledger;
     private final TimeSource time;
@@ -77,7 +77,7 @@ public final class CachedBacklog {
         CompletableFuture<Reading> query = new CompletableFuture<>();
         try {
             // In real time, since it is the collector's thread that must not be held up.
-            query.completeAsync(ledger, threads).get(PATIENCE.toMillis(), TimeUnit.MILLISECONDS);
+            query.completeAsync(ledger, threads).get(TIMEOUT.toMillis(), TimeUnit.MILLISECONDS);
         } catch (RejectedExecutionException | OutOfMemoryError e) {
             query.completeExceptionally(e);
         } catch (ExecutionException | TimeoutException e) {

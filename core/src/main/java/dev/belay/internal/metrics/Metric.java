@@ -5,7 +5,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 
-/** The catalogue of metrics. Every label's value is an enum's name, or a name that {@link Names} has let through. */
+/** The catalogue of metrics. Every label's value is an enum's name, or a name that {@link LabelNames} has let through. */
 enum Metric {
     CALLS("belay.calls", "", "Tool calls, by how they ended.", "tool", "status", "effect", "failure_class"),
     CALL_DURATION("belay.call.duration", "s", "How long tool calls took, with their waits.", "tool"),

@@ -23,7 +23,7 @@ public final class Metrics implements BelayListener, AutoCloseable {
     private static final String NONE = "none";
 
     private final Meters meters;
-    private final Names names;
+    private final LabelNames names;
     private final Supplier<List<DependencyHealth>> health;
     private final Map<Key, LongConsumer> counters = new ConcurrentHashMap<>();
     private final Map<Key, Consumer<Duration>> timers = new ConcurrentHashMap<>();
@@ -38,7 +38,7 @@ public final class Metrics implements BelayListener, AutoCloseable {
 
     public Metrics(Meters meters, Set<String> tools, Supplier<List<DependencyHealth>> health) {
         this.meters = meters;
-        this.names = new Names(tools);
+        this.names = new LabelNames(tools);
         this.health = health;
     }
 
@@ -59,8 +59,8 @@ public final class Metrics implements BelayListener, AutoCloseable {
             time(Metric.WAITS, wait.duration(), subject);
         } else if (event instanceof BelayEvent.Validated check) {
             add(Metric.VALIDATIONS, 1, subject, check.part().name(), label(check.failureClass()));
-        } else if (event instanceof BelayEvent.Reconciled inquiry) {
-            add(Metric.RECONCILIATIONS, 1, subject, inquiry.answer().name());
+        } else if (event instanceof BelayEvent.Reconciled reconciled) {
+            add(Metric.RECONCILIATIONS, 1, subject, reconciled.answer().name());
         } else if (event instanceof BelayEvent.Transitioned change) {
             add(
                     Metric.TRANSITIONS,

@@ -1,7 +1,9 @@
 package dev.belay.internal.admission;
 
 import dev.belay.Limits.Rate;
-import dev.belay.internal.admission.Fleet.Contact;
+import dev.belay.internal.admission.sharing.Fleet;
+import dev.belay.internal.admission.sharing.Fleet.Mode;
+import dev.belay.internal.admission.sharing.Replica;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
@@ -17,13 +19,12 @@ import org.jspecify.annotations.Nullable;
  * level, which the worker then waits out. So the fleet is never more than one batch for each worker ahead of the rate,
  * that lead is paid back, and busy workers take turns.
  */
-final class Meter implements Replica<Meter.Level> {
+final class LeakyBucket extends Replica<LeakyBucket.Level> {
     /** The shared clock's resolution. Waiting this much longer also absorbs rounding. */
     private static final long TICK = 1000;
 
     private static final double LONGEST_DELAY = TimeUnit.DAYS.toNanos(36_500);
 
-    private final StateKey key;
     private final Rate rate;
     private final Fleet fleet;
     private final double period;
@@ -45,12 +46,15 @@ final class Meter implements Replica<Meter.Level> {
         static final Level EMPTY = new Level(0, 0, 0);
     }
 
-    Meter(StateKey key, Rate rate, Fleet fleet) {
-        this.key = key;
+    LeakyBucket(StateKey key, Rate rate, Fleet fleet) {
+        super(key, Level.class);
         this.rate = rate;
         this.fleet = fleet;
         this.period = (double) rate.period().toNanos();
         this.perNano = rate.amount() / period;
+        if (key.tenant() == null) {
+            fleet.track(this);
+        }
     }
 
     boolean canEverAllow(long amount) {
@@ -69,7 +73,7 @@ final class Meter implements Replica<Meter.Level> {
 
     /** Whether any of this worker's batch is left. If not, a report is on its way. */
     synchronized boolean hasBatch() {
-        if (fleet.contact() != Contact.IN_TOUCH || unreportedUse < batch()) {
+        if (fleet.mode() != Mode.CONNECTED || unreportedUse < batch()) {
             return true;
         }
         report();
@@ -78,12 +82,12 @@ final class Meter implements Replica<Meter.Level> {
 
     /** Charges an amount, or refunds a negative one. */
     synchronized void add(double amount, long now) {
-        Contact contact = fleet.contact();
-        level = plus(level, contact == Contact.CUT_OFF ? amount * fleet.workers() : amount, now);
-        if (contact == Contact.ALONE) {
+        Mode mode = fleet.mode();
+        level = plus(level, mode == Mode.CUT_OFF ? amount * fleet.workers() : amount, now);
+        if (mode == Mode.LOCAL) {
             return;
         }
-        if (contact == Contact.CUT_OFF) {
+        if (mode == Mode.CUT_OFF) {
             // Older use has drained by now, and reporting a whole outage's worth would stall the fleet.
             unreportedUse = Math.min(unreportedUse, (double) rate.burst());
             unreportedRefunds = 0;
@@ -110,11 +114,11 @@ final class Meter implements Replica<Meter.Level> {
         return perNano * Math.min(period / 5, 1e9) / fleet.workers();
     }
 
-    /** Hurries at half a batch, so that the answer is usually back before anyone has to wait for it. */
+    /** Syncs at half a batch, so that the answer is usually back before anyone has to wait for it. */
     private void report() {
-        fleet.enlist(this);
+        fleet.track(this);
         if (unreportedUse >= batch() / 2) {
-            var unused = fleet.hurry();
+            var unused = fleet.syncNow();
         }
     }
 
@@ -129,23 +133,13 @@ final class Meter implements Replica<Meter.Level> {
     }
 
     @Override
-    public StateKey key() {
-        return key;
-    }
-
-    @Override
-    public Class<Level> type() {
-        return Level.class;
-    }
-
-    @Override
-    public synchronized @Nullable News<Level> news() {
+    protected synchronized @Nullable Update<Level> pendingUpdate() {
         double use = unreportedUse;
         double refunds = unreportedRefunds;
         if (use == 0 && refunds == 0) {
             return null;
         }
-        return new News<>(
+        return new Update<>(
                 shared -> plus(shared.orElse(Level.EMPTY), use - refunds, fleet.now()),
                 merged -> confirm(merged, use, refunds));
     }
@@ -157,7 +151,7 @@ final class Meter implements Replica<Meter.Level> {
     }
 
     @Override
-    public synchronized void observe(Level shared) {
+    protected synchronized void observe(Level shared) {
         if (awaitingTurn) {
             long now = fleet.now();
             level = new Level(filled(level, now), plus(shared, 0, now).average(), now);
@@ -171,7 +165,7 @@ final class Meter implements Replica<Meter.Level> {
     }
 
     @Override
-    public long mattersUntil(Level state) {
+    protected long expiresAt(Level state) {
         double drained = state.filled() / perNano;
         // Only the average of a whole dependency is ever shown.
         return state.at() + (long) Math.min(key.tenant() == null ? drained + 5 * period : drained, LONGEST_DELAY);

@@ -1,13 +1,14 @@
 package dev.belay.internal.admission;
 
 import dev.belay.Failure;
+import dev.belay.internal.admission.sharing.Fleet;
+import dev.belay.internal.admission.sharing.Replica;
 import java.time.Duration;
 import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 
 /** The time until which a dependency asked to be left alone. The latest that any worker heard of stands. */
-final class Pause implements Replica<Pause.State> {
-    private final StateKey key;
+final class RetryAfterPause extends Replica<RetryAfterPause.State> {
     private final Duration longest;
     private final Fleet fleet;
     private final AtomicLong until = new AtomicLong();
@@ -15,10 +16,11 @@ final class Pause implements Replica<Pause.State> {
 
     record State(long until) {}
 
-    Pause(String dependency, Duration longest, Fleet fleet) {
-        this.key = new StateKey(dependency, null, "pause");
+    RetryAfterPause(String dependency, Duration longest, Fleet fleet) {
+        super(new StateKey(dependency, null, "pause"), State.class);
         this.longest = longest;
         this.fleet = fleet;
+        fleet.track(this);
     }
 
     long until() {
@@ -34,38 +36,28 @@ final class Pause implements Replica<Pause.State> {
         if (aboutEveryone && failure.retryAfter().isPresent()) {
             long wait = Math.min(failure.retryAfter().get().toNanos(), longest.toNanos());
             until.accumulateAndGet(fleet.now() + wait, Math::max);
-            var unused = fleet.hurry();
+            var unused = fleet.syncNow();
         }
     }
 
     @Override
-    public StateKey key() {
-        return key;
-    }
-
-    @Override
-    public Class<State> type() {
-        return State.class;
-    }
-
-    @Override
-    public @Nullable News<State> news() {
+    protected @Nullable Update<State> pendingUpdate() {
         State mine = new State(until.get());
         if (mine.until() <= sharedUntil) {
             return null;
         }
-        return new News<>(
+        return new Update<>(
                 shared -> shared.filter(theirs -> theirs.until() > mine.until()).orElse(mine), this::observe);
     }
 
     @Override
-    public void observe(State shared) {
+    protected void observe(State shared) {
         sharedUntil = shared.until();
         until.accumulateAndGet(sharedUntil, Math::max);
     }
 
     @Override
-    public long mattersUntil(State state) {
+    protected long expiresAt(State state) {
         return state.until();
     }
 }

@@ -4,10 +4,10 @@ import dev.belay.Breaker;
 import dev.failsafe.CircuitBreaker;
 
 /**
- * This worker's attempts since a circuit last closed. Failsafe's breakers do the counting; they cannot time the open state
- * as well, because their clock and their probes belong to one JVM.
+ * Judges this worker's attempts since a circuit last closed. Failsafe's breakers do the counting. They cannot time the open
+ * state as well, because their clock cannot be replaced and their probes belong to one JVM.
  */
-final class Tally {
+final class FailureCounter {
     private final Breaker settings;
     private final CircuitBreaker<Object> inARow;
     private final CircuitBreaker<Object> window;
@@ -15,7 +15,7 @@ final class Tally {
     /** After a whole window of successes one more changes nothing, so the healthy path takes no lock. */
     private volatile int successesInARow;
 
-    Tally(Breaker settings) {
+    FailureCounter(Breaker settings) {
         this.settings = settings;
         this.inARow = opensAfter(settings.failuresInARow());
         // Failsafe's own ratio would open before the window is full, so this one only keeps the count.

@@ -8,10 +8,10 @@ import java.util.TreeMap;
 
 /**
  * How a fleet has split a concurrency limit. The slots held never add up to more than the limit; each worker moves
- * toward its due as the others give theirs up.
+ * toward its fair share as the others give theirs up.
  */
-record Leases(Map<String, Lease> byWorker) {
-    static final Leases NONE = new Leases(Map.of());
+record SlotAllocation(Map<String, Lease> byWorker) {
+    static final SlotAllocation NONE = new SlotAllocation(Map.of());
 
     /**
      * One worker's part.
@@ -27,32 +27,33 @@ record Leases(Map<String, Lease> byWorker) {
         return byWorker.getOrDefault(worker, Lease.NONE);
     }
 
-    Leases without(String worker) {
+    SlotAllocation without(String worker) {
         Map<String, Lease> others = new TreeMap<>(byWorker);
         others.remove(worker);
-        return new Leases(others);
+        return new SlotAllocation(others);
     }
 
-    /** Renews a worker's lease on the slots that it keeps, and adds free ones up to its due. */
-    Leases renew(String worker, int kept, int wanted, int limit, long now, long term) {
+    /** Renews a worker's lease on the slots that it keeps, and adds free ones up to its fair share. */
+    SlotAllocation renew(String worker, int kept, int wanted, int limit, long now, long term) {
         Map<String, Lease> next = live(now);
         long gainedAt = of(worker).gainedAt();
         next.put(worker, new Lease(kept, wanted, gainedAt, now + term));
-        Leases renewed = new Leases(Map.copyOf(next));
+        SlotAllocation renewed = new SlotAllocation(Map.copyOf(next));
         int gained = renewed.obtainableBy(worker, limit, now);
         next.put(worker, new Lease(kept + gained, wanted, gained > 0 ? now : gainedAt, now + term));
-        return new Leases(next);
+        return new SlotAllocation(next);
     }
 
-    /** How many slots are both free and due to a worker. */
+    /** How many slots are free and within a worker's fair share. */
     int obtainableBy(String worker, int limit, long now) {
         long free = limit - live(now).values().stream().mapToLong(Lease::held).sum();
         return (int) Math.max(
-                0, Math.min(free, (long) dueOf(worker, limit, now) - of(worker).held()));
+                0,
+                Math.min(free, (long) shareOf(worker, limit, now) - of(worker).held()));
     }
 
     /** A worker's max-min fair share of the limit, and an even part of what nobody wants. */
-    int dueOf(String worker, int limit, long now) {
+    int shareOf(String worker, int limit, long now) {
         List<Map.Entry<String, Lease>> inTurn = new ArrayList<>(live(now).entrySet());
         inTurn.sort(Comparator.comparingLong(entry -> entry.getValue().gainedAt()));
         int place = inTurn.stream().map(Map.Entry::getKey).toList().indexOf(worker);
@@ -61,19 +62,19 @@ record Leases(Map<String, Lease> byWorker) {
         }
         int[] wants =
                 inTurn.stream().mapToInt(entry -> entry.getValue().wanted()).toArray();
-        int[] dues = new int[wants.length];
+        int[] shares = new int[wants.length];
         int left = limit;
         for (int before = -1; left > 0 && left != before; ) {
             before = left;
             for (int i = 0; i < wants.length && left > 0; i++) {
-                if (dues[i] < wants[i]) {
-                    dues[i]++;
+                if (shares[i] < wants[i]) {
+                    shares[i]++;
                     left--;
                 }
             }
         }
         // Odd spares stay with the workers that gained one last, so that they do not wander.
-        return dues[place] + (int) (((long) left + place) / wants.length);
+        return shares[place] + (int) (((long) left + place) / wants.length);
     }
 
     private Map<String, Lease> live(long now) {

@@ -4,14 +4,14 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 
 /** Bounds the names that become labels. Tools are known at start-up, but a model's name can come with each request. */
-final class Names {
+final class LabelNames {
     private static final int MOST_OTHERS = 100;
     private static final String OVERFLOW = "(other)";
 
     private final Set<String> tools;
     private final Set<String> others = ConcurrentHashMap.newKeySet();
 
-    Names(Set<String> tools) {
+    LabelNames(Set<String> tools) {
         this.tools = Set.copyOf(tools);
     }
 

@@ -3,17 +3,18 @@ package dev.belay.internal.admission;
 import com.github.benmanes.caffeine.cache.Caffeine;
 import com.github.benmanes.caffeine.cache.LoadingCache;
 import dev.belay.Limits.Caps;
+import dev.belay.internal.admission.sharing.Fleet;
 import java.util.concurrent.ConcurrentMap;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
 
-/** Each tenant's quota of one dependency, kept while a call holds it or it is owed something. Thread-safe. */
-final class Tenants {
+/** Each tenant's quota of one dependency, kept while a call holds it or its use has not drained. Thread-safe. */
+final class TenantQuotas {
     private static final int MOST_REMEMBERED = 50_000;
     private static final long SWEEP_EVERY = TimeUnit.MINUTES.toNanos(1);
 
     private final boolean capped;
-    private final Quota shared;
+    private final Quota unlimited;
 
     /** A quota that anything still holds is found again here, so its slots are never handed out twice. */
     private final LoadingCache<String, Quota> live;
@@ -27,9 +28,9 @@ final class Tenants {
 
     private final AtomicLong nextSweep = new AtomicLong(Long.MIN_VALUE);
 
-    Tenants(String dependency, Caps caps, Fleet fleet) {
+    TenantQuotas(String dependency, Caps caps, Fleet fleet) {
         capped = !caps.isEmpty();
-        shared = new Quota(dependency, "", caps, fleet);
+        unlimited = new Quota(dependency, "", caps, fleet);
         live = Caffeine.newBuilder()
                 .executor(Runnable::run)
                 .weakValues()
@@ -38,13 +39,13 @@ final class Tenants {
 
     Quota quotaOf(String tenant, long now) {
         if (!capped) {
-            return shared;
+            return unlimited;
         }
         long due = nextSweep.get();
         if (now >= due && nextSweep.compareAndSet(due, now + SWEEP_EVERY)) {
             // Judged under the entry's lock, so that a charge either is seen or remembers the quota again.
             for (String each : remembered.keySet()) {
-                remembered.computeIfPresent(each, (name, quota) -> quota.owesNothing(now) ? null : quota);
+                remembered.computeIfPresent(each, (name, quota) -> quota.isDrained(now) ? null : quota);
             }
         }
         return remembered.computeIfAbsent(tenant, live::get);
