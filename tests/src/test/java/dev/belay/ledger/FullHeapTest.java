@@ -1,40 +1,45 @@
 package dev.belay.ledger;
 
+import static dev.belay.Waits.until;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.belay.Belay;
-import dev.belay.Effect;
+import dev.belay.Breaker;
 import dev.belay.support.Postgres;
-import dev.belay.support.TestDatabase;
-import java.nio.file.Files;
+import java.io.BufferedReader;
+import java.io.IOException;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
-import java.util.ArrayList;
+import java.sql.Connection;
+import java.sql.DriverManager;
+import java.sql.Statement;
 import java.util.HashSet;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
-import java.util.concurrent.atomic.AtomicReference;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.postgresql.ds.PGSimpleDataSource;
 
-/** A worker runs out of memory under load, in a JVM of its own. */
+/** A worker in a JVM of its own runs out of memory while one writer commits and 31 wait for it. */
 class FullHeapTest {
+    private static final String SQLITE = "jdbc:sqlite:";
+
     @TempDir
     Path directory;
 
     @Test
     void aWorkerOnSqliteRecovers() throws Exception {
-        assertRecovers(directory.resolve("belay.db").toString());
+        assertRecovers(SQLITE + directory.resolve("belay.db"), "BEGIN IMMEDIATE");
     }
 
     @Test
     void aWorkerOnPostgresRecovers() throws Exception {
-        TestDatabase database = Postgres.shared().newDatabase();
-        assertRecovers(database.url());
+        assertRecovers(
+                Postgres.shared().newDatabase().url(), "BEGIN; LOCK TABLE belay.belay_operations IN EXCLUSIVE MODE");
     }
 
-    private void assertRecovers(String ledger) throws Exception {
-        Path output = directory.resolve("output");
+    private void assertRecovers(String url, String lock) throws Exception {
         Process child = new ProcessBuilder(
                         Path.of(System.getProperty("java.home"), "bin", "java").toString(),
                         "-Xmx32m",
@@ -44,100 +49,106 @@ class FullHeapTest {
                         "-cp",
                         System.getProperty("java.class.path"),
                         Worker.class.getName(),
-                        ledger)
-                .redirectErrorStream(true)
-                .redirectOutput(output.toFile())
+                        url)
+                .redirectError(ProcessBuilder.Redirect.DISCARD)
                 .start();
-        try {
-            child.waitFor(3, TimeUnit.MINUTES);
+        var unused = child.onExit().orTimeout(3, TimeUnit.MINUTES).exceptionally(hung -> child.destroyForcibly());
+        try (BufferedReader output = child.inputReader(StandardCharsets.UTF_8)) {
+            assertThat(output.readLine()).isEqualTo("Started");
+            try (Connection connection = DriverManager.getConnection(url);
+                    Statement session = connection.createStatement()) {
+                session.execute(lock);
+                child.getOutputStream().close();
+                assertThat(output.readLine()).isEmpty();
+            }
+
+            assertThat(output.lines()).containsExactly("Hung writers: 0", "Next payment: APPLIED", "Paid twice: 0");
         } finally {
             child.destroyForcibly().waitFor();
         }
-
-        assertThat(Files.readString(output)).contains("Hung writers: 0", "Next payment: APPLIED", "Paid twice: 0");
     }
 
     static final class Worker {
         private static final int WRITERS = 32;
-        private static final long FULL_FOR = TimeUnit.SECONDS.toNanos(4);
-        private static final AtomicReference<Object[]> BALLAST = new AtomicReference<>();
+        private static final long FULL_FOR = TimeUnit.SECONDS.toNanos(3);
 
         private static volatile boolean done;
-        private static volatile boolean filling;
+        private static volatile Object[] ballast;
 
         private Worker() {}
 
-        public static void main(String[] arguments) throws InterruptedException {
+        public static void main(String[] arguments) throws IOException, InterruptedException {
             Till till = new Till();
-            Belay belay = on(arguments[0]).tools(till).build();
-            List<Thread> writers = new ArrayList<>();
-            for (int i = 0; i < WRITERS; i++) {
-                String name = "writer-" + i;
-                writers.add(new Thread(() -> write(belay, name)));
-                writers.get(i).start();
-            }
-            while (till.paid.size() < 200) {
-                Thread.sleep(10);
-            }
+            // A tool that ran out of memory would open the circuit, which is not what is tested here.
+            Belay belay = on(arguments[0]).tools(till).breaker(Breaker.off()).build();
+            Threads.race(WRITERS, i -> Till.turn(belay, "warm-" + i));
+            System.out.println("Started");
+            System.in.readAllBytes();
+            List<Threads.Running<Boolean>> writers = IntStream.range(0, WRITERS)
+                    .mapToObj(i -> Threads.start(() -> write(belay, "writer-" + i)))
+                    .toList();
+            until(() -> writers.stream()
+                            .filter(writer -> writer.isIn("commit") && writer.isIn("awaitWake"))
+                            .count()
+                    >= WRITERS - 1);
 
             fillTheHeap();
 
-            done = true;
             // Longer than a call's deadline.
             long end = System.nanoTime() + TimeUnit.SECONDS.toNanos(45);
-            for (Thread writer : writers) {
-                TimeUnit.NANOSECONDS.timedJoin(writer, end - System.nanoTime());
+            for (Threads.Running<Boolean> writer : writers) {
+                TimeUnit.NANOSECONDS.timedJoin(writer.thread(), end - System.nanoTime());
             }
-            writers.removeIf(writer -> !writer.isAlive());
-            System.out.println("Hung writers: " + writers.size());
-            if (writers.isEmpty()) {
-                Effect effect = Till.turn(belay, "next").effect();
-                System.out.println("Next payment: " + effect);
+            long hung =
+                    writers.stream().filter(writer -> writer.thread().isAlive()).count();
+            System.out.println("Hung writers: " + hung);
+            if (hung == 0) {
+                System.out.println("Next payment: " + Till.turn(belay, "next").effect());
                 System.out.println("Paid twice: " + (till.paid.size() - new HashSet<>(till.paid).size()));
-            } else {
-                System.out.println(List.of(writers.get(0).getStackTrace()));
             }
             Runtime.getRuntime().halt(0);
         }
 
-        private static Belay.Builder on(String ledger) {
-            if (!ledger.startsWith("jdbc:")) {
-                return Belay.builder().ledger(Path.of(ledger));
+        private static Belay.Builder on(String url) {
+            if (url.startsWith(SQLITE)) {
+                return Belay.builder().ledger(Path.of(url.substring(SQLITE.length())), Options.PATIENT);
             }
             PGSimpleDataSource dataSource = new PGSimpleDataSource();
-            dataSource.setUrl(ledger);
-            return Belay.builder().ledger(dataSource);
+            dataSource.setUrl(url);
+            return Belay.builder().ledger(dataSource, Options.PATIENT);
         }
 
-        private static void write(Belay belay, String name) {
+        private static boolean write(Belay belay, String name) {
             for (int i = 0; !done; i++) {
                 try {
                     Till.turn(belay, name + "-" + i);
                 } catch (RuntimeException | Error e) {
                     // A server's thread would fail this request, and take the next.
-                    hoard(1);
                 }
             }
+            return true;
         }
 
-        /** The writers take what their own failures set free, so that the heap is full for the code that handles those too. */
+        /** Nothing in here may need memory, so the sign that the heap is full is an empty line. */
         private static void fillTheHeap() {
-            for (int size = 1 << 16; size > 1; size /= 4) {
+            System.out.flush();
+            for (int size = 1 << 16; size > 0; size /= 4) {
                 hoard(size);
             }
-            filling = true;
+            System.out.write('\n');
             for (long since = System.nanoTime(); System.nanoTime() - since < FULL_FOR; ) {
                 hoard(1);
             }
-            filling = false;
-            BALLAST.set(null);
+            done = true;
+            ballast = null;
         }
 
         private static void hoard(int size) {
             try {
-                while (size > 1 || filling) {
+                while (true) {
                     Object[] more = new Object[size];
-                    more[0] = BALLAST.getAndSet(more);
+                    more[0] = ballast;
+                    ballast = more;
                 }
             } catch (OutOfMemoryError full) {
                 // That was the aim.

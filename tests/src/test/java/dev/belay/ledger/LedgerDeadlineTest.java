@@ -12,6 +12,7 @@ import dev.belay.OperationState;
 import dev.belay.Outcome;
 import dev.belay.Policy;
 import dev.belay.Task;
+import dev.belay.TaskReport;
 import dev.belay.support.Postgres;
 import dev.belay.support.TestDatabase;
 import java.nio.file.Path;
@@ -108,6 +109,26 @@ class LedgerDeadlineTest {
             proxy.comeBack();
             belay.operations().recover();
             assertThat(stateOf(belay, outcome)).isEqualTo(OperationState.SUCCEEDED);
+        }
+    }
+
+    @Test
+    void aSilentServerHoldsUpNoEndOfATask() throws Exception {
+        TestDatabase database = Postgres.shared().newDatabase();
+        try (FaultyProxy proxy = new FaultyProxy(database.port());
+                HikariDataSource pool = pool(behind(proxy, database), 4);
+                Belay belay = worker(pool)) {
+            TaskReport report = soon(() -> {
+                try (Task task = belay.task(Caller.conversation("c"))) {
+                    task.call("pay", Till.id("rent"));
+                    proxy.fallSilent();
+                    return task.report();
+                }
+            });
+
+            assertThat(report.entries()).hasSize(1);
+            assertThat(till.paid).containsExactly("rent");
+            proxy.comeBack();
         }
     }
 

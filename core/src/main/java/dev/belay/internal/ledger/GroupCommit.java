@@ -4,6 +4,7 @@ import dev.belay.LedgerException;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashSet;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Optional;
 import java.util.Queue;
@@ -53,7 +54,8 @@ final class GroupCommit {
      * shows for good what became of it.
      */
     void settle(String id) {
-        for (GivenUp write : givenUp) {
+        for (Iterator<GivenUp> all = givenUp.iterator(); all.hasNext(); ) {
+            GivenUp write = all.next();
             if (write.id().equals(id)) {
                 try {
                     commit(write.overtaking());
@@ -62,7 +64,7 @@ final class GroupCommit {
                     throw new LedgerException(
                             "An earlier write to operation " + id + " is still in doubt. " + e.getMessage(), e);
                 }
-                givenUp.remove(write);
+                all.remove();
             }
         }
     }

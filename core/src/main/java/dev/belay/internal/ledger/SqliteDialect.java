@@ -19,7 +19,6 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentLinkedDeque;
 import java.util.concurrent.Semaphore;
-import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
@@ -29,9 +28,6 @@ import org.sqlite.SQLiteErrorCode;
 /** SQLite in WAL mode: one connection that writes, and a few that read without waiting for it. */
 final class SqliteDialect implements Dialect {
     private static final int READERS = 8;
-
-    /** How long emptying the log may wait for other connections, while it keeps this worker's writes waiting. */
-    private static final long TRUNCATION_WAIT_NANOS = TimeUnit.MILLISECONDS.toNanos(20);
 
     // secure_delete, so that erased arguments do not linger in free pages; fullfsync, because macOS needs it to sync.
     private static final String WRITER_SETTINGS = """
@@ -226,19 +222,9 @@ final class SqliteDialect implements Dialect {
     }
 
     /** Returns false if a reader, or another process's writer, was in the way. */
-    @SuppressWarnings("try")
     private boolean truncateLog() {
         return Objects.requireNonNull(identity).isLogEmpty()
-                || withWriter(connection -> {
-                    try (Deadline brief = Deadline.at(System.nanoTime() + TRUNCATION_WAIT_NANOS)) {
-                        Sql checkpoint = Sql.of("PRAGMA wal_checkpoint(TRUNCATE)");
-                        return connection
-                                        .statements()
-                                        .query(checkpoint, Row::number)
-                                        .get(0)
-                                == 0;
-                    }
-                });
+                || withWriter(connection -> checkpoints.truncate(connection, Objects.requireNonNull(keeper)));
     }
 
     private <T> T withWriter(Writing<T> writing) {
