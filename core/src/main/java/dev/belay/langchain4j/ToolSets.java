@@ -25,6 +25,7 @@ import java.util.Objects;
 import java.util.UUID;
 import java.util.function.Function;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -88,11 +89,13 @@ public final class ToolSets {
         }
         if (specification.parameters() != null) {
             List<String> required = specification.parameters().required();
-            tool.schema(JsonText.parse(specification.toJson())
-                            .path("parameters")
-                            .toString())
+            JsonNode schema = JsonText.parse(specification.toJson()).path("parameters");
+            tool.schema(schema.toString())
                     .check(arguments -> required.stream()
-                            .filter(property -> !arguments.hasNonNull(property))
+                            .filter(property -> !arguments.has(property)
+                                    || (arguments.get(property).isNull()
+                                            && !allowsNull(
+                                                    schema.path("properties").path(property))))
                             .map(property -> property + ": is required")
                             .toList());
         }
@@ -105,6 +108,19 @@ public final class ToolSets {
             InvocationParameters parameters = effect.isReadOnly() ? (InvocationParameters) values[2] : null;
             return text(executor.executeWithContext(call, context(values[1], parameters)));
         });
+    }
+
+    private static boolean allowsNull(JsonNode schema) {
+        JsonNode type = schema.path("type");
+        return Stream.of("type", "enum", "const", "anyOf", "oneOf", "$ref").noneMatch(schema::has)
+                || schema.path("nullable").booleanValue()
+                || Stream.concat(Stream.of(type), type.valueStream()).anyMatch(each -> "null".equals(each.textValue()))
+                || schema.path("const").isNull()
+                || schema.path("enum").valueStream().anyMatch(JsonNode::isNull)
+                || Stream.concat(
+                                schema.path("anyOf").valueStream(),
+                                schema.path("oneOf").valueStream())
+                        .anyMatch(ToolSets::allowsNull);
     }
 
     private static InvocationContext context(@Nullable Object memoryId, @Nullable InvocationParameters parameters) {
