@@ -69,6 +69,7 @@ final class Recovery {
         handOut();
         CompletableFuture.allOf(underWay.values().toArray(CompletableFuture<?>[]::new))
                 .join();
+        durable.fingerprints.upkeep();
     }
 
     private void handOut() {
