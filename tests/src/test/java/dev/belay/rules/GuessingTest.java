@@ -7,12 +7,14 @@ import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
 
 import dev.belay.Belay;
 import dev.belay.Caller;
+import dev.belay.Effect;
 import dev.belay.LedgerCipher;
 import dev.belay.LedgerException;
 import dev.belay.LedgerOptions;
 import dev.belay.Outcome;
 import dev.belay.Outcome.Status;
 import dev.belay.Task;
+import dev.belay.Timing;
 import dev.belay.annotations.OperationKey;
 import dev.belay.annotations.Sensitive;
 import dev.belay.annotations.SideEffect;
@@ -252,6 +254,94 @@ class GuessingTest {
         assertThat(confirmed()).isEmpty();
     }
 
+    @Test
+    void withoutACipherASuccessIsForgottenOnceItsWindowEnds() {
+        Belay belay = worker();
+        call(belay, CALLER, "open");
+        call(belay, Caller.unnamed(), "open");
+
+        after(Duration.ofMinutes(59), belay);
+        assertThat(call(belay, CALLER, "open").status()).isEqualTo(Status.ALREADY_DONE);
+        after(Duration.ofMinutes(2), worker());
+
+        assertThat(confirmed()).isEmpty();
+        assertThat(call(belay, CALLER, "open").status()).isEqualTo(Status.SUCCEEDED);
+    }
+
+    @Test
+    void orOnceItsConversationHasMovedOn() {
+        Belay belay = worker();
+        call(belay, CALLER, "open");
+        redeem(belay, 1);
+
+        after(Duration.ZERO, belay);
+
+        assertThat(confirmed()).isEmpty();
+    }
+
+    @Test
+    void aProcessWithoutTheToolKeepsToTheWorkersWindow() {
+        Belay belay = closedLater(builder()
+                .tools(locks)
+                .timing(Timing.DUPLICATE_WINDOW, Duration.ofHours(5))
+                .build());
+        Belay desk = closedLater(builder().build());
+        call(belay, CALLER, "open");
+
+        after(Duration.ofHours(4), desk);
+        assertThat(call(belay, CALLER, "open").status()).isEqualTo(Status.ALREADY_DONE);
+        after(Duration.ofHours(2), desk);
+
+        assertThat(confirmed()).isEmpty();
+    }
+
+    @Test
+    void aSuccessThatIsUnreportedOrHasAKeyGoesOnGuarding() {
+        Belay belay = worker();
+        makeOneOfEach(belay);
+
+        after(Duration.ofHours(12), belay);
+
+        assertThat(call(belay, Caller.unnamed(), "open").status()).isEqualTo(Status.ALREADY_DONE);
+        assertThat(call(belay, CALLER, "redeem").status()).isEqualTo(Status.ALREADY_DONE);
+    }
+
+    @Test
+    void aFailureIsForgottenAtOnceAndADeclineWhenItEnds() {
+        Belay belay = worker();
+        belay.operations().withdraw(idOf(call(belay, Caller.unnamed(), "ask")), "ops-1");
+        belay.operations().decline(idOf(call(belay, CALLER, "claim")), "ops-1", "No");
+
+        after(Duration.ofHours(23), belay);
+        assertThat(confirmed()).containsExactly("claim");
+        assertThat(call(belay, CALLER, "claim").status()).isEqualTo(Status.FAILED);
+        after(Duration.ofHours(2), belay);
+
+        assertThat(confirmed()).isEmpty();
+        assertThat(call(belay, CALLER, "claim").status()).isEqualTo(Status.AWAITING_APPROVAL);
+    }
+
+    @Test
+    void aSuccessIsRememberedWhileItsTwinIsOpen() {
+        Belay belay = worker();
+        Outcome waiting = call(belay, Caller.unnamed(), "ask");
+        Caller second = Caller.unnamed();
+        Outcome done = call(belay, second, "ask");
+        assertThat(belay.operations().approve(idOf(done), "ops-1").effect()).isEqualTo(Effect.APPLIED);
+        call(belay, second, "ask");
+        String twins = "SELECT count(DISTINCT twin_key) FROM " + schema + ".belay_operations";
+
+        after(Duration.ofHours(2), belay);
+        assertThat(new JdbcTemplate(database).queryForObject(twins, Integer.class))
+                .isOne();
+        assertThat(new JdbcTemplate(database).queryForObject(twins.replace("DISTINCT", ""), Integer.class))
+                .isEqualTo(2);
+        belay.operations().withdraw(idOf(waiting), "ops-1");
+        after(Duration.ZERO, belay);
+
+        assertThat(confirmed()).isEmpty();
+    }
+
     private void makeOneOfEach(Belay belay) {
         call(belay, CALLER, "redeem");
         call(belay, CALLER, "open");
@@ -288,6 +378,11 @@ class GuessingTest {
                 .map(table -> sql.queryForList("SELECT * FROM " + schema + ".belay_" + table))
                 .toList()
                 .toString();
+    }
+
+    private void after(Duration time, Belay belay) {
+        clock.advance(time);
+        belay.operations().recover();
     }
 
     private static Outcome call(Belay belay, Caller caller, String tool) {
