@@ -33,6 +33,7 @@ final class Recovery {
     private final DeadLetters deadLetters;
     private final Routine passes;
     private final Routine retention;
+    private final Routine upkeep;
     private final RecoverySlots slots;
     private final Map<String, CompletableFuture<Void>> underWay = new ConcurrentHashMap<>();
 
@@ -43,6 +44,12 @@ final class Recovery {
         slots = new RecoverySlots(engine.time);
         Duration interval = durable.lifecycle.timing(Timing.RECOVERY_INTERVAL);
         passes = new Routine(engine, "Recovery", this::handOut, interval, LONGEST_PAUSE);
+        upkeep = new Routine(
+                engine,
+                "Protecting fingerprints",
+                durable.fingerprints::upkeep,
+                Duration.ofMinutes(1),
+                Duration.ofMinutes(1));
         retention = new Routine(engine, "Retention", this::purge, PURGE_INTERVAL, PURGE_INTERVAL);
     }
 
@@ -50,17 +57,19 @@ final class Recovery {
         passes.start(Duration.ZERO);
         // A process that only looks at the ledger removes nothing unasked.
         if (!engine.registry.sideEffects().isEmpty()) {
+            upkeep.start(Duration.ofMinutes(1));
             retention.start(durable.lifecycle.timing(Timing.REVIEW_AFTER));
         }
     }
 
     List<BackgroundHealth> health() {
-        return List.of(passes.health(), retention.health());
+        return List.of(passes.health(), retention.health(), upkeep.health());
     }
 
     void stop() {
         passes.stop();
         retention.stop();
+        upkeep.stop();
     }
 
     /** One pass, to its end. */
@@ -158,6 +167,7 @@ final class Recovery {
         Instant cutoff = durable.ledger.now().minus(olderThan);
         long purged = inBatches(limit -> durable.ledger.purge(cutoff, limit));
         inBatches(durable.ledger::shelveAbandoned);
+        durable.fingerprints.upkeep();
         return purged;
     }
 

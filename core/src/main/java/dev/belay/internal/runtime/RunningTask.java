@@ -37,6 +37,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** A task: what its calls share, from its opening to its end. Each call sets out from {@link Reception}. */
+@SuppressWarnings("try") // A deadline's scope is only opened and closed.
 final class RunningTask implements AgentTask, TypedCalls {
     private static final Logger LOG = LoggerFactory.getLogger(RunningTask.class);
 
