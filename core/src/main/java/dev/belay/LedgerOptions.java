@@ -65,7 +65,7 @@ public final class LedgerOptions {
 
     /**
      * Sets how long to wait for a lock or a statement, and how long to go on asking after a commit whose reply was lost;
-     * 10 seconds by default. The wait for a connection is the {@code DataSource}'s own setting.
+     * 10 seconds by default. A call's deadline ends any of these waits sooner, and the wait for a connection too.
      */
     public LedgerOptions withTimeout(Duration timeout) {
         if (timeout.compareTo(Duration.ofMillis(100)) < 0 || timeout.compareTo(Duration.ofHours(1)) > 0) {

@@ -153,7 +153,10 @@ public final class Operation {
         return reconcilable;
     }
 
-    /** Why {@link Operations#retry} would be refused; empty if it would not. */
+    /**
+     * Why {@link Operations#retry} cannot be safe; empty if it can. It may still be refused because another operation may
+     * have done the same.
+     */
     public Optional<String> retryRefusal() {
         return retryRefusal;
     }

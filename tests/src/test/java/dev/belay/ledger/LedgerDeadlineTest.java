@@ -179,7 +179,7 @@ class LedgerDeadlineTest {
     }
 
     @ParameterizedTest
-    @ValueSource(booleans = false)
+    @ValueSource(booleans = {true, false})
     void anAttemptWhoseCommitArrivesLateLeavesNoDoubt(boolean afterTheWorkerHasLooked) throws Exception {
         TestDatabase database = Postgres.shared().newDatabase();
         CompletableFuture<FaultyProxy.HeldCommit> late = new CompletableFuture<>();

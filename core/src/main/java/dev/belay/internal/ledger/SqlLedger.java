@@ -76,6 +76,7 @@ final class SqlLedger implements Ledger {
 
     @Override
     public Optional<StoredOperation> get(String id) {
+        writes.settle(id);
         return first(Sql.of(BY_ID).text(id), OperationRows::read);
     }
 
