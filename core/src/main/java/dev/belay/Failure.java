@@ -8,9 +8,7 @@ import java.util.Objects;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/**
- * What one failed attempt means. It never speaks for earlier attempts. Immutable.
- */
+/** What one failed attempt means. It never speaks for earlier attempts. Immutable. */
 @JsonAutoDetect(fieldVisibility = Visibility.ANY)
 public final class Failure {
     private static final Duration LONGEST_WAIT = Duration.ofDays(365);
@@ -56,12 +54,6 @@ public final class Failure {
         return new Failure(failureClass, effect, retryable, Optional.of(wait));
     }
 
-    private static boolean passesWithTime(FailureClass failureClass) {
-        return failureClass == FailureClass.TRANSIENT
-                || failureClass == FailureClass.RATE_LIMITED
-                || failureClass == FailureClass.KEY_IN_USE;
-    }
-
     /** Why the attempt failed. */
     public FailureClass failureClass() {
         return failureClass;
@@ -96,6 +88,12 @@ public final class Failure {
     public String toString() {
         return "Failure[failureClass=" + failureClass + ", effect=" + effect + ", retryable=" + retryable
                 + ", retryAfter=" + retryAfter + "]";
+    }
+
+    private static boolean passesWithTime(FailureClass failureClass) {
+        return failureClass == FailureClass.TRANSIENT
+                || failureClass == FailureClass.RATE_LIMITED
+                || failureClass == FailureClass.KEY_IN_USE;
     }
 
     private List<Object> values() {

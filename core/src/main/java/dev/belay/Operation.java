@@ -7,9 +7,7 @@ import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/**
- * One logical side effect, as the ledger had it when it was read. Immutable.
- */
+/** One logical side effect, as the ledger had it when it was read. Immutable. */
 @JsonAutoDetect(fieldVisibility = Visibility.ANY)
 public final class Operation {
 
@@ -70,7 +68,7 @@ public final class Operation {
         return new Builder(id, tool, caller, state);
     }
 
-    /** Also its idempotency key. */
+    /** Its id, which is also its idempotency key. */
     public String id() {
         return id;
     }

@@ -9,9 +9,7 @@ import java.util.Objects;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/**
- * How a call ended. Immutable.
- */
+/** How a call ended. Immutable. */
 @JsonAutoDetect(fieldVisibility = Visibility.ANY)
 public final class Outcome {
 

@@ -6,9 +6,7 @@ import java.time.Duration;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/**
- * How often, and for how long, a call is tried. Immutable.
- */
+/** How often, and for how long, a call is tried. Immutable. */
 @JsonAutoDetect(fieldVisibility = Visibility.ANY)
 public final class Policy {
 

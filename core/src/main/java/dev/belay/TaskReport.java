@@ -18,9 +18,7 @@ public record TaskReport(Caller caller, List<Entry> entries, Optional<FailureCla
         entries = List.copyOf(entries);
     }
 
-    /**
-     * One side effect that the task asked for. Immutable.
-     */
+    /** One side effect that the task asked for. Immutable. */
     @JsonAutoDetect(fieldVisibility = Visibility.ANY)
     public static final class Entry {
 

@@ -10,36 +10,44 @@ import java.util.Optional;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/**
- * Everything that the runtime knows about a tool. Generated wrappers build these. Immutable.
- *
- * @param name what the model calls it
- * @param description what the model is told about it
- * @param schema the JSON Schema of its arguments object
- * @param effect what it does to the world
- * @param parameters the method's parameters, in order, injected ones included
- * @param resultType what it returns, or what its future yields; {@code void.class} for nothing
- * @param invoker calls it
- * @param reconciler calls its reconciler, which returns a {@link Reconciliation}
- * @param target the object that the application registered
- * @param method the method whose constraints are validated; never invoked
- * @param check lists the problems with the arguments of a tool that has no method
- */
-public record ToolDefinition(
-        String name,
-        String description,
-        String schema,
-        ToolEffect effect,
-        List<ToolParameter> parameters,
-        Type resultType,
-        Invoker invoker,
-        Optional<Invoker> reconciler,
-        Optional<Object> target,
-        Optional<Method> method,
-        Optional<Function<JsonNode, List<String>>> check) {
+/** Everything that the runtime knows about a tool. Generated wrappers build these. Immutable. */
+public final class ToolDefinition {
 
-    public ToolDefinition {
-        parameters = List.copyOf(parameters);
+    private final String name;
+    private final String description;
+    private final String schema;
+    private final ToolEffect effect;
+    private final List<ToolParameter> parameters;
+    private final Type resultType;
+    private final Invoker invoker;
+    private final Optional<Invoker> reconciler;
+    private final Optional<Object> target;
+    private final Optional<Method> method;
+    private final Optional<Function<JsonNode, List<String>>> check;
+
+    private ToolDefinition(
+            String name,
+            String description,
+            String schema,
+            ToolEffect effect,
+            List<ToolParameter> parameters,
+            Type resultType,
+            Invoker invoker,
+            Optional<Invoker> reconciler,
+            Optional<Object> target,
+            Optional<Method> method,
+            Optional<Function<JsonNode, List<String>>> check) {
+        this.name = name;
+        this.description = description;
+        this.schema = schema;
+        this.effect = effect;
+        this.parameters = List.copyOf(parameters);
+        this.resultType = resultType;
+        this.invoker = invoker;
+        this.reconciler = reconciler;
+        this.target = target;
+        this.method = method;
+        this.check = check;
     }
 
     /** Starts a definition, which {@link Builder#calling} finishes. */
@@ -56,6 +64,83 @@ public record ToolDefinition(
     /** The same tool, offered under another schema. */
     public ToolDefinition withSchema(String schema) {
         return new ToolDefinition(
+                name, description, schema, effect, parameters, resultType, invoker, reconciler, target, method, check);
+    }
+
+    /** What the model calls it. */
+    public String name() {
+        return name;
+    }
+
+    /** What the model is told about it. */
+    public String description() {
+        return description;
+    }
+
+    /** The JSON Schema of its arguments object. */
+    public String schema() {
+        return schema;
+    }
+
+    /** What it does to the world. */
+    public ToolEffect effect() {
+        return effect;
+    }
+
+    /** The method's parameters, in order, injected ones included. */
+    public List<ToolParameter> parameters() {
+        return parameters;
+    }
+
+    /** What it returns, or what its future yields; {@code void.class} for nothing. */
+    public Type resultType() {
+        return resultType;
+    }
+
+    /** What calls it. */
+    public Invoker invoker() {
+        return invoker;
+    }
+
+    /** Calls its reconciler, which returns a {@link Reconciliation}. */
+    public Optional<Invoker> reconciler() {
+        return reconciler;
+    }
+
+    /** The object that the application registered. */
+    public Optional<Object> target() {
+        return target;
+    }
+
+    /** The method whose constraints are validated; never invoked. */
+    public Optional<Method> method() {
+        return method;
+    }
+
+    /** Lists the problems with the arguments of a tool that has no method. */
+    public Optional<Function<JsonNode, List<String>>> check() {
+        return check;
+    }
+
+    @Override
+    public boolean equals(@Nullable Object other) {
+        return other instanceof ToolDefinition that && values().equals(that.values());
+    }
+
+    @Override
+    public int hashCode() {
+        return values().hashCode();
+    }
+
+    @Override
+    public String toString() {
+        return "ToolDefinition[name=" + name + ", description=" + description + ", schema=" + schema + ", effect="
+                + effect + ", parameters=" + parameters + ", resultType=" + resultType + ", invoker=" + invoker
+                + ", reconciler=" + reconciler + ", target=" + target + ", method=" + method + ", check=" + check + "]";
+    }
+
+    private List<Object> values() {
+        return List.of(
                 name, description, schema, effect, parameters, resultType, invoker, reconciler, target, method, check);
     }
 

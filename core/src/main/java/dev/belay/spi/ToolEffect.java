@@ -7,9 +7,7 @@ import java.time.Duration;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/**
- * What a tool declares about itself: the values of its effect annotations. Immutable.
- */
+/** What a tool declares about itself: the values of its effect annotations. Immutable. */
 @JsonAutoDetect(fieldVisibility = Visibility.ANY)
 public final class ToolEffect {
 

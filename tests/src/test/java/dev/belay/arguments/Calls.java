@@ -110,18 +110,17 @@ final class Calls implements AutoCloseable {
     /** The same tools under another effect. A read's arguments take a shorter way than a side effect's. */
     dev.belay.spi.ToolSet declaredAs(dev.belay.spi.ToolEffect effect) {
         return () -> belay.tools().stream()
-                .map(tool -> new ToolDefinition(
-                        tool.name(),
-                        tool.description(),
-                        tool.schema(),
-                        effect,
-                        tool.parameters(),
-                        tool.resultType(),
-                        tool.invoker(),
-                        tool.reconciler(),
-                        tool.target(),
-                        tool.method(),
-                        tool.check()))
+                .map(tool -> {
+                    ToolDefinition.Builder copy = ToolDefinition.builder(tool.name(), effect)
+                            .description(tool.description())
+                            .schema(tool.schema())
+                            .returns(tool.resultType());
+                    tool.parameters().forEach(copy::parameter);
+                    tool.reconciler().ifPresent(copy::reconciler);
+                    tool.method().ifPresent(method -> copy.method(tool.target().orElseThrow(), method));
+                    tool.check().ifPresent(copy::check);
+                    return copy.calling(tool.invoker());
+                })
                 .toList();
     }
 

@@ -1,0 +1,86 @@
+package dev.belay.admission;
+
+import static dev.belay.Waits.until;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.belay.Belay;
+import dev.belay.Breaker;
+import dev.belay.DependencyHealth.BreakerState;
+import dev.belay.support.Postgres;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicReference;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.postgresql.ds.PGSimpleDataSource;
+
+class FullHeapPollingTest {
+    @Test
+    void anIdleWorkerHearsFromTheFleetAgainAfterItsHeapWasFull(@TempDir Path directory) throws Exception {
+        Path output = directory.resolve("output");
+        Process child = new ProcessBuilder(
+                        Path.of(System.getProperty("java.home"), "bin", "java").toString(),
+                        "-Xmx32m",
+                        "-XX:+UseSerialGC",
+                        "-XX:TieredStopAtLevel=1",
+                        "-cp",
+                        System.getProperty("java.class.path"),
+                        Child.class.getName(),
+                        Postgres.shared().newDatabase().url())
+                .redirectErrorStream(true)
+                .redirectOutput(output.toFile())
+                .start();
+        try {
+            child.waitFor(2, TimeUnit.MINUTES);
+        } finally {
+            child.destroyForcibly().waitFor();
+        }
+
+        assertThat(Files.readString(output)).contains("Heard of the open circuit");
+    }
+
+    static final class Child {
+        private static final AtomicReference<Object[]> BALLAST = new AtomicReference<>();
+
+        private Child() {}
+
+        public static void main(String[] arguments) {
+            Belay idle = worker(arguments[0]);
+            fillTheHeapFor(TimeUnit.SECONDS.toNanos(3));
+
+            Calls.find(worker(arguments[0]), "down", 5);
+
+            until(() ->
+                    Calls.isIn(idle, BreakerState.OPEN) && Calls.health(idle).shared());
+            System.out.println("Heard of the open circuit");
+            Runtime.getRuntime().halt(0);
+        }
+
+        private static Belay worker(String url) {
+            PGSimpleDataSource dataSource = new PGSimpleDataSource();
+            dataSource.setUrl(url);
+            return Belay.builder()
+                    .ledger(dataSource)
+                    .tools(new Shop(Instant::now))
+                    .policy(Calls.ONE_ATTEMPT)
+                    .breaker(Breaker.defaults().withDelay(Duration.ofHours(1)))
+                    .build();
+        }
+
+        private static void fillTheHeapFor(long nanos) {
+            int size = 1 << 16;
+            for (long since = System.nanoTime(); System.nanoTime() - since < nanos; ) {
+                try {
+                    Object[] more = new Object[size];
+                    more[0] = BALLAST.getAndSet(more);
+                } catch (OutOfMemoryError full) {
+                    size = Math.max(1, size / 16);
+                }
+            }
+            BALLAST.set(null);
+        }
+    }
+}
