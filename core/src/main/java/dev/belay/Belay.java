@@ -2,11 +2,11 @@ package dev.belay;
 
 import dev.belay.internal.ledger.Ledger;
 import dev.belay.internal.ledger.Ledgers;
-import dev.belay.internal.runtime.ControlTools;
 import dev.belay.internal.runtime.Engine;
-import dev.belay.internal.runtime.ResultCheck;
-import dev.belay.internal.runtime.Settings;
-import dev.belay.internal.runtime.Wrappers;
+import dev.belay.internal.settings.ResultCheck;
+import dev.belay.internal.settings.Settings;
+import dev.belay.internal.tool.ControlToolDefinitions;
+import dev.belay.internal.tool.Wrappers;
 import dev.belay.spi.Meters;
 import dev.belay.spi.TimeSource;
 import dev.belay.spi.ToolDefinition;
@@ -90,10 +90,16 @@ public final class Belay implements AutoCloseable {
 
     /** As {@link #run(Caller, Function)}, under a budget of its own. */
     public <T extends @Nullable Object> T run(Caller caller, Budget budget, Function<? super Task, T> work) {
-        return engine.run(
-                Objects.requireNonNull(caller, "caller"),
-                Objects.requireNonNull(budget, "budget"),
-                Objects.requireNonNull(work, "work"));
+        AgentTask task =
+                engine.openTask(Objects.requireNonNull(caller, "caller"), Objects.requireNonNull(budget, "budget"));
+        try {
+            T value = work.apply(task);
+            task.close(true);
+            return value;
+        } finally {
+            // This does nothing to a task that has ended.
+            task.cancel();
+        }
     }
 
     /**
@@ -112,7 +118,7 @@ public final class Belay implements AutoCloseable {
 
     /** The tools with which a model checks, repeats and withdraws operations. Offer them along with any side effect. */
     public List<ToolDefinition> controlTools() {
-        return ControlTools.DEFINITIONS;
+        return ControlToolDefinitions.ALL;
     }
 
     /** Each dependency's breaker and limits, as this process sees them. */

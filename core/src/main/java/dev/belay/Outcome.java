@@ -52,6 +52,7 @@ public final class Outcome {
     private final Optional<Duration> retryAfter;
     private final Optional<Instant> completedAt;
     private final Optional<String> blockedBy;
+    private final Optional<BlockRule> blockRule;
     private final NextAction nextAction;
 
     private Outcome(Builder builder) {
@@ -68,6 +69,7 @@ public final class Outcome {
         retryAfter = Optional.ofNullable(builder.retryAfter);
         completedAt = Optional.ofNullable(builder.completedAt);
         blockedBy = Optional.ofNullable(builder.blockedBy);
+        blockRule = Optional.ofNullable(builder.blockRule);
         nextAction = builder.nextAction == null ? builder.usualNextAction() : builder.nextAction;
     }
 
@@ -90,6 +92,7 @@ public final class Outcome {
                 .retryAfter(retryAfter.orElse(null))
                 .completedAt(completedAt.orElse(null))
                 .blockedBy(blockedBy.orElse(null))
+                .blockRule(blockRule.orElse(null))
                 .nextAction(nextAction);
     }
 
@@ -164,6 +167,11 @@ public final class Outcome {
         return blockedBy;
     }
 
+    /** The rule that blocked the call, if its status is {@code BLOCKED}. */
+    public Optional<BlockRule> blockRule() {
+        return blockRule;
+    }
+
     /** What the caller may do next. */
     public NextAction nextAction() {
         return nextAction;
@@ -207,6 +215,7 @@ public final class Outcome {
                 retryAfter,
                 completedAt,
                 blockedBy,
+                blockRule,
                 nextAction);
     }
 
@@ -228,6 +237,7 @@ public final class Outcome {
         private @Nullable Duration retryAfter;
         private @Nullable Instant completedAt;
         private @Nullable String blockedBy;
+        private @Nullable BlockRule blockRule;
         private @Nullable NextAction nextAction;
 
         private Builder(Status status, Effect effect) {
@@ -297,6 +307,11 @@ public final class Outcome {
 
         public Builder blockedBy(@Nullable String blockedBy) {
             this.blockedBy = blockedBy;
+            return this;
+        }
+
+        public Builder blockRule(@Nullable BlockRule blockRule) {
+            this.blockRule = blockRule;
             return this;
         }
 

@@ -16,20 +16,20 @@ import dev.belay.FailureClass;
 import dev.belay.HistoryEntry;
 import dev.belay.LedgerException;
 import dev.belay.OperationQuery;
-import dev.belay.internal.ledger.Agenda;
-import dev.belay.internal.ledger.Attempts;
-import dev.belay.internal.ledger.Change;
-import dev.belay.internal.ledger.ClockOffset;
-import dev.belay.internal.ledger.Decision;
 import dev.belay.internal.ledger.Guard;
-import dev.belay.internal.ledger.Intent;
 import dev.belay.internal.ledger.Ledger;
 import dev.belay.internal.ledger.Lookup;
-import dev.belay.internal.ledger.Payload;
-import dev.belay.internal.ledger.Standing;
-import dev.belay.internal.ledger.StoredOperation;
-import dev.belay.internal.ledger.Surroundings;
-import dev.belay.internal.ledger.Telling;
+import dev.belay.internal.ledger.LookupResult;
+import dev.belay.internal.operation.ApprovalDecision;
+import dev.belay.internal.operation.Attempts;
+import dev.belay.internal.operation.Change;
+import dev.belay.internal.operation.ClockOffset;
+import dev.belay.internal.operation.Intent;
+import dev.belay.internal.operation.OperationStatus;
+import dev.belay.internal.operation.Payload;
+import dev.belay.internal.operation.PendingWork;
+import dev.belay.internal.operation.Reporting;
+import dev.belay.internal.operation.StoredOperation;
 import dev.belay.spi.ToolEffect;
 import java.time.Duration;
 import java.time.Instant;
@@ -78,7 +78,7 @@ interface CommitContract extends LedgerFixture {
                 1,
                 2,
                 false,
-                new Standing(UNKNOWN, t.plusSeconds(1), FailureClass.RATE_LIMITED, true, t.plusSeconds(2)),
+                new OperationStatus(UNKNOWN, t.plusSeconds(1), FailureClass.RATE_LIMITED, true, t.plusSeconds(2)),
                 new Attempts(
                         12,
                         Set.of(1, 12),
@@ -89,10 +89,10 @@ interface CommitContract extends LedgerFixture {
                         t.plusSeconds(5),
                         new ClockOffset("boot", -1),
                         Draft.CLOCK),
-                new Decision(true, "ops", t.plusSeconds(6)),
+                new ApprovalDecision(true, "ops", t.plusSeconds(6)),
                 new Payload("arguments", "shown", "output", "message"),
-                new Telling("task", "seer", true, t.plusSeconds(7), 43),
-                new Agenda(t.plusSeconds(8), Agenda.Request.RECONCILE, true, 9, t.plusSeconds(9)));
+                new Reporting("task", "seer", true, t.plusSeconds(7), 43),
+                new PendingWork(t.plusSeconds(8), PendingWork.Request.RECONCILE, true, 9, t.plusSeconds(9)));
         List<HistoryEntry> history = List.of(
                 new HistoryEntry(t, HistoryEntry.Kind.APPROVED, DEFERRED, Optional.of("ops"), "fine"),
                 new HistoryEntry(t.plusSeconds(1), HistoryEntry.Kind.IN_DOUBT, UNKNOWN, Optional.empty(), ""));
@@ -172,7 +172,7 @@ interface CommitContract extends LedgerFixture {
         Threads.race(12, thread -> {
             Ledger mine = workers.get(thread % 3);
             for (int made = 0; made < 4; ) {
-                Surroundings read = mine.read(new Lookup("scope", "task", null, null, null));
+                LookupResult read = mine.read(new Lookup("scope", "task", null, null, null));
                 Draft draft = new Draft(mine.now()).reported().with(d -> d.sequence = read.nextSequence());
                 made += mine.commit(read.guards(), draft.write(1, "racer")) ? 1 : 0;
             }
@@ -192,7 +192,7 @@ interface CommitContract extends LedgerFixture {
             Lookup lookup = new Lookup(scope, "task", "call", thread % 2 == 0 ? "key " + thread : null, null);
             List<String> open = thread % 3 == 0 ? List.of(save(RUNNING, d -> d.scope = scope).id) : List.of();
             for (int version = 0; version <= thread % 8; version++) {
-                Surroundings read = ledger().read(lookup);
+                LookupResult read = ledger().read(lookup);
                 assertThat(read.guards()).extracting(Guard::version).containsOnly((long) version);
                 assertThat(ids(read.operations())).isEqualTo(open);
                 assertThat(ledger().commit(read.guards(), List.of())).isTrue();

@@ -5,17 +5,17 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.belay.Caller;
 import dev.belay.HistoryEntry;
 import dev.belay.OperationState;
-import dev.belay.internal.ledger.Agenda;
-import dev.belay.internal.ledger.Attempts;
-import dev.belay.internal.ledger.Change;
-import dev.belay.internal.ledger.ClockOffset;
-import dev.belay.internal.ledger.Intent;
 import dev.belay.internal.ledger.Ledger;
-import dev.belay.internal.ledger.Payload;
 import dev.belay.internal.ledger.Scopes;
-import dev.belay.internal.ledger.Standing;
-import dev.belay.internal.ledger.StoredOperation;
-import dev.belay.internal.ledger.Telling;
+import dev.belay.internal.operation.Attempts;
+import dev.belay.internal.operation.Change;
+import dev.belay.internal.operation.ClockOffset;
+import dev.belay.internal.operation.Intent;
+import dev.belay.internal.operation.OperationStatus;
+import dev.belay.internal.operation.Payload;
+import dev.belay.internal.operation.PendingWork;
+import dev.belay.internal.operation.Reporting;
+import dev.belay.internal.operation.StoredOperation;
 import dev.belay.spi.ToolEffect;
 import java.time.Duration;
 import java.time.Instant;
@@ -39,14 +39,14 @@ final class Draft {
     String scope = "scope";
     long sequence = 1;
     Intent.Key key;
-    String twinKey;
+    String unnamedKey;
     boolean needsApproval;
     String repeatOf;
     long version;
     OperationState state = OperationState.RUNNING;
     Instant since;
     Payload payload = new Payload("{}", null, null, null);
-    Telling telling = Telling.NOTHING;
+    Reporting reporting = Reporting.NOTHING;
     Instant dueAt;
 
     Draft(Instant createdAt) {
@@ -73,7 +73,7 @@ final class Draft {
     }
 
     Draft reported() {
-        telling = telling.reported(createdAt);
+        reporting = reporting.reported(createdAt);
         return this;
     }
 
@@ -87,7 +87,7 @@ final class Draft {
                 scope,
                 sequence,
                 key,
-                twinKey,
+                unnamedKey,
                 "",
                 owner,
                 ToolEffect.Kind.SIDE_EFFECT,
@@ -98,18 +98,18 @@ final class Draft {
                 null,
                 null,
                 createdAt);
-        Standing standing = new Standing(state, since, null, false, null);
+        OperationStatus status = new OperationStatus(state, since, null, false, null);
         return new StoredOperation(
                 intent,
                 version,
                 (int) version,
                 false,
-                standing,
+                status,
                 Attempts.NONE,
                 null,
                 payload,
-                telling,
-                Agenda.EMPTY.due(dueAt));
+                reporting,
+                PendingWork.NONE.due(dueAt));
     }
 
     /** The write of this version, with one history entry that says who wrote. */

@@ -7,7 +7,7 @@ import dev.belay.OperationState;
 import dev.belay.internal.ledger.Guard;
 import dev.belay.internal.ledger.Ledger;
 import dev.belay.internal.ledger.Lookup;
-import dev.belay.internal.ledger.StoredOperation;
+import dev.belay.internal.operation.StoredOperation;
 import java.time.Duration;
 import java.util.List;
 import java.util.function.Consumer;

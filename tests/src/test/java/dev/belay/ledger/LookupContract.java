@@ -16,11 +16,11 @@ import dev.belay.OperationQuery;
 import dev.belay.OperationState;
 import dev.belay.Page;
 import dev.belay.internal.ledger.Guard;
-import dev.belay.internal.ledger.Intent;
 import dev.belay.internal.ledger.Lookup;
-import dev.belay.internal.ledger.StoredOperation;
-import dev.belay.internal.ledger.Surroundings;
-import dev.belay.internal.ledger.Telling;
+import dev.belay.internal.ledger.LookupResult;
+import dev.belay.internal.operation.Intent;
+import dev.belay.internal.operation.Reporting;
+import dev.belay.internal.operation.StoredOperation;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.EnumMap;
@@ -37,12 +37,12 @@ interface LookupContract extends LedgerFixture {
     default void aCallFindsTheUnreportedAndItsLatestEquals() {
         Consumer<Draft> other = d -> d.fingerprint = "other";
         Draft open = save(UNKNOWN, other);
-        Draft seenByA = save(SUCCEEDED, other.andThen(d -> d.telling = Telling.NOTHING.handedTo("a")));
-        Draft seenByZ = save(SUCCEEDED, other.andThen(d -> d.telling = Telling.NOTHING.handedTo("z")));
-        save(SUCCEEDED, other.andThen(d -> d.telling = Telling.NOTHING.handedTo("me")));
+        Draft seenByA = save(SUCCEEDED, other.andThen(d -> d.reporting = Reporting.NOTHING.handedTo("a")));
+        Draft seenByZ = save(SUCCEEDED, other.andThen(d -> d.reporting = Reporting.NOTHING.handedTo("z")));
+        save(SUCCEEDED, other.andThen(d -> d.reporting = Reporting.NOTHING.handedTo("me")));
         save(SUCCEEDED, other.andThen(Draft::reported));
         save(UNKNOWN, d -> d.scope = "elsewhere");
-        Consumer<Draft> mine = d -> d.telling = Telling.NOTHING.handedTo("me");
+        Consumer<Draft> mine = d -> d.reporting = Reporting.NOTHING.handedTo("me");
         Draft latestOfMine = save(SUCCEEDED, mine.andThen(d -> d.sequence = 11));
         save(SUCCEEDED, mine.andThen(d -> d.sequence = 10));
         Draft unreported = save(FAILED, d -> d.sequence = 9);
@@ -100,10 +100,11 @@ interface LookupContract extends LedgerFixture {
         save(FAILED, keyed.andThen(d -> d.fingerprint = "other"));
         Draft done = save(SUCCEEDED, keyed.andThen(d -> d.fingerprint = "other"));
         Map<OperationState, String> twins = new EnumMap<>(OperationState.class);
-        Stream.of(OperationState.values()).forEach(state -> twins.put(state, save(state, d -> d.twinKey = "twin").id));
-        save(SUCCEEDED, d -> d.reported().twinKey = "twin");
+        Stream.of(OperationState.values())
+                .forEach(state -> twins.put(state, save(state, d -> d.unnamedKey = "twin").id));
+        save(SUCCEEDED, d -> d.reported().unnamedKey = "twin");
 
-        Surroundings found = ledger().read(new Lookup("new", "me", "call", "key", "twin"));
+        LookupResult found = ledger().read(new Lookup("new", "me", "call", "key", "twin"));
 
         assertThat(found.guards()).extracting(Guard::name).containsExactly("new", "key", "twin");
         assertThat(ids(found.operations()))
@@ -225,7 +226,7 @@ interface LookupContract extends LedgerFixture {
     default void aSuccessIsListedOnceBeforeAndAfterItsTaskEnds() {
         Draft done = save(SUCCEEDED, d -> {
             d.by(Caller.conversation("c-2").withTenant("acme")).key = new Intent.Key("key", "R1");
-            d.telling = Telling.NOTHING.handedTo("task");
+            d.reporting = Reporting.NOTHING.handedTo("task");
         });
         OperationQuery all = OperationQuery.all();
         Runnable isFoundEveryWay = () -> {

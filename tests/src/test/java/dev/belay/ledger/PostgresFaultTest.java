@@ -10,12 +10,12 @@ import static org.assertj.core.api.Assertions.catchThrowable;
 
 import dev.belay.LedgerException;
 import dev.belay.LedgerOptions;
-import dev.belay.internal.ledger.Change;
 import dev.belay.internal.ledger.Guard;
 import dev.belay.internal.ledger.Ledger;
 import dev.belay.internal.ledger.Ledgers;
 import dev.belay.internal.ledger.Lookup;
 import dev.belay.internal.ledger.Sql;
+import dev.belay.internal.operation.Change;
 import dev.belay.support.Postgres;
 import dev.belay.support.TestDatabase;
 import java.io.IOException;

@@ -8,14 +8,14 @@ import static dev.belay.ledger.Draft.ids;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.belay.OperationQuery;
-import dev.belay.internal.ledger.Change;
 import dev.belay.internal.ledger.Guard;
-import dev.belay.internal.ledger.Intent;
 import dev.belay.internal.ledger.Ledger;
 import dev.belay.internal.ledger.Lookup;
-import dev.belay.internal.ledger.Payload;
-import dev.belay.internal.ledger.StoredOperation;
-import dev.belay.internal.ledger.Telling;
+import dev.belay.internal.operation.Change;
+import dev.belay.internal.operation.Intent;
+import dev.belay.internal.operation.Payload;
+import dev.belay.internal.operation.Reporting;
+import dev.belay.internal.operation.StoredOperation;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -41,8 +41,8 @@ interface UpkeepContract extends LedgerFixture {
         worker().markReported(Map.of(seen.id, SUCCEEDED, corrected.id, FAILED, earlier.id, SUCCEEDED, "gone", FAILED));
 
         assertThat(stored(seen).version()).isEqualTo(2);
-        assertThat(stored(seen).telling().reportedSequence()).isEqualTo(2);
-        assertThat(stored(seen).telling().reportedAt())
+        assertThat(stored(seen).reporting().reportedSequence()).isEqualTo(2);
+        assertThat(stored(seen).reporting().reportedAt())
                 .isBetween(before.minus(MINUTE), ledger().now().plus(MINUTE));
         assertThat(stored(corrected)).isEqualTo(corrected.at(1));
         assertThat(stored(earlier)).isEqualTo(earlier.at(1));
@@ -75,7 +75,7 @@ interface UpkeepContract extends LedgerFixture {
 
         assertThat(claimed).containsExactly(stored(orphan), stored(overdue));
         assertThat(stored(orphan).version()).isEqualTo(2);
-        assertThat(stored(orphan).agenda().dueAt()).isAfter(now.plus(hour).minus(MINUTE));
+        assertThat(stored(orphan).pendingWork().dueAt()).isAfter(now.plus(hour).minus(MINUTE));
         assertThat(ledger().claimDue(Set.of(), hour, hour, 9)).isEmpty();
         assertThat(ids(ledger().claimDue(Set.of("refund"), hour, hour, 9))).containsExactly(recent.id);
     }
@@ -113,7 +113,7 @@ interface UpkeepContract extends LedgerFixture {
         assertThat(tombstone.state()).isEqualTo(SUCCEEDED);
         assertThat(tombstone.payload()).isEqualTo(new Payload(null, null, null, null));
         assertThat(tombstone.intent().key()).isEqualTo(new Intent.Key("key", ""));
-        assertThat(tombstone.telling().reportedAt()).isNotNull();
+        assertThat(tombstone.reporting().reportedAt()).isNotNull();
         assertThat(ledger().history(keyed.id)).isEmpty();
         assertThat(ledger().read(new Lookup("new", "task", "call", "key", null)).operations())
                 .containsExactly(tombstone);
@@ -121,7 +121,7 @@ interface UpkeepContract extends LedgerFixture {
 
     @Test
     default void purgesASuccessWhoseTaskNeverEnded() {
-        Consumer<Draft> handed = d -> d.telling = Telling.NOTHING.handedTo("task");
+        Consumer<Draft> handed = d -> d.reporting = Reporting.NOTHING.handedTo("task");
         save(SUCCEEDED, handed);
         save(SUCCEEDED, handed.andThen(d -> d.key = new Intent.Key("key", "R1")));
 
@@ -131,7 +131,7 @@ interface UpkeepContract extends LedgerFixture {
 
     @Test
     default void aSuccessWhoseTaskNeverEndedStaysListedAndUnreportedUntilItIsPurged() {
-        Draft handed = save(SUCCEEDED, d -> d.telling = Telling.NOTHING.handedTo("abandoned"));
+        Draft handed = save(SUCCEEDED, d -> d.reporting = Reporting.NOTHING.handedTo("abandoned"));
         assertThat(ledger().shelveAbandoned(9)).isZero();
         pass(Duration.ofHours(2));
 

@@ -3,11 +3,11 @@ package dev.belay.simulation;
 import dev.belay.Effect;
 import dev.belay.OperationState;
 import dev.belay.Reconciliation;
-import dev.belay.internal.ledger.Agenda;
-import dev.belay.internal.ledger.Attempts;
-import dev.belay.internal.ledger.Decision;
 import dev.belay.internal.ledger.Lookup;
-import dev.belay.internal.ledger.StoredOperation;
+import dev.belay.internal.operation.ApprovalDecision;
+import dev.belay.internal.operation.Attempts;
+import dev.belay.internal.operation.PendingWork;
+import dev.belay.internal.operation.StoredOperation;
 import java.time.Duration;
 
 /** A fault put in on purpose, between the runtime and its ledger or tools, to show that the simulation notices. */
@@ -42,8 +42,9 @@ enum PlantedFault {
     /** What is stored in place of the row that the runtime meant. */
     StoredOperation corrupt(StoredOperation row) {
         Attempts attempts = row.attempts();
-        Decision decision = row.decision();
-        Agenda agenda = this == DEAD_LETTER_LOST ? row.agenda().withNoticeDue(false) : row.agenda();
+        ApprovalDecision decision = row.decision();
+        PendingWork pendingWork =
+                this == DEAD_LETTER_LOST ? row.pendingWork().withCallbackDue(false) : row.pendingWork();
         Duration year = Duration.ofDays(365);
         if (this == LAPSED_LEASE_TAKEN_AS_NOT_APPLIED && row.state() == OperationState.RUNNING) {
             attempts = attempts.noneApplied();
@@ -61,20 +62,20 @@ enum PlantedFault {
                     attempts.leaseClock());
         }
         if (this == GRANT_NEVER_EXPIRES && decision != null) {
-            decision = new Decision(
-                    decision.granted(), decision.by(), row.standing().since().plus(year));
+            decision = new ApprovalDecision(
+                    decision.granted(), decision.by(), row.status().since().plus(year));
         }
         return new StoredOperation(
                 row.intent(),
                 row.version(),
                 row.revision(),
                 row.tombstone(),
-                row.standing(),
+                row.status(),
                 attempts,
                 decision,
                 row.payload(),
-                row.telling(),
-                agenda);
+                row.reporting(),
+                pendingWork);
     }
 
     Reconciliation<String> misread(Reconciliation<String> answer) {

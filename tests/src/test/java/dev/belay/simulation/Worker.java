@@ -8,11 +8,11 @@ import dev.belay.LedgerSeam;
 import dev.belay.OperationState;
 import dev.belay.Reconciliation;
 import dev.belay.Timing;
-import dev.belay.internal.ledger.Change;
 import dev.belay.internal.ledger.Guard;
 import dev.belay.internal.ledger.Ledger;
 import dev.belay.internal.ledger.Lookup;
-import dev.belay.internal.ledger.Surroundings;
+import dev.belay.internal.ledger.LookupResult;
+import dev.belay.internal.operation.Change;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
 import java.lang.reflect.Proxy;
@@ -57,9 +57,7 @@ final class Worker implements Payments.Wire {
                 .time(world.time)
                 .random(world.random)
                 .executor(job -> {
-                    if (!alive) {
-                        throw new RejectedExecutionException("The worker is dead");
-                    }
+                    requireAlive();
                     if (world.isOutOfThreads()) {
                         world.trace("  no thread can be started");
                         throw new NoThread();
@@ -127,11 +125,11 @@ final class Worker implements Payments.Wire {
         };
     }
 
-    private Surroundings read(Lookup lookup) {
+    private LookupResult read(Lookup lookup) {
         lastLookup = lookup;
-        Surroundings found = world.ledger.read(lookup);
+        LookupResult found = world.ledger.read(lookup);
         world.maybeInterleave(this);
-        return new Surroundings(
+        return new LookupResult(
                 found.guards(),
                 found.operations().stream()
                         .filter(operation -> !world.planted.hides(operation, lookup))

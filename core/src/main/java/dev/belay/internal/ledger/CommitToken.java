@@ -1,5 +1,6 @@
 package dev.belay.internal.ledger;
 
+import dev.belay.internal.operation.StoredOperation;
 import java.security.SecureRandom;
 import java.util.HexFormat;
 import java.util.List;

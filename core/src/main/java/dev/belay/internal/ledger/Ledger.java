@@ -7,6 +7,10 @@ import dev.belay.LedgerException;
 import dev.belay.OperationQuery;
 import dev.belay.OperationState;
 import dev.belay.Page;
+import dev.belay.internal.operation.Change;
+import dev.belay.internal.operation.ClockOffset;
+import dev.belay.internal.operation.StoredOperation;
+import dev.belay.internal.operation.ToolTimings;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Collection;
@@ -21,7 +25,7 @@ public interface Ledger extends AutoCloseable {
     /** The time that all workers share, to the microsecond. It makes no round trip, and never throws. */
     Instant now();
 
-    Surroundings read(Lookup lookup);
+    LookupResult read(Lookup lookup);
 
     /** Tombstones are returned too. */
     Optional<StoredOperation> get(String id);
@@ -32,11 +36,19 @@ public interface Ledger extends AutoCloseable {
     /** Whether the conversation has a reported success with a higher sequence and another fingerprint. */
     boolean changedSince(String scope, long sequence, String fingerprint);
 
+    /** The same, for the time since this success was reported. */
+    default boolean changedSince(StoredOperation success) {
+        return changedSince(
+                success.intent().scope(),
+                success.reporting().reportedSequence(),
+                success.intent().fingerprint());
+    }
+
     /** The ids of the conversation's reported operations that needed approval, from this sequence on. */
     List<String> reportedRequests(String scope, long fromSequence);
 
     /**
-     * The other operations of this one's tool or dependency, in its conversation or with its twin key, that have not
+     * The other operations of this one's tool or dependency, in its conversation or with its unnamed key, that have not
      * failed and have changed state since it was recorded.
      */
     List<StoredOperation> activeSince(StoredOperation operation);
@@ -92,10 +104,10 @@ public interface Ledger extends AutoCloseable {
     int shelveAbandoned(int limit);
 
     /** Stores the terms of these tools, in place of any earlier ones. It writes nothing if they are the same. */
-    void declare(Map<String, Terms> byTool);
+    void declare(Map<String, ToolTimings> byTool);
 
     /** The latest terms of every tool that a worker has declared. */
-    Map<String, Terms> terms();
+    Map<String, ToolTimings> declaredTimings();
 
     /** The upkeep of the hashes by which calls are recognised. */
     StoredHashes hashes();

@@ -5,6 +5,8 @@ import dev.belay.Backlog;
 import dev.belay.OperationQuery;
 import dev.belay.OperationState;
 import dev.belay.Page;
+import dev.belay.internal.operation.Intent;
+import dev.belay.internal.operation.StoredOperation;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;

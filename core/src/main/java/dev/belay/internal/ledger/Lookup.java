@@ -9,11 +9,11 @@ import org.jspecify.annotations.Nullable;
  * @param task the asking task
  * @param fingerprint the call's fingerprint; null to read only what is unreported
  * @param key the hash of its operation key, if any
- * @param twinKey its twin key, if the conversation is unnamed
+ * @param unnamedKey its unnamed key, if the conversation is unnamed
  */
 public record Lookup(
         String scope,
         String task,
         @Nullable String fingerprint,
         @Nullable String key,
-        @Nullable String twinKey) {}
+        @Nullable String unnamedKey) {}

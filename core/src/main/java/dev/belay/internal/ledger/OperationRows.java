@@ -3,6 +3,16 @@ package dev.belay.internal.ledger;
 import dev.belay.Caller;
 import dev.belay.FailureClass;
 import dev.belay.OperationState;
+import dev.belay.internal.operation.ApprovalDecision;
+import dev.belay.internal.operation.Attempts;
+import dev.belay.internal.operation.Change;
+import dev.belay.internal.operation.ClockOffset;
+import dev.belay.internal.operation.Intent;
+import dev.belay.internal.operation.OperationStatus;
+import dev.belay.internal.operation.Payload;
+import dev.belay.internal.operation.PendingWork;
+import dev.belay.internal.operation.Reporting;
+import dev.belay.internal.operation.StoredOperation;
 import dev.belay.spi.ToolEffect;
 import java.sql.SQLException;
 import java.time.Instant;
@@ -72,7 +82,7 @@ final class OperationRows {
                 .number(intent.sequence())
                 .text(key == null ? null : key.hash())
                 .text(key == null ? null : key.label())
-                .text(intent.twinKey())
+                .text(intent.unnamedKey())
                 .text(intent.dependency())
                 .text(intent.owner())
                 .constant(intent.kind())
@@ -87,9 +97,9 @@ final class OperationRows {
 
     private static Sql withChanging(Sql sql, StoredOperation operation) {
         sql.number(operation.version()).number(operation.revision()).flag(operation.tombstone());
-        Standing standing = operation.standing();
-        sql.constant(standing.state()).time(standing.since()).constant(standing.failureClass());
-        sql.flag(standing.retryable()).time(standing.notBefore());
+        OperationStatus status = operation.status();
+        sql.constant(status.state()).time(status.since()).constant(status.failureClass());
+        sql.flag(status.retryable()).time(status.notBefore());
         Attempts attempts = operation.attempts();
         sql.number(attempts.count()).text(joined(attempts.inDoubt())).text(joined(attempts.inFlight()));
         sql.time(attempts.firstAt())
@@ -97,18 +107,18 @@ final class OperationRows {
                 .time(attempts.runUntil())
                 .time(attempts.leaseUntil());
         sql.text(ClockOffset.write(attempts.firstClock())).text(ClockOffset.write(attempts.leaseClock()));
-        Decision decision = operation.decision();
+        ApprovalDecision decision = operation.decision();
         if (decision == null) {
             sql.text(null).flag(false).time(null);
         } else {
             sql.text(decision.by()).flag(decision.granted()).time(decision.validUntil());
         }
-        Telling telling = operation.telling();
-        sql.text(telling.task()).text(telling.seenBy()).flag(telling.wasInDoubt());
-        sql.time(telling.reportedAt()).number(telling.reportedSequence());
-        Agenda agenda = operation.agenda();
-        sql.time(agenda.dueAt()).constant(agenda.request()).flag(agenda.noticeDue());
-        sql.number(agenda.rounds()).time(agenda.doubtSince());
+        Reporting reporting = operation.reporting();
+        sql.text(reporting.task()).text(reporting.seenBy()).flag(reporting.wasInDoubt());
+        sql.time(reporting.reportedAt()).number(reporting.reportedSequence());
+        PendingWork pendingWork = operation.pendingWork();
+        sql.time(pendingWork.dueAt()).constant(pendingWork.request()).flag(pendingWork.callbackDue());
+        sql.number(pendingWork.rounds()).time(pendingWork.doubtSince());
         return sql.text(operation.payload().output()).text(operation.payload().message());
     }
 
@@ -119,7 +129,7 @@ final class OperationRows {
         long version = row.number();
         int revision = row.count();
         boolean tombstone = row.flag();
-        Standing standing = new Standing(
+        OperationStatus status = new OperationStatus(
                 OperationState.valueOf(row.text()), row.time(), failureClass(row), row.flag(), row.timeOrNull());
         Attempts attempts = new Attempts(
                 row.count(),
@@ -131,13 +141,14 @@ final class OperationRows {
                 row.time(),
                 ClockOffset.read(row.textOrNull()),
                 ClockOffset.read(row.textOrNull()));
-        Decision decision = decision(row);
-        Telling telling = new Telling(row.textOrNull(), row.textOrNull(), row.flag(), row.timeOrNull(), row.number());
-        Agenda agenda = new Agenda(
-                row.timeOrNull(), Agenda.Request.valueOf(row.text()), row.flag(), row.count(), row.timeOrNull());
+        ApprovalDecision decision = decision(row);
+        Reporting reporting =
+                new Reporting(row.textOrNull(), row.textOrNull(), row.flag(), row.timeOrNull(), row.number());
+        PendingWork pendingWork = new PendingWork(
+                row.timeOrNull(), PendingWork.Request.valueOf(row.text()), row.flag(), row.count(), row.timeOrNull());
         Payload payload = new Payload(arguments, shownArguments, row.textOrNull(), row.textOrNull());
         return new StoredOperation(
-                intent, version, revision, tombstone, standing, attempts, decision, payload, telling, agenda);
+                intent, version, revision, tombstone, status, attempts, decision, payload, reporting, pendingWork);
     }
 
     private static Intent intent(Row row) throws SQLException {
@@ -182,11 +193,11 @@ final class OperationRows {
         return name == null ? null : FailureClass.valueOf(name);
     }
 
-    private static @Nullable Decision decision(Row row) throws SQLException {
+    private static @Nullable ApprovalDecision decision(Row row) throws SQLException {
         String by = row.textOrNull();
         boolean granted = row.flag();
         Instant validUntil = row.time();
-        return by == null ? null : new Decision(granted, by, validUntil);
+        return by == null ? null : new ApprovalDecision(granted, by, validUntil);
     }
 
     private static String joined(Set<Integer> numbers) {

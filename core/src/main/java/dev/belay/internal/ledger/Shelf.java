@@ -1,6 +1,8 @@
 package dev.belay.internal.ledger;
 
 import dev.belay.OperationState;
+import dev.belay.internal.operation.Reporting;
+import dev.belay.internal.operation.StoredOperation;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.time.Instant;
@@ -29,9 +31,9 @@ record Shelf(OperationState state, boolean inHand) {
             .toList();
 
     static boolean isInHand(StoredOperation operation) {
-        Telling telling = operation.telling();
+        Reporting reporting = operation.reporting();
         return operation.state() == OperationState.SUCCEEDED
-                ? telling.seenBy() != null && telling.reportedAt() == null
+                ? reporting.seenBy() != null && reporting.reportedAt() == null
                 : operation.state() == OperationState.RUNNING;
     }
 

@@ -6,6 +6,11 @@ import dev.belay.HistoryEntry;
 import dev.belay.OperationQuery;
 import dev.belay.OperationState;
 import dev.belay.Page;
+import dev.belay.internal.operation.Change;
+import dev.belay.internal.operation.ClockOffset;
+import dev.belay.internal.operation.Intent;
+import dev.belay.internal.operation.StoredOperation;
+import dev.belay.internal.operation.ToolTimings;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.time.Instant;
@@ -70,8 +75,8 @@ final class SqlLedger implements Ledger {
     }
 
     @Override
-    public Surroundings read(Lookup lookup) {
-        return SurroundingsQuery.run(dialect, lookup);
+    public LookupResult read(Lookup lookup) {
+        return LookupQuery.run(dialect, lookup);
     }
 
     @Override
@@ -102,8 +107,8 @@ final class SqlLedger implements Ledger {
         Sql query = Sql.of(ACTIVE_SINCE)
                 .text(intent.scope())
                 .text(intent.scope())
-                .text(intent.twinKey())
-                .text(intent.twinKey())
+                .text(intent.unnamedKey())
+                .text(intent.unnamedKey())
                 .time(intent.createdAt())
                 .text(intent.id())
                 .text(intent.tool())
@@ -171,12 +176,12 @@ final class SqlLedger implements Ledger {
                 was.version() + 1,
                 was.revision(),
                 was.tombstone(),
-                was.standing(),
+                was.status(),
                 was.attempts(),
                 was.decision(),
                 was.payload(),
-                was.telling(),
-                was.agenda().due(until));
+                was.reporting(),
+                was.pendingWork().due(until));
     }
 
     @Override
@@ -215,15 +220,15 @@ final class SqlLedger implements Ledger {
     }
 
     @Override
-    public void declare(Map<String, Terms> byTool) {
-        if (!byTool.isEmpty() && !terms().entrySet().containsAll(byTool.entrySet())) {
-            repeatably(transaction -> transaction.updateAll(TermRows.write(byTool)));
+    public void declare(Map<String, ToolTimings> byTool) {
+        if (!byTool.isEmpty() && !declaredTimings().entrySet().containsAll(byTool.entrySet())) {
+            repeatably(transaction -> transaction.updateAll(TimingRows.write(byTool)));
         }
     }
 
     @Override
-    public Map<String, Terms> terms() {
-        return dialect.survey(Sql.of(TermRows.SELECT), TermRows::read).stream()
+    public Map<String, ToolTimings> declaredTimings() {
+        return dialect.survey(Sql.of(TimingRows.SELECT), TimingRows::read).stream()
                 .collect(Collectors.toMap(Map.Entry::getKey, Map.Entry::getValue));
     }
 

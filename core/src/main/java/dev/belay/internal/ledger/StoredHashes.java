@@ -1,6 +1,8 @@
 package dev.belay.internal.ledger;
 
 import dev.belay.LedgerException;
+import dev.belay.internal.operation.Change;
+import dev.belay.internal.operation.StoredOperation;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Objects;
@@ -13,7 +15,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Keys and erases the fingerprints, key hashes and twin keys that are already stored, and the guards named after them. A
+ * Keys and erases the fingerprints, key hashes and unnamed keys that are already stored, and the guards named after them. A
  * plain hash has 64 hex digits, a keyed one has 43 characters, and an erased one is its operation's id. Thread-safe.
  */
 public final class StoredHashes {
@@ -123,11 +125,11 @@ public final class StoredHashes {
         writeAll(List.of(Sql.of("UPDATE {schema}.belay_ledger SET all_keyed = TRUE WHERE id = 1")));
     }
 
-    /** The deferred operations with this twin key, which {@link Ledger#read} leaves out. */
-    public List<StoredOperation> deferredTwins(String twinKey) {
+    /** The deferred operations with this unnamed key, which {@link Ledger#read} leaves out. */
+    public List<StoredOperation> deferredWithUnnamedKey(String unnamedKey) {
         Sql query = Sql.of(OperationRows.SELECT
                 + "{using belay_twins} WHERE twin_key = ? AND reported_at IS NULL AND state = 'DEFERRED'");
-        return dialect.lookUp(query.text(twinKey), OperationRows::read);
+        return dialect.lookUp(query.text(unnamedKey), OperationRows::read);
     }
 
     /**
@@ -146,7 +148,7 @@ public final class StoredHashes {
         List<String> guards = operations.stream()
                 .map(StoredOperation::intent)
                 .flatMap(intent ->
-                        Stream.of(intent.key() == null ? null : intent.key().hash(), intent.twinKey()))
+                        Stream.of(intent.key() == null ? null : intent.key().hash(), intent.unnamedKey()))
                 .filter(Objects::nonNull)
                 .distinct()
                 .toList();

@@ -1,6 +1,8 @@
 package dev.belay.internal.ledger;
 
 import dev.belay.OperationState;
+import dev.belay.internal.operation.Change;
+import dev.belay.internal.operation.StoredOperation;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Comparator;

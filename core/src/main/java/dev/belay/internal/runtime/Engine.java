@@ -4,20 +4,27 @@ import dev.belay.BackgroundHealth;
 import dev.belay.BelayListener;
 import dev.belay.Budget;
 import dev.belay.Caller;
-import dev.belay.ContextCarrier;
 import dev.belay.DependencyHealth;
-import dev.belay.InputLimits;
 import dev.belay.Operations;
-import dev.belay.Policy;
-import dev.belay.Task;
 import dev.belay.Timing;
-import dev.belay.internal.Hashes;
 import dev.belay.internal.admission.Admission;
 import dev.belay.internal.arguments.Binders;
+import dev.belay.internal.attempt.ActiveCalls;
+import dev.belay.internal.attempt.AttemptRunner;
+import dev.belay.internal.concurrent.SystemTime;
+import dev.belay.internal.concurrent.Threads;
 import dev.belay.internal.failure.Classifiers;
 import dev.belay.internal.ledger.Ledger;
 import dev.belay.internal.metrics.CachedBacklog;
 import dev.belay.internal.metrics.Metrics;
+import dev.belay.internal.settings.Settings;
+import dev.belay.internal.task.ModelCalls;
+import dev.belay.internal.task.Tasks;
+import dev.belay.internal.task.ToolCalls;
+import dev.belay.internal.tool.ToolAccess;
+import dev.belay.internal.tool.ToolRegistry;
+import dev.belay.internal.tracing.ArgumentHashes;
+import dev.belay.internal.tracing.Trace;
 import dev.belay.spi.Meters;
 import dev.belay.spi.TimeSource;
 import dev.belay.spi.ToolDefinition;
@@ -28,49 +35,29 @@ import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
-import java.util.UUID;
 import java.util.concurrent.ThreadLocalRandom;
-import java.util.concurrent.atomic.AtomicLong;
-import java.util.function.Function;
 import java.util.random.RandomGenerator;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Wires the runtime's parts together, and starts and stops them. */
+/** Wires the runtime's parts together, and starts and stops them. No other class knows it. */
 public final class Engine {
-    final TimeSource time;
-    final RandomGenerator random;
-    final Threads threads;
-    final Trace trace;
-    final ArgumentHashes hashes;
-    final Registry registry;
-    final Classifiers classifiers;
-    final Admission admission;
-    final Access access;
-    final HungCalls hung;
-    final Policy modelPolicy;
-    final InputLimits inputLimits;
-    final List<ContextCarrier> carriers;
-    final ActiveCalls calls = new ActiveCalls();
+    private final ActiveCalls calls = new ActiveCalls();
+    private final Deque<Runnable> resources;
+    private final Duration drain;
+    private final Budget budget;
+    private final Threads threads;
+    private final ToolRegistry tools;
+    private final Admission admission;
+    private final Tasks tasks;
 
     /** Null without a ledger, and then no tool has side effects. */
-    final @Nullable Durable durable;
-
-    private final Budget budget;
-    private final Duration drain;
-    private final Deque<Runnable> resources;
-    private final String instance = Hashes.brief(UUID.randomUUID().toString());
-    private final AtomicLong tokens = new AtomicLong();
+    private final @Nullable LedgerRuntime durable;
 
     public static Engine start(Settings settings) {
         Deque<Runnable> resources = new ArrayDeque<>();
         try {
-            Engine engine = new Engine(settings, resources);
-            if (engine.durable != null) {
-                engine.durable.start();
-            }
-            return engine;
-        } catch (RuntimeException e) {
+            return new Engine(settings, resources);
+        } catch (RuntimeException | Error e) {
             resources.forEach(Runnable::run);
             throw e;
         }
@@ -79,27 +66,15 @@ public final class Engine {
     private Engine(Settings settings, Deque<Runnable> resources) {
         this.resources = resources;
         budget = settings.budget;
-        drain = settings.timing(Timing.DRAIN);
-        modelPolicy = settings.modelPolicy;
-        inputLimits = settings.inputLimits;
-        carriers = List.copyOf(settings.carriers);
-        hung = new HungCalls(settings.maxHungCalls);
-        access = new Access(settings.authorizer);
-        random = threadSafe(settings.random);
+        drain = settings.timings().get(Timing.DRAIN);
+        RandomGenerator random = threadSafe(settings.random);
         threads = new Threads(settings.executor);
         resources.push(threads::close);
-        if (settings.time == null) {
-            SystemTime system = new SystemTime();
-            resources.push(system::close);
-            time = system;
-        } else {
-            time = settings.time;
-        }
+        TimeSource time = settings.time != null ? settings.time : systemTime();
         Binders binders = new Binders(settings.inputLimits, settings.validator);
         resources.push(binders::close);
         // The tools are checked first, so that a wrong one leaves no new ledger behind.
-        registry = new Registry(settings, binders, time.withZone(ZoneOffset.UTC));
-        classifiers = new Classifiers(settings.classifiers, settings.toolClassifiers, settings.dependencyClassifiers);
+        tools = new ToolRegistry(settings, binders, time.withZone(ZoneOffset.UTC));
         Ledger ledger = settings.ledger == null ? null : settings.ledger.apply(time);
         if (ledger != null) {
             resources.push(ledger::close);
@@ -107,22 +82,62 @@ public final class Engine {
         admission = Admission.open(
                 new Admission.Settings(settings.breaker, settings.breakers, settings.limits), ledger, time, random);
         resources.push(admission::close);
+
+        ArgumentHashes hashes = new ArgumentHashes(settings.argumentHashKey);
+        Trace trace = Trace.root(settings.tracing, hashes, listeners(settings, ledger, time));
+        Classifiers classifiers =
+                new Classifiers(settings.classifiers, settings.toolClassifiers, settings.dependencyClassifiers);
+        AttemptRunner runner =
+                new AttemptRunner(time, random, threads, admission, classifiers, calls, settings.maxHungCalls);
+        ToolAccess access = new ToolAccess(settings.authorizer);
+        durable = ledger == null
+                ? null
+                : new LedgerRuntime(
+                        settings, ledger, tools, runner, access, trace, hashes, time, random, threads, calls::isClosed);
+        ToolCalls toolCalls = new ToolCalls(
+                tools,
+                runner,
+                access,
+                time,
+                durable == null ? null : durable.sideEffects,
+                durable == null ? null : durable.controlTools);
+        tasks = new Tasks(
+                tools,
+                toolCalls,
+                new ModelCalls(runner, settings.modelPolicy, time),
+                durable == null ? null : durable.reports,
+                time,
+                threads,
+                trace,
+                settings.inputLimits,
+                settings.carriers);
+        if (durable != null) {
+            resources.push(durable::stop);
+            durable.start();
+        }
+    }
+
+    private TimeSource systemTime() {
+        SystemTime system = new SystemTime();
+        resources.push(system::close);
+        return system;
+    }
+
+    private List<BelayListener> listeners(Settings settings, @Nullable Ledger ledger, TimeSource time) {
         List<BelayListener> listeners = new ArrayList<>(settings.listeners);
         CachedBacklog backlog = ledger == null
                 ? null
                 : new CachedBacklog(() -> new CachedBacklog.Reading(ledger.backlog(null), ledger.now()), time, threads);
         for (Meters meters : settings.meters) {
-            Metrics metrics = new Metrics(meters, registry.names(), admission::health);
+            Metrics metrics = new Metrics(meters, tools.names(), admission::health);
             resources.push(metrics::close);
-            registry.dependencies().forEach(metrics::watchBreaker);
+            tools.dependencies().forEach(metrics::watchBreaker);
             if (backlog != null) {
                 metrics.watchBacklog(backlog);
             }
             listeners.add(metrics);
         }
-        hashes = new ArgumentHashes(settings.argumentHashKey);
-        trace = Trace.root(settings.tracing, hashes, new Events(listeners));
-        durable = ledger == null ? null : new Durable(this, ledger, settings);
+        return listeners;
     }
 
     private static RandomGenerator threadSafe(@Nullable RandomGenerator random) {
@@ -143,25 +158,7 @@ public final class Engine {
     }
 
     public AgentTask openTask(Caller caller, Budget budget) {
-        return new RunningTask(this, caller, budget);
-    }
-
-    public <T extends @Nullable Object> T run(Caller caller, Budget budget, Function<? super Task, T> work) {
-        RunningTask task = new RunningTask(this, caller, budget);
-        try {
-            T value = work.apply(task);
-            task.close(true);
-            return value;
-        } finally {
-            task.cancel();
-        }
-    }
-
-    public List<BackgroundHealth> backgroundHealth() {
-        return durable == null
-                ? List.of()
-                : Stream.concat(durable.leases.health().stream(), durable.recovery.health().stream())
-                        .toList();
+        return tasks.open(caller, budget);
     }
 
     public Budget budget() {
@@ -169,28 +166,23 @@ public final class Engine {
     }
 
     public Operations operations() {
-        return new OperatorDesk(this, durable(), null, null);
+        if (durable == null) {
+            throw new IllegalStateException(
+                    "Operations live in a ledger, and this Belay has none. Add ledger(...) to its builder.");
+        }
+        return durable.operations;
     }
 
     public List<ToolDefinition> definitions() {
-        return registry.definitions();
+        return tools.definitions();
     }
 
     public List<DependencyHealth> health() {
         return admission.health();
     }
 
-    Durable durable() {
-        if (durable == null) {
-            throw new IllegalStateException(
-                    "Operations live in a ledger, and this Belay has none. Add ledger(...) to its builder.");
-        }
-        return durable;
-    }
-
-    /** A name for a task or a run that no other worker can have. */
-    String newToken() {
-        return instance + "/" + tokens.incrementAndGet();
+    public List<BackgroundHealth> backgroundHealth() {
+        return durable == null ? List.of() : durable.health();
     }
 
     public void close() {
@@ -198,20 +190,17 @@ public final class Engine {
             return;
         }
         if (durable != null) {
-            durable.recovery.stop();
+            durable.stopRecovery();
         }
         Threads.awaitQuietly(this::isIdle, drain);
         calls.cancelAll();
         threads.close();
         // Cancelled calls and interrupted tools get a moment to record where they stand.
-        Threads.awaitQuietly(this::isIdle, Threads.LAST_WORDS);
-        if (durable != null) {
-            durable.leases.stop();
-        }
+        Threads.awaitQuietly(this::isIdle, Threads.SHUTDOWN_GRACE);
         resources.forEach(Runnable::run);
     }
 
     private boolean isIdle() {
-        return calls.isEmpty() && (durable == null || durable.leases.isIdle());
+        return calls.isEmpty() && (durable == null || durable.isIdle());
     }
 }

@@ -1,4 +1,4 @@
-/** Takes each call through the stations, whoever made it: a model, a program, an operator or recovery. Not API. */
+/** Wires the other packages together, and starts and stops them. Not API. */
 @NullMarked
 package dev.belay.internal.runtime;
 

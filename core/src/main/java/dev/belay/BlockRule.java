@@ -1,0 +1,37 @@
+package dev.belay;
+
+/** The rule that blocked a call or an operator's action. A later release may add constants. */
+public enum BlockRule {
+    /** An operation of the same tool or dependency is in doubt, and the call may be that one in other words. */
+    RELATED_IN_DOUBT,
+    /** Such an operation is running, for someone else or after the task was told "unknown" of it. */
+    RELATED_RUNNING,
+    /** Such an operation has been approved or retried, or is with an approver who may decide by rule. */
+    RELATED_ABOUT_TO_RUN,
+    /** Such an operation awaits approval from an earlier task, and this task has not looked at it. */
+    RELATED_AWAITS_APPROVAL,
+    /** Such an operation has succeeded, and the task has not been told. */
+    RELATED_SUCCESS_UNSEEN,
+    /** A doubt turned out to be a success after the model had written this call. */
+    CONFIRMED_IN_THIS_REPLY,
+    /** One of the task's side effects is unknown, and another tool could do the same thing. */
+    TASK_HAS_DOUBT,
+    /** The conversation has an operation in doubt that the task has not checked. */
+    DOUBT_UNCHECKED,
+    /** One of the task's side effects was denied or declined, or met an open circuit. */
+    TASK_WAS_REFUSED,
+    /** One of the task's side effects awaits approval, and this one would need none. */
+    TASK_AWAITS_APPROVAL,
+    /** The operation key belongs to an operation with other arguments, which may have been applied. */
+    KEY_MISMATCH,
+    /** The operation key belongs to another principal. */
+    KEY_TAKEN,
+    /** The caller may not use the tool now, and an earlier operation may have been applied. */
+    ACCESS_DENIED,
+    /** Another operation may have done the same; see {@link Operations#despite}. */
+    POSSIBLY_REDONE,
+    /** The operation has changed since the operator read it. */
+    CHANGED_SINCE_READ,
+    /** The action cannot be taken on this operation as it stands. The message says why. */
+    NOT_ALLOWED
+}

@@ -1,0 +1,29 @@
+package dev.belay.internal.attempt;
+
+import dev.belay.Attempt;
+import java.util.function.Function;
+import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Application code to run under a deadline.
+ *
+ * @param accept reads what the body returned, on the body's thread
+ * @param harmless whether it may be interrupted on cancellation. A write is left to finish within its deadline, because
+ *     interrupting it would only turn a known result into a doubt.
+ * @param mask hides the secrets that the text of a rejection may quote
+ */
+public record Job(
+        Body body, Function<@Nullable Object, AttemptResult> accept, boolean harmless, UnaryOperator<String> mask) {
+
+    /** A job whose result needs no validation. */
+    public static Job harmless(Body body) {
+        return new Job(body, value -> AttemptResult.Returned.valid(value, null), true, UnaryOperator.identity());
+    }
+
+    /** The code itself. */
+    public interface Body {
+        @Nullable
+        Object run(Attempt attempt) throws Exception;
+    }
+}

@@ -1,0 +1,113 @@
+package dev.belay.internal.execution;
+
+import dev.belay.Approver;
+import dev.belay.Operation;
+import dev.belay.OperationState;
+import dev.belay.internal.Primitives;
+import dev.belay.internal.arguments.Arguments;
+import dev.belay.internal.arguments.ToolBinder;
+import dev.belay.internal.attempt.AttemptResult;
+import dev.belay.internal.attempt.AttemptRunner;
+import dev.belay.internal.attempt.CallContext;
+import dev.belay.internal.operation.OperationEvent;
+import dev.belay.internal.operation.StoredOperation;
+import dev.belay.internal.store.OperationStore;
+import dev.belay.internal.store.OperationViews;
+import dev.belay.internal.store.StoredValues;
+import dev.belay.internal.tool.RegisteredTool;
+import java.util.List;
+import java.util.NoSuchElementException;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Offers requests for approval to the application's {@link Approver}, and records what it decides. Thread-safe. */
+public final class Approvals {
+    /** The name under which the approver's slow and hung calls are counted. */
+    public static final String APPROVER = "the approver";
+
+    private static final Logger LOG = LoggerFactory.getLogger(Approvals.class);
+
+    private final @Nullable Approver approver;
+    private final AttemptRunner runner;
+    private final OperationStore store;
+    private final StoredValues values;
+    private final OperationViews views;
+
+    public Approvals(
+            @Nullable Approver approver,
+            AttemptRunner runner,
+            OperationStore store,
+            StoredValues values,
+            OperationViews views) {
+        this.approver = approver;
+        this.runner = runner;
+        this.store = store;
+        this.values = values;
+        this.views = views;
+    }
+
+    boolean hasApprover() {
+        return approver != null;
+    }
+
+    public static boolean isOfferDue(StoredOperation operation) {
+        return operation.state() == OperationState.AWAITING_APPROVAL
+                && operation.pendingWork().callbackDue();
+    }
+
+    /** Returns the operation as it then stands. If the approver fails, the offer stays due, and recovery makes it again. */
+    StoredOperation offer(CallContext call, RegisteredTool tool, StoredOperation operation) {
+        List<OperationEvent> events =
+                ask(call, tool, operation).map(Approvals::events).orElse(List.of());
+        // A person may have decided while the approver was thinking.
+        return store.update(
+                store.get(operation.id()).orElse(operation),
+                current -> current.revision() == operation.revision() ? events : List.of());
+    }
+
+    private static List<OperationEvent> events(Approver.Answer answer) {
+        if (answer.kind() == Approver.Answer.Kind.APPROVE) {
+            return List.of(new OperationEvent.Approved(answer.by(), ""), new OperationEvent.WorkTakenOn());
+        }
+        return List.of(
+                answer.kind() == Approver.Answer.Kind.DECLINE
+                        ? new OperationEvent.Declined(answer.by(), "")
+                        : new OperationEvent.CallbackDelivered());
+    }
+
+    private Optional<Approver.Answer> ask(CallContext call, RegisteredTool tool, StoredOperation operation) {
+        Approver callback = approver;
+        if (callback == null) {
+            return Optional.of(Approver.Answer.leaveToAPerson());
+        }
+        AttemptResult result = runner.runCallback(
+                call,
+                APPROVER,
+                operation.id(),
+                attempt -> callback.review(
+                        new Request(views.forOperator(operation), tool.binder(), values.arguments(operation, tool))));
+        if (result instanceof AttemptResult.Returned returned && returned.value() instanceof Approver.Answer answer) {
+            return Optional.of(answer);
+        }
+        LOG.warn("The approver gave no answer on operation {}, and will be asked again", operation.id());
+        return Optional.empty();
+    }
+
+    private record Request(Operation operation, ToolBinder binder, Arguments arguments) implements Approver.Request {
+        @Override
+        public <T> T argument(String name, Class<T> type) {
+            Object value = binder.valueOf(arguments, name);
+            if (value == null) {
+                throw new NoSuchElementException("The call has no value for '" + name + "'");
+            }
+            return Primitives.boxed(type).cast(value);
+        }
+
+        @Override
+        public String toString() {
+            return operation.toString();
+        }
+    }
+}

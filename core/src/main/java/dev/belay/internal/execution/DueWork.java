@@ -1,0 +1,111 @@
+package dev.belay.internal.execution;
+
+import dev.belay.OperationState;
+import dev.belay.Outcome;
+import dev.belay.internal.attempt.AttemptRunner;
+import dev.belay.internal.attempt.CallContext;
+import dev.belay.internal.operation.Moment;
+import dev.belay.internal.operation.OperationEvent;
+import dev.belay.internal.operation.PendingWork;
+import dev.belay.internal.operation.ReplayRules;
+import dev.belay.internal.operation.StoredOperation;
+import dev.belay.internal.store.OperationStore;
+import dev.belay.internal.store.OperationViews;
+import dev.belay.internal.tool.RegisteredTool;
+import dev.belay.internal.tracing.Trace;
+import dev.belay.spi.Tracing;
+import java.util.Optional;
+
+/**
+ * Does what is due for an operation outside any task: what an operator asked for, or what could settle its doubt.
+ * Thread-safe.
+ */
+public final class DueWork {
+    private final AttemptRunner runner;
+    private final OperationStore store;
+    private final OperationViews views;
+    private final Reconciler reconciler;
+    private final Approvals approvals;
+    private final OperationExecutor executor;
+    private final Trace root;
+
+    /** How the work left its operation. */
+    public record Done(StoredOperation operation, Outcome outcome) {}
+
+    public DueWork(
+            AttemptRunner runner,
+            OperationStore store,
+            OperationViews views,
+            Reconciler reconciler,
+            Approvals approvals,
+            OperationExecutor executor,
+            Trace root) {
+        this.runner = runner;
+        this.store = store;
+        this.views = views;
+        this.reconciler = reconciler;
+        this.approvals = approvals;
+        this.executor = executor;
+        this.root = root;
+    }
+
+    public Done perform(RegisteredTool tool, StoredOperation operation) {
+        Tracing.Kind kind =
+                operation.state() == OperationState.AWAITING_APPROVAL ? Tracing.Kind.APPROVAL : Tracing.Kind.RECOVERY;
+        boolean due = operation.pendingWork().request() != PendingWork.Request.NONE
+                || Approvals.isOfferDue(operation)
+                || operation.state().isInDoubt();
+        try (Trace trace = due ? root.start(kind, tool.name()) : root;
+                CallContext call = runner.open(tool.callee(), operation.intent().caller(), null, trace)) {
+            trace.concerns(operation.intent());
+            // A worker that is shutting down leaves the work to the next, and does not fail it as cancelled.
+            Done done = due && !call.isCancelled() ? perform(call, tool, operation) : asItStands(call, operation);
+            trace.endedOutsideATask(tool.name(), done.outcome(), call.elapsed());
+            return done;
+        }
+    }
+
+    private Done perform(CallContext call, RegisteredTool tool, StoredOperation due) {
+        PendingWork.Request request = due.pendingWork().request();
+        OperationEvent requestDone = new OperationEvent.WorkDone(request);
+        if (!tool.canBind(due)) {
+            return asItStands(call, store.update(due, new OperationEvent.ToolChanged(), requestDone));
+        }
+        StoredOperation operation = Approvals.isOfferDue(due) ? approvals.offer(call, tool, due) : due;
+        if (operation.state().isInDoubt()) {
+            operation = reconciler.reconcile(call, tool, operation);
+        }
+        Optional<OperationExecutor.Execution> run = isToRun(operation, request)
+                ? executor.execute(call, tool, operation, tool.maxAttempts(), null, dispatched -> {})
+                : Optional.empty();
+        StoredOperation ran = run.map(OperationExecutor.Execution::operation).orElse(operation);
+        // A request that had to ask for approval again has been answered by that.
+        boolean stillOpen = request != PendingWork.Request.NONE && ran.state() != OperationState.AWAITING_APPROVAL;
+        StoredOperation last = stillOpen ? store.update(ran, requestDone) : ran;
+        return run.isPresent() && last.state() == ran.state()
+                ? new Done(last, call.finish(run.get().outcome()))
+                : asItStands(call, last);
+    }
+
+    private Done asItStands(CallContext call, StoredOperation operation) {
+        return new Done(operation, call.finish(views.shownTo(call.caller(), operation)));
+    }
+
+    private boolean isToRun(StoredOperation operation, PendingWork.Request request) {
+        return switch (operation.state()) {
+            case AWAITING_APPROVAL -> operation.decision() != null;
+            case DEFERRED, NEEDS_REVIEW -> request == PendingWork.Request.RUN;
+            case UNKNOWN ->
+                request == PendingWork.Request.RUN || (request == PendingWork.Request.NONE && isReplayDue(operation));
+            case RUNNING, SUCCEEDED, FAILED -> false;
+        };
+    }
+
+    /** A cancelled task's attempt is given its time before it is sent again. */
+    private boolean isReplayDue(StoredOperation operation) {
+        Moment now = store.now();
+        boolean stillTrying = operation.awaitsThread(now.wall())
+                && now.wall().isBefore(operation.attempts().runUntil());
+        return !stillTrying && ReplayRules.replayCanSettle(operation, now);
+    }
+}

@@ -1,0 +1,128 @@
+package dev.belay.internal.execution;
+
+import dev.belay.BelayEvent;
+import dev.belay.Effect;
+import dev.belay.OperationState;
+import dev.belay.Reconciliation;
+import dev.belay.internal.admission.Admission;
+import dev.belay.internal.arguments.Arguments;
+import dev.belay.internal.attempt.AttemptRefused;
+import dev.belay.internal.attempt.AttemptResult;
+import dev.belay.internal.attempt.AttemptRunner;
+import dev.belay.internal.attempt.CallContext;
+import dev.belay.internal.attempt.Job;
+import dev.belay.internal.operation.OperationEvent;
+import dev.belay.internal.operation.PendingWork;
+import dev.belay.internal.operation.ReplayRules;
+import dev.belay.internal.operation.StoredOperation;
+import dev.belay.internal.store.DelayedWrites;
+import dev.belay.internal.store.OperationStore;
+import dev.belay.internal.store.StoredValues;
+import dev.belay.internal.tool.RegisteredTool;
+import dev.belay.spi.ExceptionLog;
+import dev.belay.spi.Invoker;
+import java.util.List;
+import java.util.Objects;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Asks a tool's {@code @Reconciles} method what became of an operation, and records the answer. Thread-safe. */
+public final class Reconciler {
+    private static final Logger LOG = LoggerFactory.getLogger(Reconciler.class);
+
+    private final AttemptRunner runner;
+    private final OperationStore store;
+    private final StoredValues values;
+    private final DelayedWrites delayed;
+
+    public Reconciler(AttemptRunner runner, OperationStore store, StoredValues values, DelayedWrites delayed) {
+        this.runner = runner;
+        this.store = store;
+        this.values = values;
+        this.delayed = delayed;
+    }
+
+    /** Returns the operation as it then stands; unchanged if it has no doubt, or there is no way to ask. */
+    public StoredOperation reconcile(CallContext call, RegisteredTool tool, StoredOperation operation) {
+        Invoker method = tool.definition().reconciler().orElse(null);
+        if (method == null || !operation.hasDoubt() || operation.state().isSettled()) {
+            return operation;
+        }
+        try {
+            return ask(call, tool, method, operation);
+        } catch (AttemptRefused notNow) {
+            return operation;
+        }
+    }
+
+    private StoredOperation ask(CallContext call, RegisteredTool tool, Invoker method, StoredOperation operation)
+            throws AttemptRefused {
+        AttemptRefused.throwIfAny(call.refusal());
+        Arguments arguments = values.arguments(operation, tool);
+        Admission.Permit permit = runner.admit(call, true, 0);
+        // Judged before asking too: an attempt that ends while the reconciler looks may have landed after it looked.
+        boolean quietBefore = noAttemptCanSend(operation);
+        AtomicReference<Effect> answer = new AtomicReference<>(Effect.UNKNOWN);
+        Job job = new Job(
+                attempt -> method.invoke(arguments.values(), attempt),
+                value -> accept(value, answer, tool, call),
+                true,
+                UnaryOperator.identity());
+        AttemptResult result =
+                runner.run(call, runner.prepare(call, job, operation.attempts().count(), operation.id()), permit);
+        Effect found = result instanceof AttemptResult.Returned ? Objects.requireNonNull(answer.get()) : Effect.UNKNOWN;
+        call.emit(() -> new BelayEvent.Reconciled(tool.name(), operation.id(), found));
+
+        if (result instanceof AttemptResult.Returned returned && found == Effect.APPLIED) {
+            call.returned(returned.value());
+            return store.update(
+                    operation,
+                    new OperationEvent.FoundApplied(
+                            AttemptEvents.success(returned, operation.id(), values, call.taskId())));
+        }
+        if (result instanceof AttemptResult.Failed failed && failed.error() != null) {
+            ExceptionLog.warn(
+                    LOG, "The reconciler of " + tool.name() + " threw for operation " + operation.id(), failed.error());
+        }
+        return store.update(operation, current -> {
+            boolean noNewAttempt =
+                    current.attempts().count() == operation.attempts().count();
+            if (found == Effect.NOT_APPLIED && quietBefore && noNewAttempt && noAttemptCanSend(current)) {
+                return List.of(new OperationEvent.FoundNeverApplied());
+            }
+            // A review can last for weeks, and routine checks would bury its history.
+            boolean routine = current.state() == OperationState.NEEDS_REVIEW
+                    && operation.pendingWork().request() == PendingWork.Request.NONE;
+            return routine ? List.of() : List.of(new OperationEvent.FoundNothing(describe(result, found)));
+        });
+    }
+
+    /** This worker knows of its own threads, whatever their leases say. */
+    private boolean noAttemptCanSend(StoredOperation operation) {
+        return ReplayRules.noAttemptCanSend(operation, store.timingsOf(operation), store.now())
+                && !delayed.awaitsAttempt(operation.id());
+    }
+
+    private static AttemptResult accept(
+            @Nullable Object value, AtomicReference<Effect> answer, RegisteredTool tool, CallContext call) {
+        if (value instanceof Reconciliation<?> reconciliation) {
+            answer.set(reconciliation.effect());
+            if (reconciliation.effect() == Effect.APPLIED) {
+                return tool.accept(reconciliation.result().orElse(null), call.trace());
+            }
+        }
+        return AttemptResult.Returned.valid(null, null);
+    }
+
+    private static String describe(AttemptResult result, Effect found) {
+        if (result instanceof AttemptResult.Failed failed) {
+            return "The reconciler gave no answer: " + failed.failure().failureClass();
+        }
+        return found == Effect.NOT_APPLIED
+                ? "The reconciler found it never applied, but an attempt may still be running"
+                : "The reconciler has not seen it yet";
+    }
+}

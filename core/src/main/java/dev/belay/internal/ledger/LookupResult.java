@@ -1,0 +1,24 @@
+package dev.belay.internal.ledger;
+
+import dev.belay.internal.operation.StoredOperation;
+import java.util.List;
+
+/**
+ * The operations that bear on a call, read no earlier than the guards. Its size follows what is open, not the length of
+ * the conversation.
+ *
+ * @param guards those named by the lookup's scope, key and unnamed key, in that order
+ * @param operations each once, in no order. They are:
+ *     <ul>
+ *       <li>the conversation's unreported ones, which include all unsettled ones, except those seen by the asking task;
+ *       <li>with the fingerprint, its latest reported success, reported failure, and operation seen by the asking task;
+ *       <li>under the key, all that have not failed (tombstones too), and the latest failed one with the fingerprint;
+ *       <li>the unreported ones with the unnamed key that have not failed, and are not deferred with no retry requested.
+ *     </ul>
+ */
+public record LookupResult(List<Guard> guards, List<StoredOperation> operations) {
+    /** The sequence of the conversation's next operation. */
+    public long nextSequence() {
+        return guards.get(0).version() + 1;
+    }
+}

@@ -1,0 +1,54 @@
+package dev.belay.internal.operation;
+
+import dev.belay.Caller;
+import dev.belay.spi.ToolEffect;
+import java.time.Duration;
+import java.time.Instant;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What was asked for. Once it is recorded, only the upkeep of its hashes changes it.
+ *
+ * @param id a time-ordered UUID, which is also the idempotency key
+ * @param signature a hash of the tool's parameters, so that stored arguments are never bound to changed ones
+ * @param fingerprint a hash of the tool's name and the bound values
+ * @param scope the conversation, as the ledger names it
+ * @param sequence the version that recording it gave the conversation's guard, which orders a conversation's operations
+ * @param key its {@code @OperationKey}, if it has one
+ * @param unnamedKey a hash that equal calls in all unnamed conversations share; null in a named one
+ * @param dependency the dependency that the tool names, or empty
+ * @param kind with {@code keyTtl} and {@code reconcilable}, lets a process without the tool judge a retry
+ * @param repeatOf the operation that this one deliberately repeats
+ * @param trace the span that it was recorded in, as a W3C {@code traceparent}
+ * @param reply names the task and the reply of its model that asked.
+ *     Only a tombstone or an operation of format 1 has none, which is how those are told from later ones.
+ */
+public record Intent(
+        String id,
+        String tool,
+        String signature,
+        String fingerprint,
+        Caller caller,
+        String scope,
+        long sequence,
+        @Nullable Key key,
+        @Nullable String unnamedKey,
+        String dependency,
+        String owner,
+        ToolEffect.Kind kind,
+        Duration keyTtl,
+        boolean needsApproval,
+        boolean reconcilable,
+        @Nullable String repeatOf,
+        @Nullable String trace,
+        @Nullable String reply,
+        Instant createdAt) {
+
+    /**
+     * An operation key.
+     *
+     * @param hash of tenant, tool and key values
+     * @param label the values as an operator would search for them, with sensitive ones masked
+     */
+    public record Key(String hash, String label) {}
+}

@@ -1,0 +1,93 @@
+package dev.belay.internal.operation;
+
+import dev.belay.Effect;
+import dev.belay.Failure;
+import java.time.Duration;
+import org.jspecify.annotations.Nullable;
+
+/** Something that happens to an operation. {@link OperationStateMachine} says when it can, and what follows. */
+public sealed interface OperationEvent {
+
+    /**
+     * An attempt cannot start without an approval.
+     *
+     * @param hasApprover whether the application's approver is to be offered the request
+     */
+    record ApprovalRequested(@Nullable String task, boolean hasApprover) implements OperationEvent {}
+
+    record Approved(String by, String detail) implements OperationEvent {}
+
+    record Declined(String by, String reason) implements OperationEvent {}
+
+    /** The name is null if the conversation itself gave the operation up. */
+    record Withdrawn(@Nullable String by, String detail) implements OperationEvent {}
+
+    /**
+     * An attempt is about to be made. It is in doubt from now until its result says otherwise.
+     *
+     * @param runner names the run that holds the operation while it is running
+     */
+    record AttemptStarted(String runner, @Nullable String task, Duration allowed) implements OperationEvent {}
+
+    /** An attempt's thread came back with a result, on time or late. */
+    record AttemptSucceeded(int number, int requests, Success success) implements OperationEvent {}
+
+    /**
+     * An attempt's thread came back with a failure, on time or late. It clears that attempt's doubt at most.
+     *
+     * @param message the sealed text for the caller
+     * @param advice for the developer: the declaration that would have settled it
+     */
+    record AttemptFailed(
+            int number,
+            int requests,
+            Failure failure,
+            @Nullable String message,
+            @Nullable String advice) implements OperationEvent {}
+
+    /** A failure that is no attempt's result, such as a missed deadline or an open circuit. */
+    record FailureNoted(Failure failure, @Nullable String message) implements OperationEvent {}
+
+    record RetryScheduled(Duration delay) implements OperationEvent {}
+
+    /** No run holds the operation any more, so it takes the state that its facts imply. */
+    record Released() implements OperationEvent {}
+
+    /** The same, if this run still holds it. It follows a result that could not be written at the time. */
+    record ReleasedBy(String runner) implements OperationEvent {}
+
+    /** This run's attempt was recorded, but its tool was never entered. */
+    record AttemptNotMade(String runner, int number) implements OperationEvent {}
+
+    record FoundApplied(Success success) implements OperationEvent {}
+
+    /** The reconciler's "never applied", at a time when no attempt could still send anything. */
+    record FoundNeverApplied() implements OperationEvent {}
+
+    record FoundNothing(String detail) implements OperationEvent {}
+
+    /** A person has found out what happened. */
+    record Resolved(Effect effect, String by, String reason) implements OperationEvent {}
+
+    record TimePassed() implements OperationEvent {}
+
+    /** The tool's parameters have changed, so the stored arguments must not be bound to them. */
+    record ToolChanged() implements OperationEvent {}
+
+    /** An operator asks a worker that has the tool to run or reconcile the operation. */
+    record WorkRequested(PendingWork.Request request, String by, String detail) implements OperationEvent {}
+
+    /** The writer goes on to do what is due, so recovery need step in only if it dies. */
+    record WorkTakenOn() implements OperationEvent {}
+
+    record WorkDone(PendingWork.Request request) implements OperationEvent {}
+
+    /** The approver or the dead-letter sink has heard of the operation's state. */
+    record CallbackDelivered() implements OperationEvent {}
+
+    /** Recovery has done what it could for now. */
+    record RecoveryRoundEnded() implements OperationEvent {}
+
+    /** If the events before this one failed the operation, its task hears that at once, and needs no note on it later. */
+    record FailureSeenByTask() implements OperationEvent {}
+}

@@ -1,0 +1,427 @@
+package dev.belay.internal.operation;
+
+import dev.belay.Effect;
+import dev.belay.Failure;
+import dev.belay.FailureClass;
+import dev.belay.HistoryEntry;
+import dev.belay.HistoryEntry.Kind;
+import dev.belay.OperationState;
+import dev.belay.Timing;
+import dev.belay.internal.operation.OperationEvent.ApprovalRequested;
+import dev.belay.internal.operation.OperationEvent.Approved;
+import dev.belay.internal.operation.OperationEvent.AttemptFailed;
+import dev.belay.internal.operation.OperationEvent.AttemptNotMade;
+import dev.belay.internal.operation.OperationEvent.AttemptStarted;
+import dev.belay.internal.operation.OperationEvent.AttemptSucceeded;
+import dev.belay.internal.operation.OperationEvent.CallbackDelivered;
+import dev.belay.internal.operation.OperationEvent.Declined;
+import dev.belay.internal.operation.OperationEvent.FailureNoted;
+import dev.belay.internal.operation.OperationEvent.FailureSeenByTask;
+import dev.belay.internal.operation.OperationEvent.FoundApplied;
+import dev.belay.internal.operation.OperationEvent.FoundNeverApplied;
+import dev.belay.internal.operation.OperationEvent.FoundNothing;
+import dev.belay.internal.operation.OperationEvent.RecoveryRoundEnded;
+import dev.belay.internal.operation.OperationEvent.Released;
+import dev.belay.internal.operation.OperationEvent.ReleasedBy;
+import dev.belay.internal.operation.OperationEvent.Resolved;
+import dev.belay.internal.operation.OperationEvent.RetryScheduled;
+import dev.belay.internal.operation.OperationEvent.TimePassed;
+import dev.belay.internal.operation.OperationEvent.ToolChanged;
+import dev.belay.internal.operation.OperationEvent.Withdrawn;
+import dev.belay.internal.operation.OperationEvent.WorkDone;
+import dev.belay.internal.operation.OperationEvent.WorkRequested;
+import dev.belay.internal.operation.OperationEvent.WorkTakenOn;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.random.RandomGenerator;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Works out an operation's next version from what has happened to it. It is the only code that changes an operation's
+ * state, and it reads no clock and writes nothing.
+ *
+ * <p>The ledger stores facts, and the state follows from them: see {@link #release()}. That is why a refusal of attempt 2
+ * cannot speak for attempt 1, and why a crash needs no special case.
+ */
+public final class OperationStateMachine {
+    private final StoredOperation base;
+    private final ToolTimings timings;
+    private final Moment moment;
+    private final Instant now;
+    private final List<HistoryEntry> history = new ArrayList<>(2);
+    private OperationStatus status;
+    private Attempts attempts;
+    private @Nullable ApprovalDecision decision;
+    private Payload payload;
+    private Reporting reporting;
+    private PendingWork work;
+    private boolean workTakenOn;
+    private boolean rescheduled;
+
+    private OperationStateMachine(StoredOperation base, ToolTimings timings, Moment moment) {
+        this.base = base;
+        this.timings = timings;
+        this.moment = moment;
+        now = moment.wall();
+        status = base.status();
+        attempts = base.attempts();
+        decision = base.decision();
+        payload = base.payload();
+        reporting = base.reporting();
+        work = base.pendingWork();
+    }
+
+    /**
+     * Applies events in order, and skips each that is not {@linkplain #allows allowed} when its turn comes.
+     *
+     * @param random spreads out the times at which recovery looks again
+     * @return the write that stores the result; empty if nothing has changed
+     */
+    public static Optional<Change> apply(
+            StoredOperation operation,
+            List<OperationEvent> events,
+            ToolTimings timings,
+            Moment now,
+            RandomGenerator random) {
+        OperationStateMachine machine = new OperationStateMachine(operation, timings, now);
+        for (OperationEvent event : events) {
+            if (allows(machine.current(), event)) {
+                machine.on(event);
+            }
+        }
+        return machine.change(random);
+    }
+
+    /** Whether the event can happen to the operation as it stands. */
+    public static boolean allows(StoredOperation operation, OperationEvent event) {
+        OperationState state = operation.state();
+        if (event instanceof Approved) {
+            return state == OperationState.AWAITING_APPROVAL && operation.decision() == null;
+        } else if (event instanceof Declined) {
+            return state == OperationState.AWAITING_APPROVAL;
+        } else if (event instanceof Withdrawn) {
+            return operation.isWaitingToRun();
+        } else if (event instanceof Resolved) {
+            return state.isInDoubt();
+        } else if (event instanceof WorkRequested requested) {
+            return state.isInDoubt()
+                    || (state == OperationState.DEFERRED && requested.request() == PendingWork.Request.RUN);
+        } else if (event instanceof AttemptSucceeded attempt) {
+            return operation.attempts().inFlight().contains(attempt.number());
+        } else if (event instanceof AttemptFailed attempt) {
+            return operation.attempts().inFlight().contains(attempt.number());
+        } else if (event instanceof AttemptNotMade attempt) {
+            return operation.isHeldBy(attempt.runner())
+                    && operation.attempts().inFlight().contains(attempt.number());
+        } else if (event instanceof ReleasedBy released) {
+            return operation.isHeldBy(released.runner());
+        } else if (event instanceof FoundApplied) {
+            return state != OperationState.SUCCEEDED;
+        } else if (event instanceof FoundNeverApplied || event instanceof FoundNothing) {
+            return !state.isSettled() && operation.hasDoubt();
+        }
+        // A settled operation can only be corrected by evidence of a success, above, or have its callback made.
+        return !state.isSettled()
+                || event instanceof CallbackDelivered
+                || event instanceof RecoveryRoundEnded
+                || event instanceof FailureSeenByTask
+                || event instanceof WorkTakenOn;
+    }
+
+    private void on(OperationEvent event) {
+        if (event instanceof ApprovalRequested e) {
+            requestApproval(e);
+        } else if (event instanceof Approved e) {
+            decision = new ApprovalDecision(true, e.by(), timings.after(now, Timing.APPROVAL_GRANT));
+            work = PendingWork.NONE.requesting(PendingWork.Request.RUN);
+            log(Kind.APPROVED, e.by(), e.detail());
+        } else if (event instanceof Declined e) {
+            decision = new ApprovalDecision(false, e.by(), timings.after(now, Timing.DECLINE));
+            fail(FailureClass.DENIED, Kind.DECLINED, e.by(), e.reason());
+        } else if (event instanceof Withdrawn e) {
+            fail(FailureClass.CANCELLED, Kind.WITHDRAWN, e.by(), e.detail());
+        } else if (event instanceof AttemptStarted e) {
+            startAttempt(e);
+        } else if (event instanceof AttemptSucceeded e) {
+            attemptSucceeded(e);
+        } else if (event instanceof AttemptFailed e) {
+            attemptFailed(e);
+        } else if (event instanceof AttemptNotMade e) {
+            attemptFailed(new AttemptFailed(e.number(), 1, Failure.notApplied(FailureClass.TRANSIENT), null, null));
+        } else if (event instanceof FailureNoted e) {
+            noteFailure(e.failure(), e.message());
+        } else if (event instanceof RetryScheduled e) {
+            log(Kind.WAITING, null, "Waiting " + e.delay().toMillis() + " ms");
+        } else if (event instanceof Released || event instanceof ReleasedBy) {
+            release();
+        } else if (event instanceof FoundApplied e) {
+            succeed(e.success(), Kind.RECONCILED, null, "The reconciler found it applied");
+        } else if (event instanceof FoundNeverApplied) {
+            attempts = attempts.noneApplied();
+            log(Kind.RECONCILED, null, "The reconciler found that it was never applied");
+            releaseIfInDoubt();
+        } else if (event instanceof FoundNothing e) {
+            log(Kind.RECONCILED, null, e.detail());
+        } else if (event instanceof Resolved e) {
+            resolve(e);
+        } else if (event instanceof TimePassed) {
+            expireIfOverdue();
+        } else if (event instanceof ToolChanged) {
+            toolChanged();
+        } else {
+            onBookkeeping(event);
+        }
+    }
+
+    /** The events that change no state. */
+    private void onBookkeeping(OperationEvent event) {
+        if (event instanceof WorkRequested e) {
+            work = PendingWork.NONE
+                    .inDoubtSince(work.doubtSince())
+                    .withCallbackDue(work.callbackDue())
+                    .requesting(e.request());
+            log(
+                    e.request() == PendingWork.Request.RUN ? Kind.RETRY_REQUESTED : Kind.RECONCILIATION_REQUESTED,
+                    e.by(),
+                    e.detail());
+        } else if (event instanceof WorkTakenOn) {
+            workTakenOn = true;
+        } else if (event instanceof WorkDone e) {
+            work = work.request() == e.request() ? work.requesting(PendingWork.Request.NONE) : work;
+        } else if (event instanceof CallbackDelivered) {
+            work = work.withCallbackDue(false);
+        } else if (event instanceof RecoveryRoundEnded) {
+            work = state() == OperationState.RUNNING ? work : work.afterRound();
+            rescheduled = true;
+        } else if (event instanceof FailureSeenByTask) {
+            boolean justFailed = state() == OperationState.FAILED && base.state() != OperationState.FAILED;
+            reporting = justFailed ? reporting.reported(now) : reporting;
+        } else {
+            throw new IllegalArgumentException(
+                    "No transition is defined for " + event.getClass().getSimpleName());
+        }
+    }
+
+    private void requestApproval(ApprovalRequested event) {
+        decision = null;
+        reporting = reporting.askedBy(event.task());
+        moveTo(OperationState.AWAITING_APPROVAL);
+        status = status.withFailure(null, true, status.notBefore());
+        work = work.withCallbackDue(event.hasApprover());
+        workTakenOn = true;
+        log(Kind.APPROVAL_REQUESTED, null, "");
+    }
+
+    private void startAttempt(AttemptStarted event) {
+        attempts =
+                attempts.started(moment, event.runner(), now.plus(event.allowed()), timings.after(now, Timing.LEASE));
+        reporting = reporting.askedBy(event.task());
+        moveTo(OperationState.RUNNING);
+        status = status.withFailure(null, true, null);
+        payload = payload.withResult(null, null);
+        log(Kind.ATTEMPT_STARTED, null, "Attempt " + attempts.count());
+    }
+
+    private void attemptSucceeded(AttemptSucceeded event) {
+        int number = event.number();
+        boolean late = state() != OperationState.RUNNING || number != attempts.count();
+        boolean writtenOff = !attempts.inDoubt().contains(number);
+        attempts = attempts.returned(number, Effect.APPLIED);
+        succeed(
+                event.success(),
+                late ? Kind.LATE_RESULT : Kind.SUCCEEDED,
+                null,
+                "Attempt " + number + " succeeded" + counted(event.requests()));
+        if (writtenOff) {
+            // Whatever has been done since, in the belief that this attempt was not applied, may be a duplicate.
+            work = work.withCallbackDue(true);
+        }
+    }
+
+    private void attemptFailed(AttemptFailed event) {
+        Failure failure = event.failure();
+        attempts = attempts.returned(event.number(), failure.effect());
+        if (!state().isSettled() && event.number() == attempts.count()) {
+            noteFailure(failure, event.message());
+        }
+        String detail = "Attempt " + event.number() + " failed" + counted(event.requests()) + ": "
+                + failure.failureClass() + ", " + failure.effect();
+        log(
+                state() == OperationState.RUNNING ? Kind.ATTEMPT_FAILED : Kind.LATE_RESULT,
+                null,
+                event.advice() == null ? detail : detail + ". " + event.advice());
+        releaseIfInDoubt();
+    }
+
+    private static String counted(int requests) {
+        return requests > 1 ? " after " + requests + " requests" : "";
+    }
+
+    private void noteFailure(Failure failure, @Nullable String message) {
+        Instant notBefore = failure.retryAfter().map(now::plus).orElse(status.notBefore());
+        status = status.withFailure(failure.failureClass(), failure.retryable(), notBefore);
+        payload = payload.withResult(null, message);
+    }
+
+    private void releaseIfInDoubt() {
+        if (state().isInDoubt()) {
+            release();
+        }
+    }
+
+    /** An attempt in doubt makes the operation unknown. Without one, its latest failure makes it failed or deferred. */
+    private void release() {
+        FailureClass failureClass = Objects.requireNonNullElse(status.failureClass(), FailureClass.TRANSIENT);
+        status = status.withFailure(failureClass, status.retryable(), status.notBefore());
+        if (!attempts.inDoubt().isEmpty()) {
+            releaseInDoubt();
+        } else if (!Failures.meansNotNow(failureClass, status.retryable())) {
+            fail(failureClass, Kind.FAILED, null, failureClass.name());
+        } else if (state() != OperationState.DEFERRED || base.version() == 0) {
+            moveTo(OperationState.DEFERRED);
+            work = PendingWork.NONE.withCallbackDue(true);
+            log(Kind.DEFERRED, null, failureClass.name());
+        }
+    }
+
+    private void releaseInDoubt() {
+        if (work.doubtSince() == null) {
+            work = work.inDoubtSince(now);
+        }
+        reporting = reporting.doubted();
+        if (!ReplayRules.canSettleWithoutAPerson(current(), timings, moment)) {
+            sendToReview("No reconciler, replay or late result has settled it.");
+        } else if (state() == OperationState.RUNNING) {
+            moveTo(OperationState.UNKNOWN);
+            log(Kind.IN_DOUBT, null, String.valueOf(status.failureClass()));
+        }
+    }
+
+    private void sendToReview(String why) {
+        if (state() != OperationState.NEEDS_REVIEW) {
+            moveTo(OperationState.NEEDS_REVIEW);
+            work = PendingWork.NONE.inDoubtSince(work.doubtSince()).withCallbackDue(true);
+            log(Kind.SENT_TO_REVIEW, null, why);
+        }
+    }
+
+    private void resolve(Resolved event) {
+        if (event.effect() == Effect.APPLIED) {
+            succeed(Success.WITHOUT_RESULT, Kind.RESOLVED, event.by(), event.reason());
+        } else {
+            attempts = attempts.noneApplied();
+            fail(
+                    Objects.requireNonNullElse(status.failureClass(), FailureClass.TRANSIENT),
+                    Kind.RESOLVED,
+                    event.by(),
+                    event.reason());
+        }
+    }
+
+    private void expireIfOverdue() {
+        if (!DueTimes.isOverdue(current(), timings, now)) {
+            return;
+        }
+        if (state() == OperationState.RUNNING) {
+            log(Kind.EXPIRED, null, "Its worker stopped answering");
+            release();
+        } else if (state() == OperationState.UNKNOWN) {
+            release();
+        } else {
+            // A dead letter that the sink's outage has held up is still owed.
+            boolean letterDue = state() == OperationState.DEFERRED && work.callbackDue();
+            fail(FailureClass.CANCELLED, Kind.EXPIRED, null, "It expired as " + state());
+            work = work.withCallbackDue(letterDue);
+        }
+    }
+
+    private void toolChanged() {
+        String why = "The tool's parameters have changed since it was recorded.";
+        if (state().isInDoubt()) {
+            noteFailure(Failure.unknown(FailureClass.UNSUPPORTED), null);
+            sendToReview(why);
+        } else if (current().isWaitingToRun()) {
+            fail(FailureClass.UNSUPPORTED, Kind.FAILED, null, why);
+        }
+    }
+
+    private void succeed(Success success, Kind kind, @Nullable String by, String detail) {
+        if (state() == OperationState.SUCCEEDED) {
+            // An operator may have settled it without the result.
+            if (payload.output() == null && success.output() != null && !base.tombstone()) {
+                payload = payload.withResult(success.output(), null);
+            }
+        } else {
+            // The conversation may have been told "not applied", so it and the owner must hear of the success.
+            boolean correction = state().effect() == Effect.NOT_APPLIED;
+            settle(OperationState.SUCCEEDED, success.invalid());
+            payload = payload.withResult(success.output(), success.problem());
+            reporting = correction
+                    ? reporting.handedTo(null).doubted().reported(null)
+                    : reporting.handedTo(success.seenBy());
+            work = work.withCallbackDue(correction);
+        }
+        log(kind, by, detail);
+    }
+
+    private void fail(FailureClass failureClass, Kind kind, @Nullable String by, String detail) {
+        settle(OperationState.FAILED, failureClass);
+        log(kind, by, detail);
+    }
+
+    private void settle(OperationState state, @Nullable FailureClass failureClass) {
+        status = new OperationStatus(state, now, failureClass, false, null);
+        payload = payload.withoutSensitiveValues();
+        work = PendingWork.NONE;
+    }
+
+    private void moveTo(OperationState state) {
+        if (state != state()) {
+            status = new OperationStatus(state, now, status.failureClass(), status.retryable(), status.notBefore());
+            work = work.requesting(PendingWork.Request.NONE).withCallbackDue(false);
+        }
+    }
+
+    private void log(Kind kind, @Nullable String actor, String detail) {
+        history.add(new HistoryEntry(now, kind, state(), Optional.ofNullable(actor), detail));
+    }
+
+    private OperationState state() {
+        return status.state();
+    }
+
+    private Optional<Change> change(RandomGenerator random) {
+        if (history.isEmpty() && !rescheduled && current().equals(base)) {
+            return Optional.empty();
+        }
+        if (state() != OperationState.SUCCEEDED) {
+            reporting = reporting.handedTo(current().isLeftToAPerson() ? reporting.task() : null);
+        }
+        Instant from = workTakenOn ? timings.after(now, Timing.LEASE) : now;
+        work = work.due(DueTimes.nextRecovery(current(), timings, from, random));
+        return Optional.of(new Change(atVersion(base.version() + 1), List.copyOf(history)));
+    }
+
+    /** The operation as the events so far leave it. */
+    private StoredOperation current() {
+        return atVersion(base.version());
+    }
+
+    private StoredOperation atVersion(long version) {
+        int revision = base.revision() + history.size();
+        return new StoredOperation(
+                base.intent(),
+                version,
+                revision,
+                base.tombstone(),
+                status,
+                attempts,
+                decision,
+                payload,
+                reporting,
+                work);
+    }
+}

@@ -1,0 +1,110 @@
+package dev.belay.internal.operation;
+
+import dev.belay.Caller;
+import dev.belay.Effect;
+import dev.belay.FailureClass;
+import dev.belay.OperationState;
+import java.time.Instant;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One row of the ledger. Times are kept to the microsecond.
+ *
+ * @param version raised by every write, for compare-and-set; 0 if it is not stored yet
+ * @param revision the length of its history
+ * @param tombstone whether retention has removed its values and history, leaving only what its key needs
+ */
+public record StoredOperation(
+        Intent intent,
+        long version,
+        int revision,
+        boolean tombstone,
+        OperationStatus status,
+        Attempts attempts,
+        @Nullable ApprovalDecision decision,
+        Payload payload,
+        Reporting reporting,
+        PendingWork pendingWork) {
+
+    public String id() {
+        return intent.id();
+    }
+
+    public OperationState state() {
+        return status.state();
+    }
+
+    /** An operation that is not stored yet. Like a deferred one, it has applied nothing and may be asked for. */
+    public static StoredOperation unrecorded(Intent intent, Payload payload) {
+        OperationStatus status = new OperationStatus(OperationState.DEFERRED, intent.createdAt(), null, true, null);
+        return new StoredOperation(
+                intent, 0, 0, false, status, Attempts.NONE, null, payload, Reporting.NOTHING, PendingWork.NONE);
+    }
+
+    public Effect effect() {
+        return state().effect();
+    }
+
+    public boolean belongsTo(Caller caller) {
+        return intent.caller().equals(caller);
+    }
+
+    /** Whether some attempt may have been applied, for all that is known. */
+    public boolean hasDoubt() {
+        return !attempts.inDoubt().isEmpty();
+    }
+
+    public Instant doubtSince() {
+        return Objects.requireNonNullElse(pendingWork.doubtSince(), status.since());
+    }
+
+    public boolean isHeldBy(String runner) {
+        return state() == OperationState.RUNNING && runner.equals(attempts.runner());
+    }
+
+    /** Whether a tool's thread may yet come back with a result. */
+    public boolean awaitsThread(Instant now) {
+        return !attempts.inFlight().isEmpty() && now.isBefore(attempts.leaseUntil());
+    }
+
+    /** Whether it awaits approval or is deferred, so that it can still be given up. */
+    public boolean isWaitingToRun() {
+        return state() == OperationState.AWAITING_APPROVAL || state() == OperationState.DEFERRED;
+    }
+
+    public boolean isGranted(Instant now) {
+        return decision != null && decision.granted() && now.isBefore(decision.validUntil());
+    }
+
+    public boolean isDeclined(Instant now) {
+        return decision != null && !decision.granted() && now.isBefore(decision.validUntil());
+    }
+
+    /** Whether an operator has approved or retried it, or it is with an approver who may decide by rule. */
+    public boolean mayRunAnyMoment() {
+        return switch (state()) {
+            case AWAITING_APPROVAL -> decision != null || pendingWork.callbackDue();
+            case DEFERRED -> pendingWork.request() == PendingWork.Request.RUN;
+            default -> false;
+        };
+    }
+
+    /**
+     * Whether it awaits a person, so that until one acts, the task that asked need not read it again. A repeat does not
+     * count: the ledger returns only the latest equal operation that a task has seen, which must be the original.
+     */
+    public boolean isLeftToAPerson() {
+        return state() == OperationState.AWAITING_APPROVAL
+                && !mayRunAnyMoment()
+                && intent.needsApproval()
+                && intent.repeatOf() == null;
+    }
+
+    /** For an outcome only, never stored: how a caller must take the operation while its result cannot be written. */
+    public StoredOperation assumedUnknown(Instant now) {
+        OperationStatus unknown = new OperationStatus(OperationState.UNKNOWN, now, FailureClass.TRANSIENT, false, null);
+        return new StoredOperation(
+                intent, version, revision, tombstone, unknown, attempts, decision, payload, reporting, pendingWork);
+    }
+}

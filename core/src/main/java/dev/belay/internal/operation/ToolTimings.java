@@ -1,0 +1,33 @@
+package dev.belay.internal.operation;
+
+import dev.belay.Timing;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+
+/**
+ * The durations by which a worker runs one tool's operations.
+ *
+ * @param timings one that is missing has its default
+ * @param deadline of a round of attempts
+ */
+public record ToolTimings(Map<Timing, Duration> timings, Duration deadline) {
+    public ToolTimings {
+        timings = Map.copyOf(timings);
+    }
+
+    public Duration get(Timing timing) {
+        return timings.getOrDefault(timing, timing.byDefault());
+    }
+
+    public Instant after(Instant start, Timing timing) {
+        return start.plus(get(timing));
+    }
+
+    /** Until then a settled operation still prevents duplicates. */
+    public Duration shortestRetention() {
+        return Collections.max(List.of(get(Timing.DECLINE), get(Timing.FENCE), get(Timing.DUPLICATE_WINDOW)));
+    }
+}

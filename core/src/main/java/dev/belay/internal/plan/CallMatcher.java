@@ -1,0 +1,126 @@
+package dev.belay.internal.plan;
+
+import dev.belay.BlockRule;
+import dev.belay.Effect;
+import dev.belay.OperationState;
+import dev.belay.Timing;
+import dev.belay.internal.operation.Intent;
+import dev.belay.internal.operation.StoredOperation;
+import dev.belay.internal.operation.ToolTimings;
+import dev.belay.spi.ToolEffect;
+import java.time.Instant;
+import java.util.Comparator;
+import java.util.Optional;
+import java.util.function.BooleanSupplier;
+import org.jspecify.annotations.Nullable;
+
+/** Decides which operation a call is. A provider's id for the call is of no use: it may be missing, reused or fresh. */
+public final class CallMatcher {
+    private final SideEffectCall call;
+    private final CallIdentity identity;
+    private final RelatedOperations related;
+    private final ToolTimings timings;
+    private final Instant now;
+
+    CallMatcher(SideEffectCall call, RelatedOperations related, ToolTimings timings, Instant now) {
+        this.call = call;
+        this.related = related;
+        this.timings = timings;
+        this.now = now;
+        identity = call.identity();
+    }
+
+    /** {@link Plan.Existing}, {@link Plan.RunNew}, or {@link Plan.Blocked} by the call's operation key. */
+    Plan match() {
+        if (call.naming() != SideEffectCall.Naming.BY_ARGUMENTS) {
+            return related.named() == null ? new Plan.RunNew(null) : new Plan.Existing(related.named());
+        }
+        return identity.key() == null ? inConversation() : underKey();
+    }
+
+    /** A key names one operation of its tenant and tool, whichever conversation asks. */
+    private Plan underKey() {
+        // There is one holder, unless a late success has corrected an operation that was already replaced.
+        StoredOperation holder = related.all().stream()
+                .filter(operation -> hasKey(operation) && operation.state() != OperationState.FAILED)
+                .max(Comparator.comparing((StoredOperation operation) -> operation.effect() != Effect.NOT_APPLIED)
+                        .thenComparing(identity::isEqualTo))
+                .orElse(null);
+        if (holder == null) {
+            return declinedOrNew(null);
+        }
+        if (!hasSamePrincipal(holder)) {
+            return new Plan.Blocked(BlockRule.KEY_TAKEN, null, null);
+        }
+        if (!identity.isEqualTo(holder)) {
+            return holder.effect() == Effect.NOT_APPLIED
+                    ? declinedOrNew(holder)
+                    : Plan.Blocked.asPossibly(BlockRule.KEY_MISMATCH, holder);
+        }
+        // The conversation that dispatches must own the operation, since it needs the output and must be fenced by it.
+        boolean takeOver = holder.state() == OperationState.DEFERRED && !holder.belongsTo(call.caller());
+        return takeOver ? new Plan.RunNew(holder) : new Plan.Existing(holder);
+    }
+
+    /** With no key, a call is its conversation's latest equal operation, until the conversation moves on. */
+    private Plan inConversation() {
+        Optional<StoredOperation> equal = related.all().stream()
+                .filter(operation -> operation.belongsTo(call.caller()) && identity.isEqualTo(operation))
+                .filter(operation -> operation.state() != OperationState.FAILED)
+                .max(Comparator.comparingLong(operation -> operation.intent().sequence()))
+                .filter(operation -> !isOver(
+                        operation,
+                        timings,
+                        now,
+                        () -> related.followedByChange().contains(operation.id())));
+        return equal.filter(operation -> operation.state() != OperationState.DEFERRED)
+                .or(() -> related.all().stream().filter(this::isUnnamedRetryOf).findFirst())
+                .or(() -> equal)
+                .<Plan>map(Plan.Existing::new)
+                .orElseGet(() -> declinedOrNew(null));
+    }
+
+    /**
+     * Whether an equal call is a new action after this success: it only set a value, or the conversation has moved on since
+     * it was reported.
+     */
+    public static boolean isOver(
+            StoredOperation operation, ToolTimings timings, Instant now, BooleanSupplier followedByChange) {
+        if (operation.state() != OperationState.SUCCEEDED) {
+            return false;
+        }
+        Instant reportedAt = operation.reporting().reportedAt();
+        return operation.intent().kind() == ToolEffect.Kind.NATURAL
+                || (reportedAt != null
+                        && (!now.isBefore(timings.after(reportedAt, Timing.DUPLICATE_WINDOW))
+                                || followedByChange.getAsBoolean()));
+    }
+
+    /** An unnamed conversation cannot be resumed, so a retry of its task arrives as an equal call in another one. */
+    private boolean isUnnamedRetryOf(StoredOperation operation) {
+        return identity.unnamedKey() != null
+                && identity.unnamedKey().equals(operation.intent().unnamedKey())
+                && !operation.belongsTo(call.caller())
+                && operation.reporting().reportedAt() == null
+                && (operation.effect() != Effect.NOT_APPLIED || operation.mayRunAnyMoment());
+    }
+
+    /** Asking again does not get round a recent decline. */
+    private Plan declinedOrNew(@Nullable StoredOperation replaced) {
+        return related.all().stream()
+                .filter(operation ->
+                        identity.isEqualTo(operation) && operation.isDeclined(now) && hasSamePrincipal(operation))
+                .findFirst()
+                .<Plan>map(Plan.Existing::new)
+                .orElse(new Plan.RunNew(replaced));
+    }
+
+    private boolean hasKey(StoredOperation operation) {
+        Intent.Key key = operation.intent().key();
+        return key != null && key.hash().equals(identity.keyHash());
+    }
+
+    private boolean hasSamePrincipal(StoredOperation operation) {
+        return operation.intent().caller().principal().equals(call.caller().principal());
+    }
+}

@@ -1,0 +1,135 @@
+package dev.belay.internal.plan;
+
+import dev.belay.BlockRule;
+import dev.belay.Effect;
+import dev.belay.Failure;
+import dev.belay.FailureClass;
+import dev.belay.OperationState;
+import dev.belay.Outcome;
+import dev.belay.internal.operation.Moment;
+import dev.belay.internal.operation.ReplayRules;
+import dev.belay.internal.operation.StoredOperation;
+import dev.belay.internal.operation.ToolTimings;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Decides what to do with a call of a side effect: which operation it is, and whether it may run. It is a pure function of
+ * the call, what the ledger holds, what the task knows, and the time.
+ */
+public final class CallPlanner {
+    private static final Failure CANCELLED = Failure.notApplied(FailureClass.CANCELLED);
+    private static final Failure NO_LEDGER = Failure.notApplied(FailureClass.TRANSIENT);
+
+    private final SideEffectCall call;
+    private final RelatedOperations related;
+    private final TaskSnapshot task;
+    private final ToolTimings timings;
+    private final Moment now;
+
+    private CallPlanner(
+            SideEffectCall call, RelatedOperations related, TaskSnapshot task, ToolTimings timings, Moment now) {
+        this.call = call;
+        this.related = related;
+        this.task = task;
+        this.timings = timings;
+        this.now = now;
+    }
+
+    /** No plan needs a write unless the ledger takes them. */
+    public static Plan plan(
+            SideEffectCall call, RelatedOperations related, TaskSnapshot task, ToolTimings timings, Moment now) {
+        return new CallPlanner(call, related, task, timings, now).plan();
+    }
+
+    private Plan plan() {
+        Plan match = new CallMatcher(call, related, timings, now.wall()).match();
+        if (call.denial() != null) {
+            return denied(match, call.denial());
+        }
+        Outcome told = task.lastAnswer();
+        if (!isWritable() && told != null && told.effect() != Effect.NOT_APPLIED && !call.isNatural() && !isRepeat()) {
+            // The task may know of a result that the ledger has yet to take.
+            return new Plan.SameAnswer(told);
+        }
+        if (match instanceof Plan.Existing existing) {
+            return isWritable() ? forExisting(existing.operation()) : existing;
+        }
+        return match instanceof Plan.RunNew fresh ? forNew(fresh) : match;
+    }
+
+    /** A caller who has lost access is shown no result, but is not told "not applied" of something that may have been. */
+    private Plan denied(Plan match, Failure denial) {
+        Optional<Plan.Blocked> earlier;
+        if (match instanceof Plan.Existing existing) {
+            earlier = Optional.of(Plan.Blocked.asPossibly(BlockRule.ACCESS_DENIED, existing.operation()));
+        } else if (match instanceof Plan.Blocked blocked && blocked.rule() == BlockRule.KEY_MISMATCH) {
+            earlier = Optional.of(blocked);
+        } else {
+            earlier = fence(null).rewording();
+        }
+        return earlier.filter(blocked -> blocked.effect() != Effect.NOT_APPLIED)
+                .<Plan>map(blocked -> new Plan.Blocked(BlockRule.ACCESS_DENIED, blocked.by(), blocked.effect()))
+                .orElseGet(() -> refuse(denial));
+    }
+
+    private Plan forNew(Plan.RunNew plan) {
+        Outcome told = task.lastAnswer();
+        if (told != null && told.status() == Outcome.Status.FAILED && !task.succeededSince() && !isRepeat()) {
+            return new Plan.SameAnswer(told);
+        }
+        return obstacle(plan.replaced()).orElse(isWritable() ? plan : refuse(NO_LEDGER));
+    }
+
+    private Plan forExisting(StoredOperation operation) {
+        OperationState state = operation.state();
+        Plan status = new Plan.Existing(operation);
+        if (state != OperationState.DEFERRED && !state.isInDoubt()) {
+            return status;
+        }
+        if (!operation.intent().signature().equals(call.signature())) {
+            return new Plan.Outdated(operation);
+        }
+        if (state == OperationState.DEFERRED) {
+            return obstacle(operation).orElse(new Plan.RunAgain(operation));
+        }
+        if (!call.reconciled()) {
+            return new Plan.ReconcileFirst(operation);
+        }
+        if (call.isNatural()) {
+            return obstacle(operation).isPresent() ? status : new Plan.RunAgain(operation);
+        }
+        // A replay is the same operation under the same key, so it can be neither a duplicate nor a way round.
+        return state == OperationState.UNKNOWN && ReplayRules.replayCanSettle(operation, now)
+                ? new Plan.Replay(operation)
+                : status;
+    }
+
+    /** The last checks before a dispatch that would be something new in the world. */
+    private Optional<Plan> obstacle(@Nullable StoredOperation own) {
+        if (call.cancelled()) {
+            return Optional.of(refuse(CANCELLED));
+        }
+        Fence fence = fence(own);
+        return (related.access() == RelatedOperations.Access.NONE ? fence.rewordingOfAKnownDoubt() : fence.check())
+                .map(Plan.class::cast);
+    }
+
+    private Plan refuse(Failure failure) {
+        return related.access() == RelatedOperations.Access.NONE
+                ? new Plan.NotSent(failure)
+                : new Plan.Refused(failure);
+    }
+
+    private Fence fence(@Nullable StoredOperation own) {
+        return new Fence(call, related.all(), own, task, timings, now.wall());
+    }
+
+    private boolean isWritable() {
+        return related.access() == RelatedOperations.Access.READ_WRITE;
+    }
+
+    private boolean isRepeat() {
+        return call.naming() == SideEffectCall.Naming.REPEAT;
+    }
+}

@@ -1,0 +1,34 @@
+package dev.belay.internal.plan;
+
+import dev.belay.internal.operation.StoredOperation;
+import java.util.List;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What the ledger holds that bears on one call.
+ *
+ * @param all the conversation's open and unreported operations, those equal to the call, and those under its keys
+ * @param followedByChange the ids of equal successes after which the conversation has had a different success reported
+ * @param named the operation that a retry names, or that already repeats the one that a repeat names
+ */
+public record RelatedOperations(
+        List<StoredOperation> all,
+        Set<String> followedByChange,
+        @Nullable StoredOperation named,
+        Access access) {
+
+    public static final RelatedOperations UNREADABLE = new RelatedOperations(List.of(), Set.of(), null, Access.NONE);
+
+    /** What the ledger can do at the moment. One on a full disk can often still be read. */
+    public enum Access {
+        READ_WRITE,
+        READ_ONLY,
+        NONE
+    }
+
+    /** The same operations, once a write has failed. */
+    public RelatedOperations readOnly() {
+        return access == Access.NONE ? this : new RelatedOperations(all, followedByChange, named, Access.READ_ONLY);
+    }
+}

@@ -1,0 +1,30 @@
+package dev.belay.internal.plan;
+
+import java.util.concurrent.atomic.AtomicInteger;
+
+/** Numbers the replies of a task's model. With no model, each call counts as a reply of its own. Thread-safe. */
+public final class ReplyCounter {
+    private final AtomicInteger current = new AtomicInteger();
+    private final AtomicInteger namedCalls = new AtomicInteger();
+    private volatile boolean hasModel;
+
+    public void replyReceived() {
+        hasModel = true;
+        current.incrementAndGet();
+    }
+
+    public void callStarted() {
+        if (!hasModel) {
+            current.incrementAndGet();
+        }
+    }
+
+    public int current() {
+        return current.get();
+    }
+
+    /** A name that the operations of one reply share, and no others of the task. */
+    public String name() {
+        return hasModel ? String.valueOf(current()) : "call-" + namedCalls.incrementAndGet();
+    }
+}

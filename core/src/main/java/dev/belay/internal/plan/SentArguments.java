@@ -1,0 +1,100 @@
+package dev.belay.internal.plan;
+
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.databind.DeserializationFeature;
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+
+/**
+ * A call's arguments as they were written, kept to tell whether a later call corrects it or asks for something else.
+ *
+ * @param faults the places that validation objected to
+ * @param cutOff whether the text may have ended early, so that a call which carries on from there completes it
+ */
+public record SentArguments(String json, List<String> faults, boolean cutOff) {
+    private static final ObjectMapper JSON =
+            new ObjectMapper().enable(DeserializationFeature.USE_BIG_DECIMAL_FOR_FLOATS);
+    private static final Pattern DECIMAL = Pattern.compile("-?\\d+\\.\\d+");
+    private static final Pattern QUANTITY = Pattern.compile("true|false|[-+\\d.:TZ ]+");
+
+    /**
+     * Whether the later call keeps every value of this one, but for how it is spelt or what it is called. A value at fault
+     * may also be dropped, or become a number, a date or a flag, provided that another is kept. Text that changes could
+     * name another order or payee.
+     */
+    boolean isCorrectedBy(SentArguments later) {
+        if (cutOff && LooseText.of(json).isStartOf(LooseText.of(later.json))) {
+            return true;
+        }
+        Map<String, String> before;
+        Map<String, String> after;
+        try {
+            before = values();
+            after = later.values();
+        } catch (JsonProcessingException malformed) {
+            return LooseText.of(json).isWithin(LooseText.of(later.json));
+        }
+        boolean keptAny = before.isEmpty();
+        for (Map.Entry<String, String> value : before.entrySet()) {
+            String now = after.get(value.getKey());
+            if (now == null ? hasMoved(value.getValue(), before, after) : isSame(value.getValue(), now)) {
+                keptAny = true;
+            } else if (!isAtFault(value.getKey())
+                    || !(now == null
+                            ? addsNoText(before, after)
+                            : QUANTITY.matcher(now).matches())) {
+                return false;
+            }
+        }
+        return keptAny;
+    }
+
+    private static boolean hasMoved(String value, Map<String, String> before, Map<String, String> after) {
+        return added(before, after).anyMatch(other -> isSame(value, other));
+    }
+
+    /** A value that is dropped as another appears may have been replaced by it. */
+    private static boolean addsNoText(Map<String, String> before, Map<String, String> after) {
+        return added(before, after).allMatch(QUANTITY.asMatchPredicate());
+    }
+
+    private static Stream<String> added(Map<String, String> before, Map<String, String> after) {
+        return after.entrySet().stream()
+                .filter(value -> !before.containsKey(value.getKey()))
+                .map(Map.Entry::getValue);
+    }
+
+    private static boolean isSame(String one, String other) {
+        return LooseText.of(one).isSameAs(LooseText.of(other));
+    }
+
+    private boolean isAtFault(String place) {
+        return faults.stream()
+                .anyMatch(fault -> (place + ".").startsWith(fault + ".") || place.startsWith(fault + "["));
+    }
+
+    /** Each scalar, by its place. */
+    private Map<String, String> values() throws JsonProcessingException {
+        Map<String, String> values = new HashMap<>();
+        collect("", JSON.readTree(json), values);
+        return values;
+    }
+
+    private static void collect(String place, JsonNode node, Map<String, String> values) {
+        if (node.isArray()) {
+            for (int i = 0; i < node.size(); i++) {
+                collect(place + "[" + i + "]", node.get(i), values);
+            }
+        } else if (node.isObject()) {
+            node.forEachEntry((name, value) -> collect(place.isEmpty() ? name : place + "." + name, value, values));
+        } else if (!node.isNull() && !node.asText().isBlank()) {
+            String text = node.asText();
+            values.put(place, DECIMAL.matcher(text).matches() ? text.replaceFirst("\\.?0+$", "") : text);
+        }
+    }
+}

@@ -1,0 +1,39 @@
+package dev.belay.internal.plan;
+
+import dev.belay.Caller;
+import dev.belay.Failure;
+import dev.belay.spi.ToolEffect;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A task's call of a side effect, as the planner sees it.
+ *
+ * @param signature of the tool's parameters as they are now
+ * @param denial why the authorizer refused the caller; null if it did not
+ * @param reconciled whether the reconciler has been asked during this call
+ */
+public record SideEffectCall(
+        Naming naming,
+        CallIdentity identity,
+        Caller caller,
+        ToolEffect effect,
+        String signature,
+        @Nullable Failure denial,
+        boolean cancelled,
+        boolean reconciled) {
+
+    /** How a call says which operation it means. */
+    public enum Naming {
+        /** An ordinary call. */
+        BY_ARGUMENTS,
+        /** {@code check_operation} with {@code retry}. */
+        RETRY,
+        /** {@code repeat_operation}. */
+        REPEAT
+    }
+
+    /** Whether the tool sets a value, so that doing it again is never a duplicate. */
+    boolean isNatural() {
+        return effect.kind() == ToolEffect.Kind.NATURAL;
+    }
+}

@@ -1,0 +1,349 @@
+package dev.belay.internal.plan;
+
+import dev.belay.BlockRule;
+import dev.belay.Caller;
+import dev.belay.Effect;
+import dev.belay.FailureClass;
+import dev.belay.OperationState;
+import dev.belay.Outcome;
+import dev.belay.TaskReport;
+import dev.belay.internal.operation.StoredOperation;
+import dev.belay.spi.ToolEffect;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.OptionalLong;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What one task has asked for and been told: one {@link TaskEntry} for each operation, under one lock. The planner reads it
+ * through a {@link #snapshot}, so it never sees half of an update. Thread-safe.
+ */
+public final class TaskState {
+    private final String taskId;
+    private final Caller caller;
+    private final ReplyCounter replies;
+    private final Map<String, TaskEntry> operations = new HashMap<>();
+
+    // The rest only find entries quickly, since a task may have thousands.
+    private final Map<String, TaskEntry> latestByFingerprint = new HashMap<>();
+    private final Map<String, TaskEntry> turnedAwayByFingerprint = new HashMap<>();
+    private final Set<TaskEntry> inReport = new LinkedHashSet<>();
+    private final Set<TaskEntry> uncorrected = new LinkedHashSet<>();
+    private final Set<TaskEntry> ownRequests = new LinkedHashSet<>();
+
+    /** Those that stop the task, or whose change it must notice, but for its own requests. */
+    private final Set<TaskEntry> watched = new LinkedHashSet<>();
+
+    private int entries;
+    private long successes;
+    private long firstRequest = Long.MAX_VALUE;
+    private boolean dispatched;
+
+    public TaskState(String taskId, Caller caller, ReplyCounter replies) {
+        this.taskId = taskId;
+        this.caller = caller;
+        this.replies = replies;
+    }
+
+    /** Takes in an operation of the task's opening note. Being named there is not the same as being checked. */
+    public synchronized void announced(StoredOperation operation, boolean countsAsReported) {
+        TaskEntry entry = mention(operation);
+        if (operation.state().isInDoubt() && operation.intent().kind() != ToolEffect.Kind.NATURAL) {
+            entry.inDoubt = true;
+            entry.interest = entry.interest == TaskEntry.Interest.NONE ? TaskEntry.Interest.INHERITED : entry.interest;
+        }
+        if (countsAsReported) {
+            markToReport(entry, operation);
+        }
+        index(entry);
+    }
+
+    /** Takes in an operation that a call has come upon, before that call or another can settle it. */
+    public synchronized void met(StoredOperation operation) {
+        TaskEntry entry = mention(operation);
+        entry.inDoubt |= operation.effect() == Effect.UNKNOWN && !isRunBySibling(operation) && !entry.isDone();
+        index(entry);
+    }
+
+    /** Takes in another conversation's operation that holds the key which a call asked for. Its doubt is now the task's too. */
+    public synchronized void metUnderKey(StoredOperation holder) {
+        TaskEntry entry = entryFor(holder);
+        entry.interest = TaskEntry.Interest.ASKED;
+        entry.inDoubt = holder.effect() == Effect.UNKNOWN;
+        index(entry);
+    }
+
+    /** Takes in an operation before its call returns, since the task may end first. */
+    public synchronized void dispatched(StoredOperation operation) {
+        dispatched = true;
+        inReport.add(entryFor(operation));
+    }
+
+    /** Takes in the answer to a call that made or found an operation. */
+    public synchronized void answered(
+            CallIdentity call, @Nullable SentArguments sent, StoredOperation operation, Outcome outcome) {
+        TaskEntry turnedAway = turnedAwayByFingerprint.remove(call.fingerprint());
+        if (turnedAway != null) {
+            inReport.remove(turnedAway);
+            watched.remove(turnedAway);
+        }
+        TaskEntry entry = entryFor(operation);
+        boolean first = entry.told == null;
+        // Asking again after "unknown" is a retry. Asking again after "done", or side by side, may mean a second one.
+        entry.askedAgain |= (entry.isDone() && !entry.doneEarlier)
+                || (entry.has(Outcome.Status.IN_PROGRESS) && entry.firstReply == replies.current());
+        entry.interest = TaskEntry.Interest.ASKED;
+        tell(entry, operation, outcome);
+        inReport.add(entry);
+        if (first && outcome.status() == Outcome.Status.FAILED) {
+            awaitCorrection(entry, sent);
+        } else if (first) {
+            correctEarlierFailures(call, sent);
+        }
+    }
+
+    /** Takes in the answer to a check or a withdrawal. The report leaves out an operation of a tool that the task lacks. */
+    public synchronized void checked(StoredOperation operation, Outcome outcome, boolean hasTool) {
+        TaskEntry entry = entryFor(operation);
+        entry.interest = entry.interest == TaskEntry.Interest.INHERITED ? TaskEntry.Interest.NONE : entry.interest;
+        tell(entry, operation, outcome);
+        if (hasTool) {
+            inReport.add(entry);
+        }
+    }
+
+    /**
+     * Takes in a call that did not become an operation.
+     *
+     * @param call null if its arguments could not be bound
+     * @param denied whether the authorizer said no
+     */
+    public synchronized void turnedAway(
+            @Nullable CallIdentity call, @Nullable SentArguments sent, Outcome outcome, boolean denied) {
+        TaskEntry entry = call == null
+                ? new TaskEntry(entries++, null, null)
+                : turnedAwayByFingerprint.computeIfAbsent(
+                        call.fingerprint(), unused -> new TaskEntry(entries++, null, call));
+        entry.told = outcome;
+        entry.firstReply = replies.current();
+        entry.corrected = false;
+        entry.refused |= denied;
+        inReport.add(entry);
+        index(entry);
+        if (outcome.status() == Outcome.Status.FAILED) {
+            awaitCorrection(entry, sent);
+        }
+    }
+
+    /** The task itself has moved past this operation: it repeated it, or replaced it under its key. */
+    public synchronized void superseded(String operationId) {
+        TaskEntry entry = operations.get(operationId);
+        if (entry != null) {
+            entry.interest = TaskEntry.Interest.NONE;
+            entry.askedAgain = false;
+            entry.corrected = !entry.isDone() || entry.doneEarlier;
+        }
+    }
+
+    public synchronized void callSucceeded() {
+        successes++;
+    }
+
+    public synchronized void attemptsUsed(StoredOperation operation, int left) {
+        TaskEntry entry = entryFor(operation);
+        entry.attemptsLeft = Math.min(entry.attemptsLeft, left);
+    }
+
+    public synchronized int attemptsLeft(String operationId, int atMost) {
+        TaskEntry entry = operations.get(operationId);
+        return entry == null ? atMost : Math.min(atMost, entry.attemptsLeft);
+    }
+
+    /** Whether the task has matched or checked the operation. */
+    public synchronized boolean wasToldOf(String operationId) {
+        TaskEntry entry = operations.get(operationId);
+        return entry != null && entry.told != null;
+    }
+
+    public synchronized boolean lastKnewAsUnsettled(String operationId) {
+        TaskEntry entry = operations.get(operationId);
+        return entry != null && entry.unsettled;
+    }
+
+    public synchronized boolean hasDispatched() {
+        return dispatched;
+    }
+
+    /** The operations that a call must read even if they have been reported, since that may have been to another task. */
+    public synchronized Set<String> watchedOperations() {
+        int reply = replies.current();
+        watched.removeIf(entry -> !isWatched(entry));
+        return watched.stream()
+                .filter(entry -> entry.unsettled || entry.confirmedInReply == reply)
+                .flatMap(entry -> Stream.ofNullable(entry.operationId))
+                .collect(Collectors.toCollection(HashSet::new));
+    }
+
+    /** No request that the task has left to a person has a lower sequence; empty if there is none. */
+    public synchronized OptionalLong firstRequest() {
+        return ownRequests.isEmpty() ? OptionalLong.empty() : OptionalLong.of(firstRequest);
+    }
+
+    public synchronized TaskSnapshot snapshot(CallIdentity call, List<StoredOperation> related) {
+        Map<String, TaskSnapshot.Knowledge> known = new HashMap<>();
+        Set<TaskEntry> relevant = new TreeSet<>(Comparator.comparingInt((TaskEntry entry) -> entry.order));
+        relevant.addAll(watched);
+        for (StoredOperation operation : related) {
+            TaskEntry entry = operations.get(operation.id());
+            if (entry != null) {
+                known.put(operation.id(), entry.knowledge(replies.current()));
+                relevant.add(entry);
+            }
+        }
+        // Requests that nobody has decided on all stop the same calls, so one stands for the rest.
+        ownRequests.stream()
+                .filter(entry -> entry.stop() != null && !known.containsKey(entry.operationId))
+                .findFirst()
+                .ifPresent(relevant::add);
+        List<TaskSnapshot.Stop> stops = relevant.stream()
+                .flatMap(entry -> Stream.ofNullable(stopOf(entry)))
+                .toList();
+        TaskEntry equal = latestByFingerprint.get(call.fingerprint());
+        return new TaskSnapshot(
+                taskId,
+                known,
+                stops,
+                equal == null ? null : equal.told,
+                equal != null && equal.successesThen != successes);
+    }
+
+    /** The settled operations that count as reported if the task delivers its answer. */
+    public synchronized Map<String, OperationState> toReport() {
+        Map<String, OperationState> states = new HashMap<>();
+        operations.forEach((id, entry) -> states.compute(id, (unused, none) -> entry.toReport));
+        return states;
+    }
+
+    /** The side effects that the task asked for, as it last heard of each. */
+    public synchronized List<TaskReport.Entry> reportEntries() {
+        return inReport.stream().map(TaskEntry::reportEntry).toList();
+    }
+
+    private TaskEntry entryFor(StoredOperation operation) {
+        return operations.computeIfAbsent(
+                operation.id(), id -> new TaskEntry(entries++, id, CallIdentity.of(operation)));
+    }
+
+    /** Hearing that an operation is settled changes nothing here: only an answer about it does. */
+    private TaskEntry mention(StoredOperation operation) {
+        TaskEntry entry = entryFor(operation);
+        if (!operation.state().isSettled() && !entry.isDone()) {
+            entry.unsettled = true;
+            entry.ownRequest = operation.isLeftToAPerson()
+                    && taskId.equals(operation.reporting().seenBy())
+                    && operation.belongsTo(caller);
+            firstRequest =
+                    entry.ownRequest ? Math.min(firstRequest, operation.intent().sequence()) : firstRequest;
+        }
+        return entry;
+    }
+
+    private void tell(TaskEntry entry, StoredOperation operation, Outcome outcome) {
+        // An unnamed conversation cannot be resumed, so the one that finds its operation hears of it in its place.
+        if (operation.belongsTo(caller) || operation.intent().unnamedKey() != null) {
+            markToReport(entry, operation);
+        }
+        if (entry.isDone()) {
+            return;
+        }
+        if (entry.told == null) {
+            entry.firstReply = replies.current();
+            entry.doneEarlier = outcome.status() == Outcome.Status.ALREADY_DONE;
+        }
+        if (entry.inDoubt && outcome.isDone()) {
+            entry.confirmedInReply = replies.current();
+        }
+        entry.told = outcome;
+        entry.successesThen = successes;
+        entry.unsettled = false;
+        entry.ownRequest = false;
+        mention(operation);
+        if (!isRunBySibling(operation)) {
+            entry.inDoubt = outcome.effect() == Effect.UNKNOWN;
+            entry.refused = outcome.effect() == Effect.NOT_APPLIED
+                    && (entry.refused || (entry.interest == TaskEntry.Interest.ASKED && isRefusal(outcome)));
+        }
+        latestByFingerprint.put(operation.intent().fingerprint(), entry);
+        index(entry);
+    }
+
+    /** The call that runs it will hear how it ends, so it is no doubt of the task's yet. */
+    private boolean isRunBySibling(StoredOperation operation) {
+        return operation.state() == OperationState.RUNNING
+                && taskId.equals(operation.reporting().task());
+    }
+
+    /** A denial that may pass is an outage of the authorizer, and not a decision. */
+    private static boolean isRefusal(Outcome outcome) {
+        FailureClass failureClass = outcome.failureClass().orElse(null);
+        return failureClass == FailureClass.CIRCUIT_OPEN
+                || (failureClass == FailureClass.DENIED && !outcome.retryable());
+    }
+
+    private static void markToReport(TaskEntry entry, StoredOperation operation) {
+        if (operation.state().isSettled() && operation.reporting().reportedAt() == null) {
+            entry.toReport = operation.state();
+        }
+    }
+
+    private TaskSnapshot.@Nullable Stop stopOf(TaskEntry entry) {
+        BlockRule rule = entry.stop();
+        if (rule == null || entry.call == null) {
+            return null;
+        }
+        TaskEntry equal = latestByFingerprint.get(entry.call.fingerprint());
+        boolean wentThroughSince = entry.refused && equal != null && equal.isDone() && equal.order > entry.order;
+        return wentThroughSince ? null : new TaskSnapshot.Stop(rule, entry.operationId, entry.call);
+    }
+
+    private void index(TaskEntry entry) {
+        if (entry.ownRequest) {
+            ownRequests.add(entry);
+        } else {
+            ownRequests.remove(entry);
+        }
+        if (isWatched(entry)) {
+            watched.add(entry);
+        }
+    }
+
+    private boolean isWatched(TaskEntry entry) {
+        return entry.refused
+                || (!entry.ownRequest
+                        && (entry.unsettled || entry.confirmedInReply == replies.current() || entry.stop() != null));
+    }
+
+    private void awaitCorrection(TaskEntry failed, @Nullable SentArguments sent) {
+        failed.sent = sent;
+        uncorrected.add(failed);
+    }
+
+    /** A call corrects at most one failure of each earlier reply. */
+    private void correctEarlierFailures(CallIdentity call, @Nullable SentArguments sent) {
+        Set<Integer> correctedReplies = new HashSet<>();
+        uncorrected.removeIf(failed -> {
+            failed.corrected |= failed.firstReply < replies.current()
+                    && failed.isCorrectedBy(call, sent)
+                    && correctedReplies.add(failed.firstReply);
+            return failed.corrected;
+        });
+    }
+}

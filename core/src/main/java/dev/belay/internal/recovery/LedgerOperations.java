@@ -1,0 +1,187 @@
+package dev.belay.internal.recovery;
+
+import dev.belay.Activity;
+import dev.belay.Backlog;
+import dev.belay.Effect;
+import dev.belay.HistoryEntry;
+import dev.belay.Operation;
+import dev.belay.OperationQuery;
+import dev.belay.OperationState;
+import dev.belay.Operations;
+import dev.belay.Outcome;
+import dev.belay.Page;
+import dev.belay.internal.ledger.Ledger;
+import dev.belay.internal.operation.OperationEvent;
+import dev.belay.internal.operation.PendingWork;
+import dev.belay.internal.operation.StoredOperation;
+import dev.belay.internal.store.OperationViews;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** The operators' API: it checks their input, answers their questions from the ledger, and passes their decisions on. */
+public final class LedgerOperations implements Operations {
+    private static final int LONGEST_NAME = 256;
+    private static final int LONGEST_REASON = 4000;
+
+    private final Ledger ledger;
+    private final OperationViews views;
+    private final OperatorActions actions;
+    private final Purging purging;
+    private final Runnable recoveryPass;
+    private final OperatorActions.Conditions conditions;
+
+    public LedgerOperations(
+            Ledger ledger, OperationViews views, OperatorActions actions, Purging purging, Runnable recoveryPass) {
+        this(ledger, views, actions, purging, recoveryPass, OperatorActions.Conditions.NONE);
+    }
+
+    private LedgerOperations(
+            Ledger ledger,
+            OperationViews views,
+            OperatorActions actions,
+            Purging purging,
+            Runnable recoveryPass,
+            OperatorActions.Conditions conditions) {
+        this.ledger = ledger;
+        this.views = views;
+        this.actions = actions;
+        this.purging = purging;
+        this.recoveryPass = recoveryPass;
+        this.conditions = conditions;
+    }
+
+    @Override
+    public Operations ifUnchanged(int revision) {
+        return with(new OperatorActions.Conditions(revision, conditions.despite()));
+    }
+
+    @Override
+    public Operations despite(String otherOperationId) {
+        return with(new OperatorActions.Conditions(conditions.revision(), otherOperationId.strip()));
+    }
+
+    private Operations with(OperatorActions.Conditions conditions) {
+        return new LedgerOperations(ledger, views, actions, purging, recoveryPass, conditions);
+    }
+
+    @Override
+    public Optional<Operation> get(String id) {
+        return ledger.get(id).filter(operation -> !operation.tombstone()).map(views::forOperator);
+    }
+
+    @Override
+    public List<Operation> list(OperationState state) {
+        OperationQuery query = OperationQuery.all().withStates(state).withLimit(1000);
+        Page<Operation> page = list(query);
+        List<Operation> all = new ArrayList<>(page.items());
+        while (page.next().isPresent()) {
+            page = list(query.withAfter(page.next().get()));
+            all.addAll(page.items());
+        }
+        return List.copyOf(all);
+    }
+
+    @Override
+    public Page<Operation> list(OperationQuery query) {
+        Page<StoredOperation> page = ledger.list(query);
+        return new Page<>(page.items().stream().map(views::forOperator).toList(), page.next());
+    }
+
+    @Override
+    public List<HistoryEntry> history(String id) {
+        return ledger.history(id);
+    }
+
+    @Override
+    public Outcome approve(String id, String by) {
+        return actions.act(id, new OperationEvent.Approved(name(by), conditions.detail()), conditions);
+    }
+
+    @Override
+    public Outcome decline(String id, String by, String reason) {
+        return actions.act(
+                id, new OperationEvent.Declined(name(by), atMost(LONGEST_REASON, "reason", reason)), conditions);
+    }
+
+    @Override
+    public Outcome withdraw(String id, String by) {
+        return actions.act(id, new OperationEvent.Withdrawn(name(by), ""), conditions);
+    }
+
+    @Override
+    public Outcome resolve(String id, Effect effect, String by, String reason) {
+        OperationEvent resolved =
+                new OperationEvent.Resolved(effect, name(by), required(LONGEST_REASON, "reason", reason));
+        if (effect != Effect.APPLIED && effect != Effect.NOT_APPLIED) {
+            throw new IllegalArgumentException("An operation is resolved as APPLIED or NOT_APPLIED, not as " + effect);
+        }
+        return actions.act(id, resolved, conditions);
+    }
+
+    @Override
+    public Outcome reconcile(String id, String by) {
+        return actions.act(
+                id, new OperationEvent.WorkRequested(PendingWork.Request.RECONCILE, name(by), ""), conditions);
+    }
+
+    @Override
+    public Outcome retry(String id, String by) {
+        return actions.retry(id, name(by), conditions);
+    }
+
+    @Override
+    public Instant now() {
+        return ledger.now();
+    }
+
+    @Override
+    public Backlog backlog(@Nullable String tenant) {
+        return ledger.backlog(tenant);
+    }
+
+    @Override
+    public List<Activity> activity(@Nullable String tenant, Duration period, Duration step) {
+        if (step.toMillis() <= 0 || period.compareTo(step) < 0 || period.dividedBy(step) > 1000) {
+            throw new IllegalArgumentException(
+                    "The period must be from 1 to 1000 steps, and a step at least a millisecond");
+        }
+        return ledger.activity(tenant, ledger.now().minus(period), step);
+    }
+
+    @Override
+    public long purge() {
+        return purging.purge();
+    }
+
+    @Override
+    public long purge(Duration olderThan) {
+        return purging.purge(olderThan);
+    }
+
+    @Override
+    public void recover() {
+        recoveryPass.run();
+    }
+
+    private static String name(String by) {
+        return required(LONGEST_NAME, "operator's name", by);
+    }
+
+    private static String required(int longest, String what, String text) {
+        if (text.isBlank()) {
+            throw new IllegalArgumentException("The " + what + " goes into the history, and must not be blank");
+        }
+        return atMost(longest, what, text);
+    }
+
+    private static String atMost(int longest, String what, String text) {
+        if (text.length() > longest) {
+            throw new IllegalArgumentException("The " + what + " may have at most " + longest + " characters");
+        }
+        return text;
+    }
+}

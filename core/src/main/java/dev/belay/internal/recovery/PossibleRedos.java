@@ -1,0 +1,59 @@
+package dev.belay.internal.recovery;
+
+import dev.belay.Effect;
+import dev.belay.HistoryEntry;
+import dev.belay.internal.ledger.Ledger;
+import dev.belay.internal.operation.Intent;
+import dev.belay.internal.operation.PendingWork;
+import dev.belay.internal.operation.StoredOperation;
+import dev.belay.internal.plan.LooseText;
+import dev.belay.spi.ToolEffect;
+import java.util.Comparator;
+import java.util.List;
+
+/**
+ * Finds the operations that may have done what another one is still waiting to do. A user who hears "not done" asks again,
+ * and the model may word it differently, so running the first operation later could pay twice.
+ */
+final class PossibleRedos {
+    private PossibleRedos() {}
+
+    /** Newest first. */
+    static List<StoredOperation> of(StoredOperation waiting, Ledger ledger) {
+        return ledger.activeSince(waiting).stream()
+                .filter(PossibleRedos::mayBeApplied)
+                .filter(other -> !isAnotherAction(waiting.intent(), other.intent()))
+                .filter(other -> !wasAskedFirst(other.intent(), waiting.intent()) || wasDeferred(other, ledger))
+                .sorted(Comparator.comparing(
+                                (StoredOperation other) -> other.intent().createdAt())
+                        .thenComparing(other -> other.intent().sequence())
+                        .thenComparing(StoredOperation::id)
+                        .reversed())
+                .toList();
+    }
+
+    private static boolean mayBeApplied(StoredOperation operation) {
+        return operation.effect() != Effect.NOT_APPLIED
+                || operation.pendingWork().request() == PendingWork.Request.RUN;
+    }
+
+    /** The calls of one reply were written before any had a result, and keys that are not alike name different things. */
+    private static boolean isAnotherAction(Intent one, Intent other) {
+        boolean sameReply = one.reply() != null && one.reply().equals(other.reply());
+        boolean otherKey = one.key() != null
+                && other.key() != null
+                && !LooseText.of(one.key().label())
+                        .matches(LooseText.of(other.key().label()));
+        return sameReply || otherKey || other.kind() == ToolEffect.Kind.NATURAL;
+    }
+
+    /** The fence made the conversation look at the first before it asked for the second. */
+    private static boolean wasAskedFirst(Intent first, Intent second) {
+        return first.scope().equals(second.scope()) && first.sequence() < second.sequence();
+    }
+
+    /** Then what the conversation saw was "not done". */
+    private static boolean wasDeferred(StoredOperation operation, Ledger ledger) {
+        return ledger.history(operation.id()).stream().anyMatch(entry -> entry.kind() == HistoryEntry.Kind.DEFERRED);
+    }
+}

@@ -1,0 +1,62 @@
+package dev.belay.internal.recovery;
+
+import dev.belay.Timing;
+import dev.belay.internal.ledger.Ledger;
+import dev.belay.internal.operation.ToolTimings;
+import dev.belay.internal.store.DeclaredTimings;
+import dev.belay.internal.store.Fingerprints;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Locale;
+import java.util.function.BooleanSupplier;
+import java.util.function.IntUnaryOperator;
+
+/** Removes settled operations once they are past their retention. Thread-safe. */
+public final class Purging {
+    /** Each batch is a small transaction, so that no write waits long behind it. */
+    private static final int BATCH = 200;
+
+    private final Ledger ledger;
+    private final DeclaredTimings timings;
+    private final Fingerprints fingerprints;
+    private final BooleanSupplier closing;
+
+    public Purging(Ledger ledger, DeclaredTimings timings, Fingerprints fingerprints, BooleanSupplier closing) {
+        this.ledger = ledger;
+        this.timings = timings;
+        this.fingerprints = fingerprints;
+        this.closing = closing;
+    }
+
+    public long purge() {
+        return purgeOlderThan(timings.longestForSettled(its -> its.get(Timing.RETENTION)));
+    }
+
+    long purge(Duration olderThan) {
+        Duration shortest = timings.longestForSettled(ToolTimings::shortestRetention);
+        if (olderThan.compareTo(shortest) < 0) {
+            throw new IllegalArgumentException("Operations must be kept for at least "
+                    + shortest.toString().substring("PT".length()).toLowerCase(Locale.ROOT)
+                    + ", since until then they prevent duplicates");
+        }
+        return purgeOlderThan(olderThan);
+    }
+
+    private long purgeOlderThan(Duration age) {
+        Instant cutoff = ledger.now().minus(age);
+        long purged = inBatches(limit -> ledger.purge(cutoff, limit));
+        inBatches(ledger::shelveAbandoned);
+        fingerprints.upkeep();
+        return purged;
+    }
+
+    private long inBatches(IntUnaryOperator work) {
+        long done = 0;
+        int batch;
+        do {
+            batch = work.applyAsInt(BATCH);
+            done += batch;
+        } while (batch == BATCH && !closing.getAsBoolean());
+        return done;
+    }
+}

@@ -1,0 +1,167 @@
+package dev.belay.internal.runtime;
+
+import dev.belay.BackgroundHealth;
+import dev.belay.LedgerException;
+import dev.belay.Operations;
+import dev.belay.Timing;
+import dev.belay.internal.attempt.AttemptRunner;
+import dev.belay.internal.concurrent.BackgroundJob;
+import dev.belay.internal.execution.Approvals;
+import dev.belay.internal.execution.DueWork;
+import dev.belay.internal.execution.OperationExecutor;
+import dev.belay.internal.execution.Reconciler;
+import dev.belay.internal.ledger.Ledger;
+import dev.belay.internal.operation.ToolTimings;
+import dev.belay.internal.recovery.DeadLetters;
+import dev.belay.internal.recovery.LedgerOperations;
+import dev.belay.internal.recovery.OperatorActions;
+import dev.belay.internal.recovery.Purging;
+import dev.belay.internal.recovery.Recovery;
+import dev.belay.internal.settings.Settings;
+import dev.belay.internal.store.DeclaredTimings;
+import dev.belay.internal.store.DelayedWrites;
+import dev.belay.internal.store.Fingerprints;
+import dev.belay.internal.store.Leases;
+import dev.belay.internal.store.LedgerClock;
+import dev.belay.internal.store.OperationStore;
+import dev.belay.internal.store.OperationViews;
+import dev.belay.internal.store.StoredValues;
+import dev.belay.internal.task.ControlTools;
+import dev.belay.internal.task.NewOperations;
+import dev.belay.internal.task.OperationLookup;
+import dev.belay.internal.task.SideEffects;
+import dev.belay.internal.task.TaskReports;
+import dev.belay.internal.tool.ToolAccess;
+import dev.belay.internal.tool.ToolRegistry;
+import dev.belay.internal.tracing.ArgumentHashes;
+import dev.belay.internal.tracing.Trace;
+import dev.belay.spi.TimeSource;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.Executor;
+import java.util.function.BooleanSupplier;
+import java.util.random.RandomGenerator;
+import java.util.stream.Stream;
+
+/** Wires the parts that exist only where there is a ledger, and runs their background work. Only {@link Engine} knows it. */
+final class LedgerRuntime {
+    private static final Duration LONGEST_RECOVERY_PAUSE = Duration.ofSeconds(20);
+    private static final Duration UPKEEP_INTERVAL = Duration.ofMinutes(1);
+    private static final Duration PURGE_INTERVAL = Duration.ofHours(1);
+
+    final SideEffects sideEffects;
+    final ControlTools controlTools;
+    final TaskReports reports;
+    final Operations operations;
+    private final DelayedWrites delayed;
+
+    /** These go on until the last call has ended. */
+    private final List<BackgroundJob> workerJobs;
+
+    private final List<BackgroundJob> recoveryJobs = new ArrayList<>();
+
+    LedgerRuntime(
+            Settings settings,
+            Ledger ledger,
+            ToolRegistry tools,
+            AttemptRunner runner,
+            ToolAccess access,
+            Trace trace,
+            ArgumentHashes hashes,
+            TimeSource time,
+            RandomGenerator random,
+            Executor threads,
+            BooleanSupplier closing) {
+        ToolTimings own = settings.timings();
+        DeclaredTimings timings = new DeclaredTimings(ledger, own, tools.timings(own));
+        LedgerClock clock = new LedgerClock(ledger, time);
+        StoredValues values = new StoredValues(settings.cipher);
+        Leases leases = new Leases(ledger, clock, own.get(Timing.LEASE));
+        OperationStore store = new OperationStore(ledger, clock, timings, leases, random, trace);
+        OperationViews views = new OperationViews(clock, values, timings);
+        Fingerprints fingerprints = new Fingerprints(ledger, values, tools, timings);
+        delayed = new DelayedWrites(store, leases, threads);
+
+        Reconciler reconciler = new Reconciler(runner, store, values, delayed);
+        Approvals approvals = new Approvals(settings.approver, runner, store, values, views);
+        OperationExecutor executor =
+                new OperationExecutor(runner, access, store, values, views, leases, delayed, reconciler, approvals);
+        sideEffects = new SideEffects(
+                access,
+                fingerprints,
+                new OperationLookup(ledger, store, delayed),
+                new NewOperations(values, settings.defaultOwner),
+                store,
+                views,
+                reconciler,
+                executor,
+                own);
+        controlTools = new ControlTools(tools, runner, access, store, delayed, values, views, reconciler, sideEffects);
+        reports = new TaskReports(ledger, store, views, time);
+
+        DueWork dueWork = new DueWork(runner, store, views, reconciler, approvals, executor, trace);
+        DeadLetters deadLetters = new DeadLetters(settings.deadLetters, runner, store, hashes, trace, time);
+        Recovery recovery = new Recovery(ledger, store, tools, dueWork, deadLetters, own, threads, time, closing);
+        Purging purging = new Purging(ledger, timings, fingerprints, closing);
+        operations = new LedgerOperations(
+                ledger, views, new OperatorActions(ledger, store, views, tools, dueWork), purging, () -> {
+                    delayed.writeAll();
+                    recovery.runPass();
+                    fingerprints.upkeep();
+                });
+
+        BackgroundJob.Factory jobs = new BackgroundJob.Factory(time, threads, random);
+        Duration renewal = own.get(Timing.LEASE).dividedBy(3);
+        workerJobs = List.of(
+                jobs.every(renewal, "Renewing leases", leases::renew),
+                jobs.every(renewal, "Writing delayed results", this::writeDelayed));
+        if (settings.backgroundRecovery) {
+            recoveryJobs.add(jobs.create(
+                    "Recovery",
+                    recovery::startPass,
+                    Duration.ZERO,
+                    own.get(Timing.RECOVERY_INTERVAL),
+                    LONGEST_RECOVERY_PAUSE));
+        }
+        // A process that only looks at the ledger removes nothing unasked.
+        if (settings.backgroundRecovery && !tools.sideEffects().isEmpty()) {
+            recoveryJobs.add(jobs.every(UPKEEP_INTERVAL, "Protecting fingerprints", fingerprints::upkeep));
+            recoveryJobs.add(jobs.create(
+                    "Retention", purging::purge, own.get(Timing.REVIEW_AFTER), PURGE_INTERVAL, PURGE_INTERVAL));
+        }
+    }
+
+    private void writeDelayed() {
+        int left = delayed.writeAll();
+        if (left > 0) {
+            throw new LedgerException("The results of " + left + " operations could not be written", null);
+        }
+    }
+
+    void start() {
+        jobs().forEach(BackgroundJob::start);
+    }
+
+    List<BackgroundHealth> health() {
+        return jobs().map(BackgroundJob::health).toList();
+    }
+
+    private Stream<BackgroundJob> jobs() {
+        return Stream.concat(workerJobs.stream(), recoveryJobs.stream());
+    }
+
+    /** Whether no run or abandoned attempt is outstanding. */
+    boolean isIdle() {
+        return delayed.isAllThatIsLeft();
+    }
+
+    void stopRecovery() {
+        recoveryJobs.forEach(BackgroundJob::stop);
+    }
+
+    void stop() {
+        jobs().forEach(BackgroundJob::stop);
+        delayed.writeLast();
+    }
+}

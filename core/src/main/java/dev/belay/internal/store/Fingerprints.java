@@ -1,0 +1,165 @@
+package dev.belay.internal.store;
+
+import dev.belay.Caller;
+import dev.belay.OperationState;
+import dev.belay.Timing;
+import dev.belay.internal.Hashes;
+import dev.belay.internal.arguments.Arguments;
+import dev.belay.internal.attempt.AttemptRefused;
+import dev.belay.internal.ledger.Ledger;
+import dev.belay.internal.ledger.Lookup;
+import dev.belay.internal.ledger.Scopes;
+import dev.belay.internal.operation.DueTimes;
+import dev.belay.internal.operation.Intent;
+import dev.belay.internal.operation.StoredOperation;
+import dev.belay.internal.operation.ToolTimings;
+import dev.belay.internal.plan.CallIdentity;
+import dev.belay.internal.plan.CallMatcher;
+import dev.belay.internal.tool.RegisteredTool;
+import dev.belay.internal.tool.ToolRegistry;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** Works out the hashes by which the ledger recognises a call, and keeps them from confirming a guess. Thread-safe. */
+public final class Fingerprints {
+    private static final Duration RESEAL_INTERVAL = Duration.ofDays(1);
+
+    /** No task has this id, so a read for it leaves nothing out as seen. */
+    private static final String NO_TASK = "-";
+
+    private final Ledger ledger;
+    private final StoredValues values;
+    private final DeclaredTimings timings;
+    private final @Nullable HashKey key;
+    private final boolean hadFormatOne;
+    private volatile Instant resealAt;
+
+    public Fingerprints(Ledger ledger, StoredValues values, ToolRegistry tools, DeclaredTimings timings) {
+        this.ledger = ledger;
+        this.values = values;
+        this.timings = timings;
+        boolean identifies = !tools.sideEffects().isEmpty();
+        key = identifies ? HashKey.open(ledger.hashes(), values) : null;
+        hadFormatOne = identifies && ledger.hashes().keying().hadFormatOne();
+        resealAt = ledger.now().plus(RESEAL_INTERVAL);
+    }
+
+    /**
+     * The hashes under which the ledger holds this call: those of format 1, which left out nulls, if an operation of that
+     * format may be the call. Only a ledger that was upgraded is read for this.
+     */
+    public CallIdentity asStored(CallIdentity call, RegisteredTool tool, Arguments arguments, Caller caller) {
+        Optional<Arguments> former = hadFormatOne ? arguments.inFormatOne() : Optional.empty();
+        if (former.isEmpty()) {
+            return call;
+        }
+        CallIdentity old = identify(tool, former.get(), caller);
+        List<StoredOperation> candidates = new ArrayList<>(read(old, caller));
+        if (old.unnamedKey() != null) {
+            // A redo must share its unnamed key, or an operator's retry of the deferred one would not see it.
+            candidates.addAll(ledger.hashes().deferredWithUnnamedKey(old.unnamedKey()));
+        }
+        boolean isOld = candidates.stream().anyMatch(operation -> mayBe(operation, old, call, tool, arguments))
+                && read(call, caller).stream().noneMatch(call::isEqualTo);
+        return isOld ? old : call;
+    }
+
+    /** Erases the hashes of sensitive values that no longer guard against a duplicate, or looks after their key. */
+    public void upkeep() {
+        if (key == null) {
+            forgetSpent();
+        } else if (!ledger.now().isBefore(resealAt)) {
+            resealAt = ledger.now().plus(RESEAL_INTERVAL);
+            key.reseal();
+        }
+    }
+
+    public CallIdentity identify(RegisteredTool tool, Arguments arguments, Caller caller) {
+        String tenant = caller.tenant().orElse(null);
+        String fingerprint = arguments.fingerprint();
+        Intent.Key operationKey = arguments
+                .key()
+                .map(values -> new Intent.Key(
+                        stored(Hashes.of("key", tenant, tool.name(), values.canonical())), values.label()))
+                .orElse(null);
+        String unnamedKey = caller.isUnnamed() && operationKey == null && !tool.isNatural()
+                ? stored(Hashes.of("twin", tenant, caller.principal().orElse(null), fingerprint))
+                : null;
+        return new CallIdentity(tool.name(), tool.effect().dependency(), stored(fingerprint), operationKey, unnamedKey);
+    }
+
+    private String stored(String hash) {
+        return key == null ? hash : key.apply(hash);
+    }
+
+    private List<StoredOperation> read(CallIdentity call, Caller caller) {
+        return ledger.read(
+                        new Lookup(Scopes.of(caller), NO_TASK, call.fingerprint(), call.keyHash(), call.unnamedKey()))
+                .operations();
+    }
+
+    /** Whether an operation that has the call's hashes of format 1 may be that call, or hold its key. */
+    private boolean mayBe(
+            StoredOperation operation, CallIdentity old, CallIdentity call, RegisteredTool tool, Arguments arguments) {
+        Intent.Key held = operation.intent().key();
+        boolean byKey = held != null
+                && held.hash().equals(old.keyHash())
+                && !held.hash().equals(call.keyHash());
+        if (!(byKey || old.isEqualTo(operation)) || !guards(operation)) {
+            return false;
+        }
+        Function<Arguments, Object> identity =
+                byKey ? each -> each.key().map(Arguments.Key::canonical) : Arguments::fingerprint;
+        // Only format 1 recorded no reply. A later operation has the hashes of format 1 if it repeats or replaces one.
+        boolean ofFormatOne = operation.intent().reply() == null;
+        try {
+            Object its = identity.apply(values.arguments(operation, tool));
+            return its.equals(identity.apply(ofFormatOne ? arguments.asStoredInFormatOne() : arguments));
+        } catch (AttemptRefused erasedOrSealed) {
+            return ofFormatOne || tool.binder().takesRawJson();
+        }
+    }
+
+    /** Whether an equal call would be taken for this operation. */
+    private boolean guards(StoredOperation operation) {
+        ToolTimings its = timings.of(operation.intent().tool());
+        Instant now = ledger.now();
+        return switch (operation.state()) {
+            case FAILED -> operation.isDeclined(now);
+            case AWAITING_APPROVAL, DEFERRED -> !DueTimes.isOverdue(operation, its, now);
+            case RUNNING, UNKNOWN, NEEDS_REVIEW -> true;
+            case SUCCEEDED ->
+                operation.intent().key() != null
+                        || !CallMatcher.isOver(operation, its, now, () -> ledger.changedSince(operation));
+        };
+    }
+
+    private void forgetSpent() {
+        List<StoredOperation> page = ledger.hashes().forgettableAfter("");
+        while (!page.isEmpty()) {
+            ledger.hashes()
+                    .forget(page.stream()
+                            .filter(operation -> !guards(operation) && !mayYetSucceed(operation))
+                            .toList());
+            page = ledger.hashes().forgettableAfter(page.get(page.size() - 1).id());
+        }
+    }
+
+    /** A thread or a reconciler that is still out can turn a failure into a success, which then guards. */
+    private boolean mayYetSucceed(StoredOperation operation) {
+        if (operation.state() != OperationState.FAILED) {
+            return false;
+        }
+        ToolTimings its = timings.of(operation.intent().tool());
+        Instant now = ledger.now();
+        return (!operation.attempts().inFlight().isEmpty()
+                        && now.isBefore(its.after(operation.attempts().leaseUntil(), Timing.FENCE)))
+                || (operation.reporting().wasInDoubt()
+                        && now.isBefore(its.after(operation.status().since(), Timing.LOST_WORKER_GRACE)));
+    }
+}

@@ -1,0 +1,138 @@
+package dev.belay.internal.store;
+
+import dev.belay.Caller;
+import dev.belay.Effect;
+import dev.belay.FailureClass;
+import dev.belay.NextAction;
+import dev.belay.Operation;
+import dev.belay.OperationState;
+import dev.belay.Outcome;
+import dev.belay.internal.arguments.Arguments;
+import dev.belay.internal.operation.ApprovalDecision;
+import dev.belay.internal.operation.DueTimes;
+import dev.belay.internal.operation.Failures;
+import dev.belay.internal.operation.Intent;
+import dev.belay.internal.operation.Moment;
+import dev.belay.internal.operation.OperationStatus;
+import dev.belay.internal.operation.Payload;
+import dev.belay.internal.operation.PendingWork;
+import dev.belay.internal.operation.ReplayRules;
+import dev.belay.internal.operation.StoredOperation;
+import dev.belay.internal.operation.ToolTimings;
+import dev.belay.internal.tracing.Trace;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Optional;
+
+/** Shows a stored operation to a caller, as an outcome, or to an operator. Thread-safe. */
+public final class OperationViews {
+    private final LedgerClock clock;
+    private final StoredValues values;
+    private final DeclaredTimings timings;
+
+    public OperationViews(LedgerClock clock, StoredValues values, DeclaredTimings timings) {
+        this.clock = clock;
+        this.values = values;
+        this.timings = timings;
+    }
+
+    /** Where the operation stands, with none of its values. */
+    public Outcome.Builder statusOf(StoredOperation operation) {
+        OperationStatus status = operation.status();
+        Moment now = clock.now();
+        Instant notBefore = status.notBefore();
+        return Outcome.builder(outcomeStatus(operation), operation.effect())
+                .tool(operation.intent().tool())
+                .operationId(operation.id())
+                .failureClass(status.failureClass())
+                .retryable(
+                        switch (operation.state()) {
+                            case DEFERRED -> status.retryable();
+                            case UNKNOWN -> ReplayRules.replayCanSettle(operation, now);
+                            default -> false;
+                        })
+                .retryAfter(
+                        notBefore != null && notBefore.isAfter(now.wall())
+                                ? Duration.between(now.wall(), notBefore)
+                                : null)
+                .completedAt(operation.state() == OperationState.SUCCEEDED ? status.since() : null);
+    }
+
+    /** Where the operation stands. Its output and message go only to the conversation that made it. */
+    public Outcome.Builder shownTo(Caller caller, StoredOperation operation) {
+        Outcome.Builder outcome = statusOf(operation);
+        if (operation.belongsTo(caller)) {
+            outcome.output(values.open(operation.payload().output(), operation.id()));
+            // One attempt's rejection would read as a refusal of an operation that is still in doubt. The message of an
+            // unclassified failure is a tool's error text, which claims nothing about the effect.
+            if (operation.effect() != Effect.UNKNOWN
+                    || operation.status().failureClass() == FailureClass.UNCLASSIFIED) {
+                outcome.message(values.open(operation.payload().message(), operation.id()));
+            }
+        }
+        return outcome;
+    }
+
+    /** As {@link #shownTo}, for a call that found the operation: an earlier success is never shown as a fresh one. */
+    public Outcome.Builder foundBy(Caller caller, StoredOperation operation) {
+        Outcome.Builder outcome = shownTo(caller, operation);
+        if (operation.state() == OperationState.SUCCEEDED) {
+            boolean repeatable = operation.belongsTo(caller)
+                    && ReplayRules.repeatRefusal(operation).isEmpty();
+            outcome.status(Outcome.Status.ALREADY_DONE).nextAction(repeatable ? NextAction.REPORT_OR_REPEAT : null);
+        }
+        return outcome;
+    }
+
+    private static Outcome.Status outcomeStatus(StoredOperation operation) {
+        return switch (operation.state()) {
+            case AWAITING_APPROVAL ->
+                operation.decision() == null ? Outcome.Status.AWAITING_APPROVAL : Outcome.Status.IN_PROGRESS;
+            case RUNNING -> Outcome.Status.IN_PROGRESS;
+            case DEFERRED -> Outcome.Status.TOOL_UNAVAILABLE;
+            case UNKNOWN -> Outcome.Status.OUTCOME_UNKNOWN;
+            case NEEDS_REVIEW -> Outcome.Status.NEEDS_REVIEW;
+            case SUCCEEDED -> Outcome.Status.SUCCEEDED;
+            case FAILED -> Outcome.Status.FAILED;
+        };
+    }
+
+    public Operation forOperator(StoredOperation operation) {
+        Intent intent = operation.intent();
+        Payload payload = operation.payload();
+        OperationStatus status = operation.status();
+        ApprovalDecision decision = operation.decision();
+        ToolTimings its = timings.of(intent.tool());
+        Moment now = clock.now();
+        Instant notBefore = status.notBefore();
+        boolean waits =
+                notBefore != null && notBefore.isAfter(now.wall()) && Failures.imposesWait(status.failureClass());
+        String arguments = payload.shownArguments() != null
+                ? values.open(payload.shownArguments(), intent.id())
+                : Optional.ofNullable(values.open(payload.arguments(), intent.id()))
+                        .map(Arguments::shown)
+                        .orElse(null);
+        return Operation.builder(intent.id(), intent.tool(), intent.caller(), operation.state())
+                .arguments(arguments)
+                .output(values.open(payload.output(), intent.id()))
+                .message(values.open(payload.message(), intent.id()))
+                .key(intent.key() == null ? null : intent.key().label())
+                .owner(intent.owner())
+                .failureClass(status.failureClass())
+                .attempts(operation.attempts().count())
+                .attemptRunning(operation.awaitsThread(now.wall()))
+                .notBefore(waits ? notBefore : null)
+                .approvedBy(decision != null && decision.granted() ? decision.by() : null)
+                .workerRequested(operation.pendingWork().request() != PendingWork.Request.NONE)
+                .reconcilable(intent.reconcilable())
+                .retryRefusal(ReplayRules.retryRefusal(operation, its, now).orElse(null))
+                .reported(operation.reporting().reportedAt() != null)
+                .repeatOf(intent.repeatOf())
+                .traceId(Trace.idIn(intent.trace()).orElse(null))
+                .createdAt(intent.createdAt())
+                .since(status.since())
+                .expiresAt(DueTimes.expiry(operation, its).orElse(null))
+                .revision(operation.revision())
+                .build();
+    }
+}

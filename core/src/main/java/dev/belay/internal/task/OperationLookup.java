@@ -1,0 +1,113 @@
+package dev.belay.internal.task;
+
+import dev.belay.LedgerException;
+import dev.belay.OperationState;
+import dev.belay.internal.ledger.Guard;
+import dev.belay.internal.ledger.Ledger;
+import dev.belay.internal.ledger.Lookup;
+import dev.belay.internal.ledger.LookupResult;
+import dev.belay.internal.operation.StoredOperation;
+import dev.belay.internal.plan.CallIdentity;
+import dev.belay.internal.plan.RelatedOperations;
+import dev.belay.internal.plan.SideEffectCall;
+import dev.belay.internal.store.DelayedWrites;
+import dev.belay.internal.store.OperationStore;
+import dev.belay.spi.ExceptionLog;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/** Reads from the ledger all that the planner needs for one call. Thread-safe. */
+public final class OperationLookup {
+    private final Ledger ledger;
+    private final OperationStore store;
+    private final DelayedWrites delayed;
+
+    /** The operations, and the guards that a plan made from them rests on. */
+    record Found(RelatedOperations related, List<Guard> guards) {
+        static final Found UNREADABLE = new Found(RelatedOperations.UNREADABLE, List.of());
+
+        Found readOnly() {
+            return new Found(related.readOnly(), guards);
+        }
+
+        /** The place of a new operation in its conversation. */
+        long nextSequence() {
+            return guards.get(0).version() + 1;
+        }
+    }
+
+    public OperationLookup(Ledger ledger, OperationStore store, DelayedWrites delayed) {
+        this.ledger = ledger;
+        this.store = store;
+        this.delayed = delayed;
+    }
+
+    /** Throws if the ledger cannot be read. If it only refuses a write that is due, the result says so. */
+    Found read(TaskContext task, SideEffectRequest request) {
+        CallIdentity call = request.identity();
+        Lookup lookup =
+                new Lookup(task.conversation(), task.id(), call.fingerprint(), call.keyHash(), call.unnamedKey());
+        LookupResult found;
+        List<StoredOperation> stored;
+        do {
+            found = ledger.read(lookup);
+            stored = withWatched(task, found.operations());
+        } while (stored.stream().anyMatch(operation -> delayed.write(operation.id())));
+
+        boolean writable =
+                stored.stream().noneMatch(operation -> call.isEqualTo(operation) && delayed.isQueued(operation.id()));
+        List<StoredOperation> current = stored;
+        StoredOperation named = named(request);
+        try {
+            current = stored.stream().map(store::upToDate).toList();
+            named = named == null ? null : store.upToDate(named);
+        } catch (LedgerException refused) {
+            ExceptionLog.log("An overdue operation could not be brought up to date", refused);
+            writable = false;
+        }
+        RelatedOperations.Access access =
+                writable ? RelatedOperations.Access.READ_WRITE : RelatedOperations.Access.READ_ONLY;
+        return new Found(
+                new RelatedOperations(current, followedByChange(request, current), named, access), found.guards());
+    }
+
+    /** The ledger leaves out what has been reported, though it may have been reported to another task than this. */
+    private List<StoredOperation> withWatched(TaskContext task, List<StoredOperation> found) {
+        Set<String> missing = task.state.watchedOperations();
+        task.state
+                .firstRequest()
+                .ifPresent(first -> ledger.reportedRequests(task.conversation(), first).stream()
+                        .filter(task.state::lastKnewAsUnsettled)
+                        .forEach(missing::add));
+        found.forEach(operation -> missing.remove(operation.id()));
+        List<StoredOperation> all = new ArrayList<>(found);
+        missing.forEach(id -> ledger.get(id).ifPresent(all::add));
+        return all;
+    }
+
+    /** An operation has one repeat at most, so that a repeat which the model sends again is not a third payment. */
+    private @Nullable StoredOperation named(SideEffectRequest request) {
+        StoredOperation target = request.target();
+        if (target == null) {
+            return null;
+        }
+        return request.naming() == SideEffectCall.Naming.RETRY
+                ? ledger.get(target.id()).orElse(target)
+                : ledger.successorOf(target.id()).orElse(null);
+    }
+
+    private Set<String> followedByChange(SideEffectRequest request, List<StoredOperation> operations) {
+        if (!request.isByArguments() || request.identity().key() != null) {
+            return Set.of();
+        }
+        return operations.stream()
+                .filter(operation ->
+                        request.identity().isEqualTo(operation) && operation.state() == OperationState.SUCCEEDED)
+                .filter(operation -> operation.reporting().reportedAt() != null && ledger.changedSince(operation))
+                .map(StoredOperation::id)
+                .collect(Collectors.toSet());
+    }
+}

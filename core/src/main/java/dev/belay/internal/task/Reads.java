@@ -1,0 +1,131 @@
+package dev.belay.internal.task;
+
+import dev.belay.Effect;
+import dev.belay.Failure;
+import dev.belay.FailureClass;
+import dev.belay.Outcome;
+import dev.belay.Verdict;
+import dev.belay.internal.arguments.Arguments;
+import dev.belay.internal.arguments.InvalidValue;
+import dev.belay.internal.attempt.AttemptRefused;
+import dev.belay.internal.attempt.AttemptResult;
+import dev.belay.internal.attempt.AttemptRunner;
+import dev.belay.internal.attempt.CallContext;
+import dev.belay.internal.attempt.Job;
+import dev.belay.internal.attempt.RepeatableRun;
+import dev.belay.internal.operation.Failures;
+import dev.belay.internal.tool.RegisteredTool;
+import dev.belay.internal.tool.ToolAccess;
+import dev.belay.spi.ExceptionLog;
+import dev.belay.spi.TimeSource;
+import java.time.Duration;
+import java.util.Optional;
+import java.util.Set;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Takes a read from authorization to its outcome. It never touches the ledger. Thread-safe. */
+final class Reads {
+    private static final Logger LOG = LoggerFactory.getLogger(Reads.class);
+
+    /** These say how things stand, which a write may change, so asking again uses up no attempts. */
+    private static final Set<FailureClass> ANSWERS =
+            Set.of(FailureClass.REJECTED, FailureClass.NOT_FOUND, FailureClass.CONFLICT, FailureClass.CANCELLED);
+
+    private final AttemptRunner runner;
+    private final ToolAccess access;
+    private final TimeSource time;
+
+    Reads(AttemptRunner runner, ToolAccess access, TimeSource time) {
+        this.runner = runner;
+        this.access = access;
+        this.time = time;
+    }
+
+    Outcome.Builder read(CallContext call, TaskContext task, RegisteredTool tool, Arguments arguments) {
+        // Only a task that has a failing read pays for fingerprints.
+        String fingerprint = task.failingReads.isEmpty() ? null : arguments.fingerprint();
+        TaskContext.FailingRead earlier = fingerprint == null ? null : task.failingReads.get(fingerprint);
+        int attempts = tool.maxAttempts();
+        Duration wait = Duration.ZERO;
+        if (earlier != null && call.refusal() == null) {
+            attempts = earlier.attemptsLeft();
+            wait = Duration.ofNanos(Math.max(0, earlier.notBefore() - time.nanoTime()));
+            if (attempts == 0 || !call.hasTimeFor(wait)) {
+                return tool.failed(
+                                wait.isZero()
+                                        ? earlier.failure()
+                                        : earlier.failure().withRetryAfter(wait))
+                        .attemptsRemaining(attempts);
+            }
+        }
+        RepeatableRun run = new RepeatableRun(runner, call, number -> job(call, tool, arguments, number), attempts);
+        AttemptResult result = run.run(wait);
+        if (result instanceof AttemptResult.Failed failed) {
+            return failed(task, tool, arguments, failed, run.attemptsLeft());
+        }
+        if (fingerprint != null) {
+            task.failingReads.remove(fingerprint);
+        }
+        return returned(call, task, tool, (AttemptResult.Returned) result, run.attemptsLeft());
+    }
+
+    private Job job(CallContext call, RegisteredTool tool, Arguments arguments, int number) throws AttemptRefused {
+        AttemptRefused.throwIfAny(access.denial(call.caller(), tool));
+        try {
+            return tool.job(number == 1 ? arguments : arguments.fresh(), call.trace());
+        } catch (InvalidValue e) {
+            throw new AttemptRefused(e);
+        }
+    }
+
+    private static Outcome.Builder returned(
+            CallContext call, TaskContext task, RegisteredTool tool, AttemptResult.Returned result, int attemptsLeft) {
+        Optional<FailureClass> invalid = result.verdict().failureClass();
+        if (invalid.isEmpty()) {
+            call.returned(result.value());
+            return Outcome.builder(Outcome.Status.SUCCEEDED, Effect.NONE)
+                    .tool(tool.name())
+                    .output(result.output())
+                    .attemptsRemaining(attemptsLeft);
+        }
+        if (result.verdict().kind() == Verdict.Kind.UNSAFE) {
+            task.budget.forbidRepairs(tool.name());
+        }
+        return tool.failed(Failure.notApplied(invalid.get()))
+                .message(result.problem())
+                .attemptsRemaining(task.budget.spendRepair(tool.name()));
+    }
+
+    private Outcome.Builder failed(
+            TaskContext task, RegisteredTool tool, Arguments arguments, AttemptResult.Failed result, int attemptsLeft) {
+        Failure failure = result.failure();
+        int remaining = failure.retryable() ? attemptsLeft : 0;
+        if (failure.failureClass() == FailureClass.INVALID_INPUT) {
+            remaining = task.budget.spendRepair(tool.name());
+        } else if (Failures.meansNotNow(failure)) {
+            remember(task, tool, arguments, failure, remaining);
+        } else if (!ANSWERS.contains(failure.failureClass())) {
+            remember(task, tool, arguments, failure, attemptsLeft);
+        }
+        if (failure.failureClass() == FailureClass.UNCLASSIFIED && result.error() != null) {
+            ExceptionLog.warn(LOG, "No classifier recognised what " + tool.name() + " threw", result.error());
+        }
+        return tool.failed(failure).message(result.message()).attemptsRemaining(remaining);
+    }
+
+    private void remember(
+            TaskContext task, RegisteredTool tool, Arguments arguments, Failure failure, int attemptsLeft) {
+        long wait = Failures.imposesWait(failure.failureClass())
+                ? failure.retryAfter().orElse(Duration.ZERO).toNanos()
+                : 0;
+        try {
+            // Bound afresh, because the tool may have changed the values that it was given.
+            task.failingReads.put(
+                    arguments.fresh().fingerprint(),
+                    new TaskContext.FailingRead(failure, attemptsLeft, time.nanoTime() + wait));
+        } catch (InvalidValue e) {
+            ExceptionLog.log("The arguments of " + tool.name() + " could not be bound a second time", e);
+        }
+    }
+}

@@ -1,0 +1,320 @@
+package dev.belay.internal.task;
+
+import dev.belay.BelayEvent;
+import dev.belay.BlockRule;
+import dev.belay.Effect;
+import dev.belay.Failure;
+import dev.belay.FailureClass;
+import dev.belay.LedgerException;
+import dev.belay.OperationState;
+import dev.belay.Outcome;
+import dev.belay.internal.arguments.Arguments;
+import dev.belay.internal.attempt.CallContext;
+import dev.belay.internal.execution.OperationExecutor;
+import dev.belay.internal.execution.Reconciler;
+import dev.belay.internal.operation.Intent;
+import dev.belay.internal.operation.OperationEvent;
+import dev.belay.internal.operation.Outcomes;
+import dev.belay.internal.operation.StoredOperation;
+import dev.belay.internal.operation.ToolTimings;
+import dev.belay.internal.plan.CallIdentity;
+import dev.belay.internal.plan.CallPlanner;
+import dev.belay.internal.plan.Plan;
+import dev.belay.internal.plan.RelatedOperations;
+import dev.belay.internal.plan.SideEffectCall;
+import dev.belay.internal.store.Fingerprints;
+import dev.belay.internal.store.OperationStore;
+import dev.belay.internal.store.OperationViews;
+import dev.belay.internal.tool.RegisteredTool;
+import dev.belay.internal.tool.ToolAccess;
+import dev.belay.spi.ExceptionLog;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Takes a task's call of a side effect to its outcome: read, plan, and carry the plan out. No lock is held meanwhile. A plan's
+ * first write is conditional on what was read, and the loser of a race reads and plans again. Thread-safe.
+ */
+public final class SideEffects {
+    private static final Logger LOG = LoggerFactory.getLogger(SideEffects.class);
+
+    private final ToolAccess access;
+    private final Fingerprints fingerprints;
+    private final OperationLookup lookup;
+    private final NewOperations newOperations;
+    private final OperationStore store;
+    private final OperationViews views;
+    private final Reconciler reconciler;
+    private final OperationExecutor executor;
+    private final ToolTimings timings;
+
+    public SideEffects(
+            ToolAccess access,
+            Fingerprints fingerprints,
+            OperationLookup lookup,
+            NewOperations newOperations,
+            OperationStore store,
+            OperationViews views,
+            Reconciler reconciler,
+            OperationExecutor executor,
+            ToolTimings timings) {
+        this.access = access;
+        this.fingerprints = fingerprints;
+        this.lookup = lookup;
+        this.newOperations = newOperations;
+        this.store = store;
+        this.views = views;
+        this.reconciler = reconciler;
+        this.executor = executor;
+        this.timings = timings;
+    }
+
+    Outcome call(CallContext call, TaskContext task, RegisteredTool tool, Arguments arguments) {
+        CallIdentity identity = fingerprints.identify(tool, arguments, task.caller);
+        return new Submission(
+                        call,
+                        task,
+                        new SideEffectRequest(SideEffectCall.Naming.BY_ARGUMENTS, tool, identity, arguments, null))
+                .submit();
+    }
+
+    Outcome retry(CallContext call, TaskContext task, RegisteredTool tool, StoredOperation operation) {
+        return new Submission(
+                        call,
+                        task,
+                        new SideEffectRequest(
+                                SideEffectCall.Naming.RETRY, tool, identityOf(operation, tool), null, operation))
+                .submit();
+    }
+
+    Outcome repeat(
+            CallContext call, TaskContext task, RegisteredTool tool, StoredOperation original, Arguments arguments) {
+        return new Submission(
+                        call,
+                        task,
+                        new SideEffectRequest(
+                                SideEffectCall.Naming.REPEAT, tool, identityOf(original, tool), arguments, original))
+                .submit();
+    }
+
+    /** The fence goes by the dependency that the tool names now. */
+    private static CallIdentity identityOf(StoredOperation operation, RegisteredTool tool) {
+        Intent intent = operation.intent();
+        return new CallIdentity(
+                tool.name(), tool.effect().dependency(), intent.fingerprint(), intent.key(), intent.unnamedKey());
+    }
+
+    /** One call. A step returns an empty outcome if the ledger has changed, so that the call must be planned again. */
+    private final class Submission {
+        private final CallContext call;
+        private final TaskContext task;
+        private final RegisteredTool tool;
+        private final @Nullable Failure denial;
+        private SideEffectRequest request;
+        private OperationLookup.Found found = OperationLookup.Found.UNREADABLE;
+        private boolean reconciled;
+        private boolean charged;
+        private boolean isLiveOperation;
+
+        Submission(CallContext call, TaskContext task, SideEffectRequest request) {
+            this.call = call;
+            this.task = task;
+            this.request = request;
+            tool = request.tool();
+            denial = access.denial(task.caller, tool);
+        }
+
+        Outcome submit() {
+            Optional<Outcome> outcome = Optional.empty();
+            try {
+                request = request.asStored(fingerprints, task.caller);
+                while (outcome.isEmpty()) {
+                    // If this read fails, the last one must not stand in for it: it is known to be out of date.
+                    found = OperationLookup.Found.UNREADABLE;
+                    found = lookup.read(task, request);
+                    outcome = planAndCarryOut();
+                }
+            } catch (LedgerException e) {
+                if (!call.isCancelled()) {
+                    ExceptionLog.warn(LOG, "The ledger is unavailable, so " + tool.name() + " was not dispatched", e);
+                }
+                found = found.readOnly();
+                outcome = planAndCarryOut();
+            }
+            outcome.ifPresent(this::reportIfDuplicate);
+            return outcome.orElseThrow();
+        }
+
+        private Optional<Outcome> planAndCarryOut() {
+            SideEffectCall asked = new SideEffectCall(
+                    request.naming(),
+                    request.identity(),
+                    task.caller,
+                    tool.effect(),
+                    tool.binder().signature(),
+                    denial,
+                    call.isCancelled(),
+                    reconciled);
+            RelatedOperations related = found.related();
+            Plan plan = CallPlanner.plan(
+                    asked, related, task.state.snapshot(request.identity(), related.all()), timings, store.now());
+            if (plan instanceof Plan.RunNew fresh) {
+                return runNew(fresh.replaced());
+            } else if (plan instanceof Plan.RunAgain again) {
+                charge(again.operation());
+                return run(again.operation(), null, null);
+            } else if (plan instanceof Plan.Replay replay) {
+                isLiveOperation = true;
+                return run(replay.operation(), null, null);
+            } else if (plan instanceof Plan.ReconcileFirst doubt) {
+                return reconcile(doubt.operation());
+            } else if (plan instanceof Plan.Outdated outdated) {
+                return Optional.of(store.update(outdated.operation(), new OperationEvent.ToolChanged()))
+                        .filter(operation -> operation.state().isInDoubt())
+                        .map(this::existing);
+            } else if (plan instanceof Plan.Existing existing) {
+                return Optional.of(existing(existing.operation()));
+            } else if (plan instanceof Plan.SameAnswer same) {
+                return Optional.of(sameAnswer(same.outcome()));
+            } else if (plan instanceof Plan.Blocked blocked) {
+                return Optional.of(blocked(blocked));
+            } else if (plan instanceof Plan.Refused refused) {
+                return Optional.of(turnAway(tool.failed(refused.failure())));
+            }
+            return Optional.of(
+                    turnAway(
+                            Outcomes.failed(tool.name(), Effect.UNKNOWN, ((Plan.NotSent) plan).failure())
+                                    .status(Outcome.Status.TOOL_UNAVAILABLE)
+                                    .message(
+                                            "This request was not sent. The record of earlier requests cannot be read at the moment.")));
+        }
+
+        private Optional<Outcome> runNew(@Nullable StoredOperation replaced) {
+            StoredOperation original = request.target();
+            if (original != null && !charged && !task.budget.spendRepeat()) {
+                return Optional.of(turnAway(Outcomes.blockedBy(original, BlockRule.NOT_ALLOWED)
+                        .failureClass(FailureClass.BUDGET_EXHAUSTED)
+                        .message("This task has no repeats left.")));
+            }
+            charge(replaced);
+            StoredOperation operation = newOperations.create(
+                    task,
+                    request,
+                    found.nextSequence(),
+                    call.trace().traceparent(),
+                    store.now().wall());
+            Optional<Outcome> outcome = run(operation, replaced, request.arguments());
+            if (outcome.isPresent() && replaced != null) {
+                task.state.superseded(replaced.id());
+            }
+            return outcome;
+        }
+
+        /** Asking again for an operation that the task has asked for before spends no more of its budget. */
+        private void charge(@Nullable StoredOperation earlier) {
+            boolean paidFor = charged
+                    || (earlier != null && request.identity().isEqualTo(earlier) && task.state.wasToldOf(earlier.id()));
+            charged = true;
+            if (!paidFor && !task.budget.spendSideEffect()) {
+                call.markOverBudget();
+            }
+        }
+
+        private Optional<Outcome> run(
+                StoredOperation operation, @Nullable StoredOperation replaced, @Nullable Arguments arguments) {
+            OperationExecutor.Precondition precondition =
+                    new OperationExecutor.Precondition(found.guards(), replaced, arguments);
+            return executor.execute(
+                            call, tool, operation, attemptsLeft(operation), precondition, task.state::dispatched)
+                    .map(execution -> {
+                        task.state.attemptsUsed(execution.operation(), execution.attemptsLeft());
+                        return answer(execution.operation(), execution.outcome());
+                    });
+        }
+
+        private Optional<Outcome> reconcile(StoredOperation doubt) {
+            reconciled = true;
+            task.state.met(doubt);
+            return reconciler.reconcile(call, tool, doubt).version() == doubt.version()
+                    ? planAndCarryOut()
+                    : Optional.empty();
+        }
+
+        private Outcome existing(StoredOperation operation) {
+            isLiveOperation = !tool.isNatural()
+                    && operation.state() != OperationState.FAILED
+                    && operation.state() != OperationState.DEFERRED;
+            return answer(operation, views.foundBy(task.caller, operation));
+        }
+
+        private Outcome answer(StoredOperation operation, Outcome.Builder builder) {
+            if (operation.state() == OperationState.DEFERRED || operation.state() == OperationState.UNKNOWN) {
+                builder.attemptsRemaining(attemptsLeft(operation));
+            }
+            Outcome outcome = finish(builder);
+            call.trace().concerns(operation.intent());
+            task.state.answered(request.identity(), request.sent(), operation, outcome);
+            return outcome;
+        }
+
+        private Outcome sameAnswer(Outcome earlier) {
+            return finish(earlier.toBuilder()
+                    .status(earlier.isDone() ? Outcome.Status.ALREADY_DONE : earlier.status())
+                    .nextAction(null));
+        }
+
+        /** Input that the service refused uses up one of the tool's repairs, as input that fails validation does. */
+        private Outcome finish(Outcome.Builder builder) {
+            Outcome outcome = call.finish(builder);
+            boolean invalid = outcome.status() == Outcome.Status.FAILED
+                    && outcome.failureClass().equals(Optional.of(FailureClass.INVALID_INPUT));
+            return invalid
+                    ? builder.attemptsRemaining(task.budget.spendRepair(tool.name()))
+                            .build()
+                    : outcome;
+        }
+
+        /** A call that is told another operation's effect has now heard of that operation. */
+        private Outcome blocked(Plan.Blocked blocked) {
+            for (StoredOperation other : found.related().all()) {
+                if (blocked.effect() == null
+                        || blocked.rule() == BlockRule.ACCESS_DENIED
+                        || !other.id().equals(blocked.by())) {
+                    continue;
+                }
+                if (blocked.rule() != BlockRule.KEY_MISMATCH) {
+                    task.state.met(other);
+                } else if (!other.belongsTo(task.caller)) {
+                    task.state.metUnderKey(other);
+                }
+            }
+            return turnAway(Outcomes.blocked(tool.name(), blocked.rule(), blocked.by(), blocked.effect()));
+        }
+
+        private Outcome turnAway(Outcome.Builder builder) {
+            Outcome outcome = call.finish(builder);
+            task.state.turnedAway(request.identity(), request.sent(), outcome, denial != null && !denial.retryable());
+            return outcome;
+        }
+
+        private int attemptsLeft(StoredOperation operation) {
+            return task.state.attemptsLeft(operation.id(), tool.maxAttempts());
+        }
+
+        /** A blocked call has an operation's id only if it could be that operation in other words. */
+        private void reportIfDuplicate(Outcome outcome) {
+            boolean duplicate = switch (outcome.status()) {
+                case ALREADY_DONE -> true;
+                case BLOCKED -> denial == null;
+                default -> isLiveOperation;
+            };
+            if (duplicate && request.isByArguments()) {
+                outcome.operationId()
+                        .ifPresent(id ->
+                                call.emit(() -> new BelayEvent.DuplicatePrevented(tool.name(), id, outcome.status())));
+            }
+        }
+    }
+}

@@ -1,0 +1,183 @@
+package dev.belay.internal.tool;
+
+import com.fasterxml.jackson.databind.type.TypeFactory;
+import dev.belay.FailureContext;
+import dev.belay.Policy;
+import dev.belay.internal.Primitives;
+import dev.belay.internal.arguments.Binders;
+import dev.belay.internal.arguments.ToolBinder;
+import dev.belay.internal.attempt.Callee;
+import dev.belay.internal.operation.ToolTimings;
+import dev.belay.internal.settings.ResultCheck;
+import dev.belay.internal.settings.Settings;
+import dev.belay.spi.ToolDefinition;
+import dev.belay.spi.ToolEffect;
+import java.time.Clock;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** The registered tools, and the checks on them that only start-up can make. */
+public final class ToolRegistry {
+    private static final Pattern NAME = Pattern.compile("[A-Za-z_][A-Za-z0-9_-]{0,63}");
+
+    private final Map<String, RegisteredTool> tools = new LinkedHashMap<>();
+    private final Map<String, ToolBinder> controls = new HashMap<>();
+    private final Set<String> sideEffects = new HashSet<>();
+    private final List<ToolDefinition> definitions;
+
+    public ToolRegistry(Settings settings, Binders binders, Clock clock) {
+        Map<String, Object> sources = new HashMap<>();
+        for (Object source : settings.tools) {
+            for (ToolDefinition declared : Wrappers.definitionsOf(source)) {
+                ToolDefinition definition = settings.decorator.apply(declared);
+                String name = definition.name();
+                Object earlier = sources.put(name, source);
+                if (earlier != null) {
+                    throw new IllegalArgumentException("Two tools are named '" + name + "', in "
+                            + earlier.getClass().getName() + " and "
+                            + source.getClass().getName()
+                            + ". Register each object once, or rename one with @Tool(name = ...).");
+                }
+                check(definition, settings);
+                ToolBinder binder = binders.forTool(definition);
+                tools.put(
+                        name,
+                        new RegisteredTool(
+                                binder.definition(),
+                                binder,
+                                callee(definition, settings, clock),
+                                List.copyOf(settings.resultValidators.getOrDefault(name, List.of()))));
+                if (!definition.effect().isReadOnly()) {
+                    sideEffects.add(name);
+                }
+            }
+        }
+        requireRegistered("policy", settings.toolPolicies.keySet());
+        requireRegistered("classifierForTool", settings.toolClassifiers.keySet());
+        requireRegistered("resultValidator", settings.resultValidators.keySet());
+        if (!sideEffects.isEmpty()) {
+            ControlToolDefinitions.ALL.forEach(control -> controls.put(control.name(), binders.forTool(control)));
+        }
+        definitions = tools.values().stream().map(RegisteredTool::definition).toList();
+    }
+
+    private static void check(ToolDefinition definition, Settings settings) {
+        String name = definition.name();
+        ToolEffect effect = definition.effect();
+        if (!NAME.matcher(name).matches()) {
+            throw refusal(
+                    name,
+                    "has a name that providers reject. Use at most 64 letters, digits, '_' and '-', starting with a letter.");
+        }
+        if (ControlToolDefinitions.ALL.stream()
+                .anyMatch(control -> control.name().equals(name))) {
+            throw refusal(name, "has the name of one of Belay's control tools. Rename it.");
+        }
+        if (!effect.isReadOnly() && settings.ledger == null) {
+            throw refusal(
+                    name, "is a side effect, which needs a ledger. Add ledger(Path.of(\"belay.db\")) to the builder.");
+        }
+        if (!effect.scopes().isEmpty() && settings.authorizer == null) {
+            throw refusal(
+                    name,
+                    "has the scopes " + effect.scopes()
+                            + ", but no Authorizer checks them. Add authorizer(...) to the builder.");
+        }
+        Policy own = settings.toolPolicies.get(name);
+        if (own != null && own.runsOnCallerThread() && !effect.isReadOnly()) {
+            throw refusal(
+                    name,
+                    "is a side effect, which cannot run on the caller's thread. Remove onCallerThread() from its policy.");
+        }
+        Class<?> result = Primitives.boxed(TypeFactory.rawClass(definition.resultType()));
+        for (ResultCheck<?> check : settings.resultValidators.getOrDefault(name, List.of())) {
+            if (!Primitives.boxed(check.type()).isAssignableFrom(result)) {
+                throw refusal(
+                        name,
+                        "returns " + result.getName() + ", but its result validator takes "
+                                + check.type().getName() + ".");
+            }
+        }
+    }
+
+    private static IllegalArgumentException refusal(String tool, String problem) {
+        return new IllegalArgumentException("The tool '" + tool + "' " + problem);
+    }
+
+    private static Callee callee(ToolDefinition definition, Settings settings, Clock clock) {
+        String name = definition.name();
+        ToolEffect effect = definition.effect();
+        String dependency = effect.dependency().isEmpty() ? name : effect.dependency();
+        Policy policy = settings.toolPolicies.getOrDefault(name, settings.policy);
+        FailureContext context = new FailureContext(
+                clock, Optional.of(name), Optional.of(dependency), effect.kind() == ToolEffect.Kind.KEYED);
+        return new Callee(
+                name,
+                dependency,
+                policy,
+                context,
+                effect.singleChange() || effect.isReadOnly(),
+                policy.runsOnCallerThread() && effect.isReadOnly());
+    }
+
+    private void requireRegistered(String setting, Set<String> names) {
+        for (String name : names) {
+            if (!tools.containsKey(name)) {
+                throw new IllegalArgumentException(setting + "(\"" + name
+                        + "\", ...) names no registered tool. The tools are " + tools.keySet() + ".");
+            }
+        }
+    }
+
+    @Nullable
+    public RegisteredTool tool(String name) {
+        return tools.get(name);
+    }
+
+    /** The tool that can run an operation; null if this process has no side effect of that name. */
+    @Nullable
+    public RegisteredTool sideEffect(String name) {
+        return sideEffects.contains(name) ? tools.get(name) : null;
+    }
+
+    /** The binder of a control tool. They exist only beside side effects. */
+    @Nullable
+    public ToolBinder control(String name) {
+        return controls.get(name);
+    }
+
+    public Set<String> names() {
+        return tools.keySet();
+    }
+
+    public Stream<String> dependencies() {
+        return tools.values().stream().map(tool -> tool.callee().dependency());
+    }
+
+    public Set<String> sideEffects() {
+        return sideEffects;
+    }
+
+    public List<ToolDefinition> definitions() {
+        return definitions;
+    }
+
+    /** The timings of each side effect: the worker's, with the tool's own deadline. */
+    public Map<String, ToolTimings> timings(ToolTimings worker) {
+        return tools.values().stream()
+                .filter(tool -> sideEffects.contains(tool.name()))
+                .collect(Collectors.toMap(
+                        RegisteredTool::name,
+                        tool -> new ToolTimings(
+                                worker.timings(), tool.callee().policy().deadline())));
+    }
+}
