@@ -1,72 +1,67 @@
 package dev.belay.langchain4j;
 
-import com.fasterxml.jackson.databind.JsonNode;
+import dev.belay.spi.agent.Ending;
 import dev.langchain4j.data.message.AiMessage;
 import dev.langchain4j.model.chat.response.ChatResponse;
 import dev.langchain4j.model.output.Response;
 import dev.langchain4j.service.Result;
-import java.util.Collection;
-import java.util.Objects;
-import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-/** Reads what a service returns, and says whether there is anything in it. */
+/** Puts the notice into each kind of text that a service can return. */
 final class Answers {
-    /** Some models think in their text. The opening tag may be in the prompt, and the closing one may be cut off. */
-    private static final Pattern THINKING = Pattern.compile(
-            "<think(?:ing)?>.*?(?:</think(?:ing)?>|\\z)|\\A(?:(?!<think).)*?</think(?:ing)?>",
-            Pattern.DOTALL | Pattern.CASE_INSENSITIVE);
-
-    /** A letter, a number or a symbol such as an emoji, except for those that are drawn blank or stand for a loss. */
-    private static final Pattern LEGIBLE =
-            Pattern.compile("[\\p{L}\\p{N}\\p{So}&&[^\\u115F\\u1160\\u3164\\uFFA0\\u2800\\uFFFC\\uFFFD]]");
-
     private Answers() {}
 
-    /** The answer without its wrappers: a message's text, or the structured value. */
-    static @Nullable Object content(@Nullable Object answer) {
-        if (answer instanceof Result<?> result) {
-            return content(result.content());
+    /** The value to return, given LangChain4j's, which is missing if that threw. */
+    static @Nullable Object withNotice(@Nullable Object value, ServiceMethod method, Ending ending) {
+        if (!ending.changesText()) {
+            return value;
         }
-        if (answer instanceof ChatResponse response) {
-            return content(response.aiMessage());
+        if (!method.returnsResult()) {
+            return content(value, method.answerClass(), ending);
         }
-        if (answer instanceof Response<?> response) {
-            return content(response.content());
+        if (!(value instanceof Result<?> result)) {
+            return Result.builder()
+                    .content(content(null, method.answerClass(), ending))
+                    .build();
         }
-        return answer instanceof AiMessage message ? Objects.requireNonNullElse(message.text(), "") : answer;
+        return Result.builder()
+                .content(content(result.content(), method.answerClass(), ending))
+                .tokenUsage(result.tokenUsage())
+                .sources(result.sources())
+                .finishReason(result.finishReason())
+                .toolExecutions(result.toolExecutions())
+                .intermediateResponses(result.intermediateResponses())
+                .finalResponse(result.finalResponse())
+                .build();
     }
 
-    static boolean isEmpty(@Nullable Object answer) {
-        Object content = content(answer);
-        if (content instanceof CharSequence text) {
-            return !LEGIBLE.matcher(withoutThinking(text)).find();
+    static ChatResponse withNotice(@Nullable ChatResponse response, Ending ending) {
+        if (response == null) {
+            return ChatResponse.builder().aiMessage(message(null, ending)).build();
         }
-        return content instanceof Collection<?> elements
-                ? elements.stream().allMatch(Answers::isEmpty)
-                : content == null;
+        return ending.changesText()
+                ? ChatResponse.builder()
+                        .aiMessage(message(response.aiMessage(), ending))
+                        .metadata(response.metadata())
+                        .build()
+                : response;
     }
 
-    /** Parsing fills in defaults such as {@code false}, so only the reply shows that the model gave no value. */
-    static boolean holdsNoValue(AiMessage reply) {
-        String text = withoutThinking(Objects.requireNonNullElse(reply.text(), ""));
-        int start = text.indexOf('{');
-        int end = text.lastIndexOf('}');
-        JsonNode json = JsonText.parse(start < 0 || end < start ? text : text.substring(start, end + 1));
-        return json.isMissingNode() ? isEmpty(text) : holdsNoValue(json);
-    }
-
-    private static boolean holdsNoValue(JsonNode json) {
-        for (JsonNode child : json) {
-            if (!holdsNoValue(child)) {
-                return false;
-            }
+    private static Object content(@Nullable Object value, Class<?> type, Ending ending) {
+        if (type == ChatResponse.class) {
+            return withNotice((ChatResponse) value, ending);
         }
-        return json.isContainerNode() || json.isNull() || isEmpty(json.asText());
+        if (type == Response.class) {
+            return value instanceof Response<?> response
+                    ? Response.from(message(response.content(), ending), response.tokenUsage(), response.finishReason())
+                    : Response.from(message(null, ending));
+        }
+        return type == AiMessage.class ? message(value, ending) : ending.text((String) value);
     }
 
-    private static String withoutThinking(CharSequence text) {
-        String whole = text.toString();
-        return whole.indexOf('<') < 0 ? whole : THINKING.matcher(whole).replaceAll("");
+    private static AiMessage message(@Nullable Object value, Ending ending) {
+        return value instanceof AiMessage message
+                ? message.withText(ending.text(message.text()))
+                : AiMessage.from(ending.text(null));
     }
 }

@@ -6,7 +6,9 @@ import dev.belay.Caller;
 import dev.belay.ResultValidator;
 import dev.belay.Task;
 import dev.belay.TaskReport;
+import dev.belay.langchain4j.internal.Toolbox;
 import dev.belay.spi.ToolSet;
+import dev.belay.spi.agent.Agent;
 import dev.langchain4j.invocation.InvocationParameters;
 import dev.langchain4j.memory.ChatMemory;
 import dev.langchain4j.memory.chat.ChatMemoryProvider;
@@ -18,9 +20,7 @@ import dev.langchain4j.service.AiServiceContext;
 import dev.langchain4j.service.AiServices;
 import dev.langchain4j.service.IllegalConfigurationException;
 import dev.langchain4j.service.MemoryId;
-import java.util.ArrayList;
 import java.util.Collection;
-import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.Executor;
 import java.util.function.Consumer;
@@ -45,23 +45,20 @@ import org.jspecify.annotations.Nullable;
  */
 public final class BelayAiServices<T> extends AiServices<T> {
     /** The key under which an invocation's {@link InvocationParameters} can hold its {@link Caller}. */
-    public static final String CALLER = "belay.caller";
+    public static final String CALLER = Callers.PARAMETER;
 
     private final Belay belay;
     private final GuardedTools tools = new GuardedTools();
-    private final List<AnswerChecks.Check> checks = new ArrayList<>();
-    private final List<Consumer<TaskReport>> reportListeners = new ArrayList<>();
-    private @Nullable Function<TaskReport, String> notice;
+    private final Agent.Builder agent;
     private @Nullable Function<Object, Caller> callers;
-    private @Nullable Budget budget;
     private @Nullable NotePlacement placement;
     private @Nullable String modelDependency;
-    private @Nullable String promptVersion;
     private boolean built;
 
     private BelayAiServices(Class<T> service, Belay belay) {
         super(AiServiceContext.create(service));
         this.belay = belay;
+        this.agent = Agent.builder(belay);
         context.toolService = tools;
     }
 
@@ -88,7 +85,7 @@ public final class BelayAiServices<T> extends AiServices<T> {
 
     /** Sets what each invocation may spend, in place of Belay's own budget. */
     public BelayAiServices<T> budget(Budget budget) {
-        this.budget = Objects.requireNonNull(budget, "budget");
+        agent.budget(budget);
         return this;
     }
 
@@ -109,7 +106,7 @@ public final class BelayAiServices<T> extends AiServices<T> {
 
     /** Names the version of this service's prompts, for its spans. By default there is none. */
     public BelayAiServices<T> promptVersion(String version) {
-        this.promptVersion = Objects.requireNonNull(version, "version");
+        agent.promptVersion(version);
         return this;
     }
 
@@ -121,7 +118,7 @@ public final class BelayAiServices<T> extends AiServices<T> {
      * TaskFailedException} when a side effect was not carried out.
      */
     public BelayAiServices<T> onReport(Consumer<TaskReport> listener) {
-        reportListeners.add(Objects.requireNonNull(listener, "listener"));
+        agent.onReport(listener);
         return this;
     }
 
@@ -131,7 +128,7 @@ public final class BelayAiServices<T> extends AiServices<T> {
      * If it throws, the standard wording is used.
      */
     public BelayAiServices<T> notice(Function<TaskReport, String> wording) {
-        this.notice = Objects.requireNonNull(wording, "wording");
+        agent.notice(wording);
         return this;
     }
 
@@ -141,7 +138,7 @@ public final class BelayAiServices<T> extends AiServices<T> {
      * back until it has passed.
      */
     public <A> BelayAiServices<T> answerValidator(Class<A> type, ResultValidator<? super A> validator) {
-        checks.add(AnswerChecks.validating(type, validator));
+        agent.answerValidator(type, validator);
         return this;
     }
 
@@ -153,7 +150,7 @@ public final class BelayAiServices<T> extends AiServices<T> {
      */
     public <A> BelayAiServices<T> claimedOperations(
             Class<A> type, Function<? super A, ? extends @Nullable Collection<String>> operationIds) {
-        checks.add(AnswerChecks.claiming(type, operationIds, belay));
+        agent.claimedOperations(type, operationIds);
         return this;
     }
 
@@ -168,18 +165,11 @@ public final class BelayAiServices<T> extends AiServices<T> {
             throw new IllegalStateException("This builder has built its service; start another builder for a second");
         }
         performBasicValidation();
-        Settings settings = new Settings(
-                belay,
-                tools.offer(belay),
-                budget,
-                callers,
-                placement,
-                modelDependency,
-                promptVersion,
-                List.copyOf(checks),
-                notice,
-                List.copyOf(reportListeners),
-                context.chatRequestTransformer);
+        Agent configured = agent.build(tools.choose(belay.tools()));
+        Toolbox toolbox = new Toolbox(configured.tools(), belay.controlTools());
+        tools.offer(toolbox);
+        ServiceSettings settings = new ServiceSettings(
+                configured, toolbox, callers, placement, modelDependency, context.chatRequestTransformer);
         built = true;
         return GuardedService.create(context, settings);
     }

@@ -1,6 +1,7 @@
 package dev.belay.langchain4j;
 
 import dev.belay.ToolFailure;
+import dev.belay.langchain4j.internal.SingleAttemptClient;
 import dev.langchain4j.exception.NonRetriableException;
 import dev.langchain4j.http.client.HttpClientBuilder;
 import dev.langchain4j.http.client.jdk.JdkHttpClient;

@@ -1,7 +1,11 @@
 package dev.belay.langchain4j;
 
 import dev.belay.Caller;
-import dev.belay.internal.Hashes;
+import dev.belay.langchain4j.internal.ChatMessages;
+import dev.belay.spi.agent.Agent;
+import dev.langchain4j.data.message.AiMessage;
+import dev.langchain4j.data.message.ChatMessage;
+import dev.langchain4j.data.message.UserMessage;
 import dev.langchain4j.invocation.InvocationParameters;
 import dev.langchain4j.memory.ChatMemory;
 import dev.langchain4j.service.AiServiceContext;
@@ -11,7 +15,11 @@ import dev.langchain4j.service.ParameterNameResolver;
 import dev.langchain4j.service.memory.ChatMemoryService;
 import java.lang.reflect.Method;
 import java.lang.reflect.Parameter;
+import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.ListIterator;
+import java.util.Map;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.stream.IntStream;
@@ -19,7 +27,10 @@ import org.jspecify.annotations.Nullable;
 
 /** Finds on whose behalf an invocation of one method runs. Immutable. */
 final class Callers {
-    private static final int LONGEST_PLAIN_ID = 256;
+    static final String PARAMETER = "belay.caller";
+
+    /** The attribute, of replies and results, that stores the random id of a conversation that has no name. */
+    private static final String CONVERSATION = "belay.conversation";
 
     private final AiServiceContext context;
     private final @Nullable Function<Object, Caller> supplied;
@@ -38,10 +49,35 @@ final class Callers {
             this(caller, false, null);
         }
 
-        /** Replies carry the id, so a window that has just evicted the last of them has the question carry it. */
+        Map<String, Object> addId(Map<String, Object> attributes) {
+            if (!travels) {
+                return attributes;
+            }
+            Map<String, Object> more = new HashMap<>(attributes);
+            more.put(CONVERSATION, caller.conversationId());
+            return more;
+        }
+
+        AiMessage addId(AiMessage reply) {
+            return travels
+                    ? reply.toBuilder().attributes(addId(reply.attributes())).build()
+                    : reply;
+        }
+
+        /** If a window has just evicted the last message that had the id, this puts it on the question. */
         void keepId() {
-            if (foundIn != null) {
-                Stamps.stampQuestion(foundIn, caller.conversationId());
+            if (foundIn == null) {
+                return;
+            }
+            List<ChatMessage> messages = new ArrayList<>(foundIn.messages());
+            int last = messages.size() - 1;
+            if (last >= 0 && messages.get(last) instanceof UserMessage question && idIn(messages) == null) {
+                messages.set(
+                        last,
+                        question.toBuilder()
+                                .attributes(addId(question.attributes()))
+                                .build());
+                foundIn.set(messages);
             }
         }
     }
@@ -73,8 +109,8 @@ final class Callers {
         }
         if (parametersAt >= 0
                 && arguments[parametersAt] instanceof InvocationParameters parameters
-                && parameters.containsKey(BelayAiServices.CALLER)) {
-            return given(parameters.get(BelayAiServices.CALLER), "The invocation parameter " + BelayAiServices.CALLER);
+                && parameters.containsKey(PARAMETER)) {
+            return given(parameters.get(PARAMETER), "The invocation parameter " + PARAMETER);
         }
         Object memoryId = memoryIdAt < 0 ? ChatMemoryService.DEFAULT : arguments[memoryIdAt];
         if (memoryId == null) {
@@ -105,10 +141,24 @@ final class Callers {
         if (named != null) {
             return new Found(named);
         }
-        String travelling = Stamps.conversation(memory.messages());
+        String travelling = idIn(memory.messages());
         return travelling == null
                 ? new Found(Caller.unnamed(), true, null)
                 : new Found(Caller.conversation(travelling), true, memory);
+    }
+
+    /** The latest conversation id among these messages. */
+    private static @Nullable String idIn(List<ChatMessage> messages) {
+        for (ListIterator<ChatMessage> back = messages.listIterator(messages.size()); back.hasPrevious(); ) {
+            ChatMessage message = back.previous();
+            Map<String, Object> attributes = message instanceof UserMessage question
+                    ? question.attributes()
+                    : ChatMessages.FORMAT.read(message).attributes();
+            if (attributes.get(CONVERSATION) instanceof String id) {
+                return id;
+            }
+        }
+        return null;
     }
 
     /** Null for an id that could stand for several conversations. */
@@ -123,6 +173,6 @@ final class Callers {
                 || text.startsWith(id.getClass().getName() + "@")) {
             return null;
         }
-        return Caller.conversation(text.length() > LONGEST_PLAIN_ID ? Hashes.of(text) : text);
+        return Agent.conversation(text);
     }
 }

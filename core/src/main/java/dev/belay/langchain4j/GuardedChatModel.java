@@ -1,5 +1,7 @@
 package dev.belay.langchain4j;
 
+import dev.belay.langchain4j.ChatModelClient.Endpoint;
+import dev.belay.langchain4j.internal.OwnRetries;
 import dev.langchain4j.model.ModelProvider;
 import dev.langchain4j.model.chat.Capability;
 import dev.langchain4j.model.chat.ChatModel;
@@ -22,22 +24,22 @@ final class GuardedChatModel implements ChatModel {
 
     @Override
     public ChatResponse chat(ChatRequest request) {
-        return Handover.take(request).rounds().ask(request, line(model::chat));
+        return ServiceCall.ofRequest(request).ask(request, endpoint(model::chat));
     }
 
     @Override
     public CompletableFuture<ChatResponse> chatAsync(ChatRequest request) {
-        Turn turn = Handover.take(request);
+        ServiceCall call = ServiceCall.ofRequest(request);
         Function<ChatRequest, CompletableFuture<ChatResponse>> send = model::chatAsync;
-        return CompletableFuture.supplyAsync(() -> turn.rounds().ask(request, line(send)), turn::inBackground);
+        return CompletableFuture.supplyAsync(() -> call.ask(request, endpoint(send)), call.turn()::inBackground);
     }
 
-    private Rounds.Line line(Function<ChatRequest, ?> send) {
+    private Endpoint endpoint(Function<ChatRequest, ?> send) {
         if (!retriesItself) {
-            return new Rounds.Line(provider(), defaultRequestParameters(), send, () -> true);
+            return new Endpoint(provider(), defaultRequestParameters(), send, () -> true);
         }
         OwnRetries own = new OwnRetries(send);
-        return new Rounds.Line(provider(), defaultRequestParameters(), own::send, own::wereNotUsed);
+        return new Endpoint(provider(), defaultRequestParameters(), own::send, own::wereNotUsed);
     }
 
     @Override

@@ -1,9 +1,13 @@
 package dev.belay.langchain4j;
 
+import dev.belay.spi.agent.Delivery;
+import dev.belay.spi.agent.Delivery.Channel;
+import dev.belay.spi.agent.Ending;
 import dev.langchain4j.model.chat.response.ChatResponse;
 import dev.langchain4j.model.chat.response.PartialResponse;
 import dev.langchain4j.service.AiServiceStreamingEvent;
 import dev.langchain4j.service.TypeUtils;
+import java.lang.reflect.Type;
 import java.util.Objects;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
@@ -29,21 +33,21 @@ final class GuardedPublisher implements Flow.Publisher<Object> {
         public void cancel() {}
     };
 
-    private final Turn turn;
+    private final ServiceCall call;
+    private final Delivery delivery;
     private final Flow.Publisher<?> items;
     private final boolean ofText;
     private final AtomicBoolean subscribed = new AtomicBoolean();
 
-    GuardedPublisher(Turn turn, Flow.Publisher<?> items) {
-        this.turn = turn;
+    GuardedPublisher(ServiceCall call, Flow.Publisher<?> items, Type declared) {
+        this.call = call;
+        this.delivery = call.turn().delivery();
         this.items = items;
-        this.ofText = TypeUtils.resolveFirstGenericParameterType(
-                        turn.method().method().getGenericReturnType())
-                == String.class;
-        turn.delivery().readsPieces();
+        this.ofText = TypeUtils.resolveFirstGenericParameterType(declared) == String.class;
+        delivery.reads(Channel.PIECES);
         if (!ofText) {
-            turn.delivery().readsWhole();
-            turn.delivery().readsToolResults();
+            delivery.reads(Channel.WHOLE_ANSWER);
+            delivery.reads(Channel.TOOL_RESULTS);
         }
     }
 
@@ -91,7 +95,7 @@ final class GuardedPublisher implements Flow.Publisher<Object> {
         @Override
         public void cancel() {
             cancelled = true;
-            turn.cancel();
+            call.cancel();
             upstream.cancel();
         }
 
@@ -102,9 +106,9 @@ final class GuardedPublisher implements Flow.Publisher<Object> {
                 return;
             }
             if (item instanceof String text) {
-                turn.delivery().piece(text);
+                delivery.piece(text);
             } else if (item instanceof AiServiceStreamingEvent.PartialResponseEvent event) {
-                turn.delivery().piece(event.partialResponse().text());
+                delivery.piece(event.partialResponse().text());
             }
             demand.decrementAndGet();
             subscriber.onNext(item);
@@ -125,21 +129,22 @@ final class GuardedPublisher implements Flow.Publisher<Object> {
                 return;
             }
             ChatResponse response = last == null ? null : last.chatResponse();
-            Ending ending = turn.end(response, error);
+            Ending ending = call.end(response, error);
             if (ending.error() != null) {
-                subscriber.onError(ending.error());
+                subscriber.onError(TaskFailedException.translate(ending.error()));
                 return;
             }
-            String piece = ending.lastPiece(turn.delivery().hasPieces());
+            String piece = ending.lastPiece();
             if (!piece.isEmpty()) {
                 tail.add(
                         ofText
                                 ? piece
                                 : new AiServiceStreamingEvent.PartialResponseEvent(
-                                        new PartialResponse(piece), turn.invocation()));
+                                        new PartialResponse(piece), call.context()));
             }
             if (!ofText) {
-                tail.add(new AiServiceStreamingEvent.FinalResponseEvent(ending.applyTo(response), turn.invocation()));
+                tail.add(new AiServiceStreamingEvent.FinalResponseEvent(
+                        Answers.withNotice(response, ending), call.context()));
             }
             ended = true;
             drain();

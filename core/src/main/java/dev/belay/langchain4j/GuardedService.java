@@ -1,5 +1,7 @@
 package dev.belay.langchain4j;
 
+import dev.belay.langchain4j.internal.AdaptedType;
+import dev.belay.spi.agent.Ending;
 import dev.langchain4j.service.AiServiceContext;
 import dev.langchain4j.service.AiServices;
 import dev.langchain4j.service.IllegalConfigurationException;
@@ -19,14 +21,14 @@ import org.jspecify.annotations.Nullable;
 
 /** The proxy that the application calls. It opens a turn around each invocation of LangChain4j's own proxy. */
 final class GuardedService implements InvocationHandler {
-    private final Settings settings;
+    private final ServiceSettings settings;
     private final InvocationHandler service;
     private final Map<Method, Route> routes = new HashMap<>();
 
     /** How one method is invoked. */
-    private record Route(ServiceMethod method, InvocationHandler service, AdaptedType type) {}
+    private record Route(ServiceMethod method, Callers callers, InvocationHandler service, AdaptedType type) {}
 
-    private GuardedService(AiServiceContext context, Settings settings) {
+    private GuardedService(AiServiceContext context, ServiceSettings settings) {
         this.settings = settings;
         this.service = handler(context);
         for (Method method : context.aiServiceClass.getMethods()) {
@@ -34,14 +36,13 @@ final class GuardedService implements InvocationHandler {
                 routes.put(method, route(method, context));
             }
         }
-        for (AnswerChecks.Check check : settings.checks()) {
-            if (routes.values().stream()
-                    .noneMatch(route -> route.method().checks().uses(check))) {
-                throw new IllegalConfigurationException("No method of " + context.aiServiceClass.getName()
-                        + " answers with a " + check.type().getName()
-                        + ", so that check would never run. Text and streams are checked as String.");
-            }
-        }
+        settings.agent()
+                .unusedCheck(routes.values().stream().map(Route::method).toList())
+                .ifPresent(type -> {
+                    throw new IllegalConfigurationException("No method of " + context.aiServiceClass.getName()
+                            + " answers with a " + type.getName()
+                            + ", so that check would never run. Text and streams are checked as String.");
+                });
     }
 
     private static InvocationHandler handler(AiServiceContext context) {
@@ -52,20 +53,21 @@ final class GuardedService implements InvocationHandler {
         AdaptedType type = AdaptedType.of(method.getGenericReturnType());
         boolean adaptsStream = type.plain() == TokenStream.class && method.getReturnType() != TokenStream.class;
         return new Route(
-                ServiceMethod.of(method, type.plain(), context, settings),
+                ServiceMethod.of(method, type.plain(), context),
+                new Callers(method, context, settings.callers()),
                 adaptsStream ? handler(AdaptedType.returningTokenStreams(context)) : service,
                 type);
     }
 
     @SuppressWarnings({"unchecked", "TypeParameterUnusedInFormals"}) // The context does not keep its service's type.
-    static <T> T create(AiServiceContext context, Settings settings) {
+    static <T> T create(AiServiceContext context, ServiceSettings settings) {
         if (context.chatModel != null) {
             context.chatModel = new GuardedChatModel(context.chatModel);
         }
         if (context.streamingChatModel != null) {
             context.streamingChatModel = new GuardedStreamingModel(context.streamingChatModel);
         }
-        context.eventListenerRegistrar.register(Handover.listener());
+        context.eventListenerRegistrar.register(ServiceCall.requestListener());
         Class<?> type = context.aiServiceClass;
         return (T) Proxy.newProxyInstance(
                 type.getClassLoader(), new Class<?>[] {type}, new GuardedService(context, settings));
@@ -79,44 +81,47 @@ final class GuardedService implements InvocationHandler {
             return service.invoke(proxy, invoked, arguments);
         }
         ServiceMethod method = route.method();
-        Turn turn = new Turn(settings, method, method.callers().find(arguments == null ? new Object[0] : arguments));
+        ServiceCall call =
+                new ServiceCall(settings, method, route.callers().find(arguments == null ? new Object[0] : arguments));
         Object returned;
         try {
-            returned = turn.enter(route.service(), proxy, arguments);
+            returned = call.enter(route.service(), proxy, invoked, arguments);
         } catch (Throwable error) {
-            return deliver(turn, null, error);
+            return deliver(call, method, null, error);
         }
         if (method.style() == ServiceMethod.Style.BLOCKING) {
-            return deliver(turn, returned, null);
+            return deliver(call, method, returned, null);
         }
         Object plain = route.type().unwrap().apply(Objects.requireNonNull(returned));
         Object guarded = switch (method.style()) {
-            case TOKEN_STREAM -> new GuardedTokenStream(turn, (TokenStream) plain);
-            case PUBLISHER -> new GuardedPublisher(turn, (Flow.Publisher<?>) plain);
-            default -> guard(turn, (CompletableFuture<?>) plain);
+            case TOKEN_STREAM -> new GuardedTokenStream(call, (TokenStream) plain);
+            case PUBLISHER -> new GuardedPublisher(call, (Flow.Publisher<?>) plain, invoked.getGenericReturnType());
+            default -> guard(call, method, (CompletableFuture<?>) plain);
         };
         return route.type().adapt().apply(guarded);
     }
 
-    private static @Nullable Object deliver(Turn turn, @Nullable Object value, @Nullable Throwable error)
+    private static @Nullable Object deliver(
+            ServiceCall call, ServiceMethod method, @Nullable Object value, @Nullable Throwable error)
             throws Throwable {
-        Ending ending = turn.end(value, error);
+        Ending ending = call.end(value, error);
         if (ending.error() != null) {
-            throw ending.error();
+            throw TaskFailedException.translate(ending.error());
         }
-        return ending.applyTo(value, turn.method());
+        return Answers.withNotice(value, method, ending);
     }
 
-    private static CompletableFuture<?> guard(Turn turn, CompletableFuture<?> running) {
+    private static CompletableFuture<?> guard(ServiceCall call, ServiceMethod method, CompletableFuture<?> running) {
         CompletableFuture<@Nullable Object> answer = new CompletableFuture<>();
         // Whoever completes it first, by cancel or by orTimeout, has stopped waiting.
         var unusedWatch = answer.whenComplete((value, error) -> {
-            turn.cancel();
+            call.cancel();
             running.cancel(true);
         });
         var unusedRelay = running.whenComplete((value, error) -> {
             try {
-                answer.complete(deliver(turn, value, error instanceof CompletionException ? error.getCause() : error));
+                answer.complete(
+                        deliver(call, method, value, error instanceof CompletionException ? error.getCause() : error));
             } catch (Throwable failure) {
                 answer.completeExceptionally(failure);
             }

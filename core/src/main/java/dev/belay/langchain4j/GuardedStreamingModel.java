@@ -20,12 +20,12 @@ final class GuardedStreamingModel implements StreamingChatModel {
 
     @Override
     public void chat(ChatRequest request, StreamingChatResponseHandler handler) {
-        new Relay(Handover.take(request), handler).start(request, model, model::chat);
+        new StreamedReply(ServiceCall.ofRequest(request), handler).start(request, model, model::chat);
     }
 
     @Override
     public Flow.Publisher<ChatModelStreamingEvent> chat(ChatRequest request) {
-        return new ModelEvents(Handover.take(request), request, model);
+        return new ReactiveReply(ServiceCall.ofRequest(request), request, model);
     }
 
     @Override

@@ -1,6 +1,9 @@
 package dev.belay.langchain4j;
 
 import dev.belay.spi.ExceptionLog;
+import dev.belay.spi.agent.Delivery;
+import dev.belay.spi.agent.Delivery.Channel;
+import dev.belay.spi.agent.Ending;
 import dev.langchain4j.model.chat.response.ChatResponse;
 import dev.langchain4j.model.chat.response.PartialResponse;
 import dev.langchain4j.model.chat.response.PartialResponseContext;
@@ -25,15 +28,17 @@ import org.slf4j.LoggerFactory;
 final class GuardedTokenStream implements TokenStream {
     private static final Logger LOG = LoggerFactory.getLogger(GuardedTokenStream.class);
 
-    private final Turn turn;
+    private final ServiceCall call;
+    private final Delivery delivery;
     private final TokenStream stream;
     private final AtomicBoolean started = new AtomicBoolean();
     private Consumer<String> onText = text -> {};
     private Consumer<ChatResponse> onComplete = response -> {};
     private @Nullable Consumer<Throwable> onError;
 
-    GuardedTokenStream(Turn turn, TokenStream stream) {
-        this.turn = turn;
+    GuardedTokenStream(ServiceCall call, TokenStream stream) {
+        this.call = call;
+        this.delivery = call.turn().delivery();
         this.stream = stream;
         stream.onCompleteResponse(response -> end(response, null));
     }
@@ -46,43 +51,43 @@ final class GuardedTokenStream implements TokenStream {
         try {
             stream.start();
         } catch (RuntimeException e) {
-            turn.cancel();
+            call.cancel();
             throw e;
         }
     }
 
     private void end(@Nullable ChatResponse response, @Nullable Throwable error) {
-        if (turn.isCancelled()) {
+        if (call.isCancelled()) {
             return;
         }
-        Ending ending = turn.end(response, error);
+        Ending ending = call.end(response, error);
         if (ending.error() != null) {
-            Objects.requireNonNull(onError).accept(ending.error());
+            Objects.requireNonNull(onError).accept(TaskFailedException.translate(ending.error()));
             return;
         }
-        String last = ending.lastPiece(turn.delivery().hasPieces());
+        String last = ending.lastPiece();
         if (!last.isEmpty()) {
             onText.accept(last);
         }
-        onComplete.accept(ending.applyTo(response));
+        onComplete.accept(Answers.withNotice(response, ending));
     }
 
     @Override
     public TokenStream onPartialResponse(Consumer<String> handler) {
         onText = handler;
-        turn.delivery().readsPieces();
+        delivery.reads(Channel.PIECES);
         return chain(stream.onPartialResponse(text -> {
-            turn.delivery().piece(text);
+            delivery.piece(text);
             handler.accept(text);
         }));
     }
 
     @Override
     public TokenStream onPartialResponseWithContext(BiConsumer<PartialResponse, PartialResponseContext> handler) {
-        onText = text -> handler.accept(new PartialResponse(text), new PartialResponseContext(turn));
-        turn.delivery().readsPieces();
+        onText = text -> handler.accept(new PartialResponse(text), new PartialResponseContext(call));
+        delivery.reads(Channel.PIECES);
         return chain(stream.onPartialResponseWithContext((text, context) -> {
-            turn.delivery().piece(text.text());
+            delivery.piece(text.text());
             handler.accept(text, context);
         }));
     }
@@ -90,7 +95,7 @@ final class GuardedTokenStream implements TokenStream {
     @Override
     public TokenStream onCompleteResponse(Consumer<ChatResponse> handler) {
         onComplete = handler;
-        turn.delivery().readsWhole();
+        delivery.reads(Channel.WHOLE_ANSWER);
         return this;
     }
 
@@ -147,7 +152,7 @@ final class GuardedTokenStream implements TokenStream {
 
     @Override
     public TokenStream onToolExecuted(Consumer<ToolExecution> handler) {
-        turn.delivery().readsToolResults();
+        delivery.reads(Channel.TOOL_RESULTS);
         return chain(stream.onToolExecuted(handler));
     }
 

@@ -1,6 +1,6 @@
 package dev.belay.langchain4j;
 
-import dev.belay.Belay;
+import dev.belay.langchain4j.internal.Toolbox;
 import dev.belay.spi.ToolDefinition;
 import dev.belay.spi.ToolSet;
 import dev.langchain4j.agent.tool.ToolExecutionRequest;
@@ -74,8 +74,9 @@ final class GuardedTools extends ToolService {
         this.compensates = compensates;
     }
 
-    /** Checks what the builder was given, and offers the model the chosen tools. */
-    Toolbox offer(Belay belay) {
+    /** Checks what the builder was given, and returns the tools that it chose. */
+    @SuppressWarnings("ReferenceEquality") // An equal object is not the one that would run.
+    List<ToolDefinition> choose(List<ToolDefinition> registered) {
         if (hasBareExecutors) {
             throw new IllegalConfigurationException("A ToolExecutor given to the assistant's builder" + HOW_TO_DECLARE);
         }
@@ -86,20 +87,6 @@ final class GuardedTools extends ToolService {
             throw new IllegalConfigurationException("compensateOnToolErrors would undo changes outside Belay's ledger,"
                     + " even while an outcome is unknown. Offer the compensation as a @SideEffect tool instead.");
         }
-        Toolbox toolbox = new Toolbox(hasChoice ? choose(belay.tools()) : belay.tools(), belay.controlTools());
-        ToolExecutor executor = new TurnExecutor();
-        super.tools(toolbox.all().stream()
-                .map(tool -> AiServiceTool.builder()
-                        .toolSpecification(tool.specification())
-                        .toolExecutor(executor)
-                        .returnBehavior(tool.returnBehavior())
-                        .build())
-                .toList());
-        return toolbox;
-    }
-
-    @SuppressWarnings("ReferenceEquality") // An equal object is not the one that would run.
-    private List<ToolDefinition> choose(List<ToolDefinition> registered) {
         Set<String> names = new HashSet<>();
         for (Object object : chosen) {
             Set<String> inSet = object instanceof ToolSet set
@@ -117,15 +104,21 @@ final class GuardedTools extends ToolService {
             }
             names.addAll(found);
         }
-        return registered.stream().filter(tool -> names.contains(tool.name())).toList();
+        return registered.stream()
+                .filter(tool -> !hasChoice || names.contains(tool.name()))
+                .toList();
+    }
+
+    void offer(Toolbox toolbox) {
+        super.tools(toolbox.runBy(new TurnExecutor()));
     }
 
     @Override
     public ToolExecutionResult applyToolHallucinationStrategy(ToolExecutionRequest call) {
-        return Handover.take(call).batch().result(call);
+        return ServiceCall.ofRequest(call).execute(call);
     }
 
-    /** A window that has evicted every message would fail the request before {@link Evictions} could mend it. */
+    /** A window that has evicted every message would fail the request before {@link ServiceCall} could mend it. */
     @Override
     public NextChatRequest prepareNextChatRequest(
             AiServiceContext service,
@@ -136,7 +129,7 @@ final class GuardedTools extends ToolService {
             Map<ToolExecutionRequest, ToolExecutionResult> results,
             ChatRequestParameters parameters) {
         List<ChatMessage> sendable =
-                messages.isEmpty() ? Turn.of(context).batch().messages() : messages;
+                messages.isEmpty() ? ServiceCall.of(context).resultMessages() : messages;
         return super.prepareNextChatRequest(service, memoryId, sendable, context, tools, results, parameters);
     }
 
@@ -151,13 +144,13 @@ final class GuardedTools extends ToolService {
             Executor executor) {
         Supplier<CompletableFuture<ToolExecutionResult>> start =
                 () -> super.startTool(call, executors, context, before, after, executor);
-        return executor() == null ? Turn.of(context).batch().inOrder(start) : start.get();
+        return executor() == null ? ServiceCall.of(context).turn().inOrder(start) : start.get();
     }
 
     private static final class TurnExecutor implements ToolExecutor {
         @Override
         public ToolExecutionResult executeWithContext(ToolExecutionRequest call, InvocationContext context) {
-            return Turn.of(context).batch().result(call);
+            return ServiceCall.of(context).execute(call);
         }
 
         /** LangChain4j calls this on a thread that may block. */

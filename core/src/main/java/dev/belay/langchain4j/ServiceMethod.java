@@ -1,5 +1,6 @@
 package dev.belay.langchain4j;
 
+import dev.belay.spi.agent.AnswerType;
 import dev.langchain4j.data.message.AiMessage;
 import dev.langchain4j.model.chat.response.ChatResponse;
 import dev.langchain4j.model.output.Response;
@@ -7,31 +8,34 @@ import dev.langchain4j.service.AiServiceContext;
 import dev.langchain4j.service.Result;
 import dev.langchain4j.service.TokenStream;
 import dev.langchain4j.service.TypeUtils;
+import dev.langchain4j.service.output.ServiceOutputParser;
 import java.lang.reflect.Method;
 import java.lang.reflect.Type;
 import java.util.Collection;
-import java.util.List;
+import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.Flow;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What Belay needs to know about one method of a service, worked out when the service is built.
  *
  * @param answerClass what the model's answer becomes, without any future or {@link Result} around it
- * @param isParsed whether the answer is read from the model's text, as a structured value
+ * @param type that class with its type arguments, or {@code String} unless the answer is structured
  */
 record ServiceMethod(
-        Method method,
+        String name,
         Style style,
         boolean returnsResult,
         Class<?> answerClass,
-        boolean isParsed,
-        boolean hasOutputGuardrails,
-        AnswerChecks checks,
-        Callers callers) {
+        Kind kind,
+        Type type,
+        boolean mayBeRewritten)
+        implements AnswerType {
 
+    private static final ServiceOutputParser PARSER = new ServiceOutputParser();
     private static final Set<Class<?>> TEXT = Set.of(String.class, AiMessage.class, Response.class, ChatResponse.class);
 
     enum Style {
@@ -52,7 +56,7 @@ record ServiceMethod(
         }
     }
 
-    static ServiceMethod of(Method method, Type returned, AiServiceContext context, Settings settings) {
+    static ServiceMethod of(Method method, Type returned, AiServiceContext context) {
         Style style = Style.of(returned);
         Type value = switch (style) {
             case BLOCKING -> returned;
@@ -61,39 +65,50 @@ record ServiceMethod(
         };
         boolean returnsResult = TypeUtils.getRawClass(value) == Result.class;
         Type answer = returnsResult ? TypeUtils.resolveFirstGenericParameterType(value) : value;
-        Class<?> answerClass = TypeUtils.getRawClass(answer);
-        boolean guardrails = context.guardrailService().hasOutputGuardrails(method);
-        boolean parsed = !TEXT.contains(answerClass) && !isNothingOrImage(answer);
-        AnswerChecks checks = new AnswerChecks(
-                context.aiServiceClass.getSimpleName() + "." + method.getName(),
-                parsed ? answer : String.class,
-                parsed || TEXT.contains(answerClass) ? settings.checks() : List.of(),
-                // A guardrail may be there to mend the format.
-                parsed && !guardrails);
+        Kind kind = kindOf(answer);
         return new ServiceMethod(
-                method,
+                context.aiServiceClass.getSimpleName() + "." + method.getName(),
                 style,
                 returnsResult,
-                answerClass,
-                parsed,
-                guardrails,
-                checks,
-                new Callers(method, context, settings.callers()));
+                TypeUtils.getRawClass(answer),
+                kind,
+                kind == Kind.STRUCTURED ? answer : String.class,
+                context.guardrailService().hasOutputGuardrails(method));
     }
 
-    private static boolean isNothingOrImage(Type answer) {
+    private static Kind kindOf(Type answer) {
         Class<?> raw = TypeUtils.getRawClass(answer);
+        if (TEXT.contains(raw)) {
+            return Kind.TEXT;
+        }
+        if (raw == void.class || raw == Void.class) {
+            return Kind.NONE;
+        }
         Class<?> element =
                 Collection.class.isAssignableFrom(raw) ? TypeUtils.resolveFirstGenericParameterClass(answer) : raw;
-        return raw == void.class || raw == Void.class || (element != null && TypeUtils.isImageType(element));
+        return element != null && TypeUtils.isImageType(element) ? Kind.OPAQUE : Kind.STRUCTURED;
     }
 
-    boolean isVoid() {
-        return answerClass == void.class || answerClass == Void.class;
+    @Override
+    public @Nullable Object parse(@Nullable String text) {
+        return PARSER.parse(
+                ChatResponse.builder()
+                        .aiMessage(AiMessage.builder().text(text).build())
+                        .build(),
+                type);
     }
 
-    /** Whether the answer can end with a notice. */
-    boolean isText() {
-        return TEXT.contains(answerClass);
+    @Override
+    public @Nullable Object content(@Nullable Object answer) {
+        if (answer instanceof Result<?> result) {
+            return content(result.content());
+        }
+        if (answer instanceof ChatResponse response) {
+            return content(response.aiMessage());
+        }
+        if (answer instanceof Response<?> response) {
+            return content(response.content());
+        }
+        return answer instanceof AiMessage message ? Objects.requireNonNullElse(message.text(), "") : answer;
     }
 }

@@ -3,6 +3,7 @@ package dev.belay.langchain4j;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.belay.Attempt;
 import dev.belay.ToolFailure;
+import dev.belay.langchain4j.internal.Toolbox;
 import dev.belay.spi.ToolDefinition;
 import dev.belay.spi.ToolEffect;
 import dev.belay.spi.ToolParameter;
@@ -89,7 +90,7 @@ public final class ToolSets {
         }
         if (specification.parameters() != null) {
             List<String> required = specification.parameters().required();
-            JsonNode schema = JsonText.parse(specification.toJson()).path("parameters");
+            JsonNode schema = Toolbox.parse(specification.toJson()).path("parameters");
             tool.schema(schema.toString())
                     .check(arguments -> required.stream()
                             .filter(property -> !arguments.has(property)

@@ -157,8 +157,9 @@ class LaterTurnTest extends Fixture {
         assertThat(assistant.blocking("Pay"))
                 .endsWith("- pay: this request was not sent. It can be asked for again later.");
         assertThat(notes().subList(1, 3))
-                .allSatisfy(note ->
-                        assertThat(note).contains("operation_id: none", "request: NOT_SENT", "next_action: TRY_LATER"));
+                .allSatisfy(note -> assertThat(note)
+                        .contains("operation_id: none", "request: NOT_SENT", "next_action: TRY_LATER")
+                        .doesNotContain("NOT_APPLIED"));
         assertThat(results(memory.messages()).get(1).text()).startsWith("This request was not sent.");
     }
 

@@ -1,4 +1,4 @@
-package dev.belay.langchain4j;
+package dev.belay.spi.agent;
 
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.DeserializationFeature;

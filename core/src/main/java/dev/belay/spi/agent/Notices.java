@@ -1,4 +1,4 @@
-package dev.belay.langchain4j;
+package dev.belay.spi.agent;
 
 import dev.belay.Effect;
 import dev.belay.FailureClass;

@@ -1,13 +1,9 @@
-package dev.belay.langchain4j;
+package dev.belay.spi.agent;
 
 import dev.belay.Failure;
 import dev.belay.FailureClass;
-import dev.belay.TaskReport;
 import dev.belay.Verdict;
-import dev.langchain4j.guardrail.OutputGuardrailException;
-import dev.langchain4j.service.output.OutputParsingException;
 import java.time.Duration;
-import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -15,9 +11,9 @@ import org.jspecify.annotations.Nullable;
  *
  * @param explanation for the developer; metadata only
  */
-record Stop(
+record StopReason(
         Kind kind,
-        FailureClass reason,
+        FailureClass failureClass,
         String explanation,
         @Nullable Throwable cause,
         @Nullable Verdict verdict,
@@ -34,29 +30,30 @@ record Stop(
         THROWN
     }
 
-    static Stop outOfBudget(String what) {
-        return new Stop(Kind.DECIDED, FailureClass.BUDGET_EXHAUSTED, "The task ran out of " + what, null, null, null);
+    static StopReason outOfBudget(String what) {
+        return new StopReason(
+                Kind.DECIDED, FailureClass.BUDGET_EXHAUSTED, "The task ran out of " + what, null, null, null);
     }
 
-    static Stop by(FailureClass reason) {
+    static StopReason by(FailureClass reason) {
         return reason == FailureClass.BUDGET_EXHAUSTED
                 ? outOfBudget("its budget")
-                : new Stop(Kind.MODEL_FAILED, reason, "The task was stopped", null, null, null);
+                : new StopReason(Kind.MODEL_FAILED, reason, "The task was stopped", null, null, null);
     }
 
-    static Stop rejected(Verdict verdict) {
+    static StopReason rejected(Verdict verdict) {
         FailureClass reason = verdict.failureClass().orElseThrow();
-        return new Stop(Kind.DECIDED, reason, "The answer failed validation", null, verdict, null);
+        return new StopReason(Kind.DECIDED, reason, "The answer failed validation", null, verdict, null);
     }
 
-    static Stop unseenShortfall() {
+    static StopReason unseenShortfall() {
         String explanation = "A side effect was not carried out, and an answer that is not text cannot say so."
                 + " Catch this exception and read answer(), or handle the report with onReport(...)";
-        return new Stop(Kind.DECIDED, FailureClass.INVALID_OUTPUT, explanation, null, null, null);
+        return new StopReason(Kind.DECIDED, FailureClass.INVALID_OUTPUT, explanation, null, null, null);
     }
 
-    static Stop modelFailed(Kind kind, Failure failure, String explanation, @Nullable Throwable cause) {
-        return new Stop(
+    static StopReason modelFailed(Kind kind, Failure failure, String explanation, @Nullable Throwable cause) {
+        return new StopReason(
                 kind,
                 failure.failureClass(),
                 explanation,
@@ -65,11 +62,8 @@ record Stop(
                 failure.retryAfter().orElse(null));
     }
 
-    static Stop thrown(Throwable error) {
-        FailureClass reason = error instanceof OutputGuardrailException || error instanceof OutputParsingException
-                ? FailureClass.INVALID_OUTPUT
-                : FailureClass.UNCLASSIFIED;
-        return new Stop(
+    static StopReason thrown(Throwable error, FailureClass reason) {
+        return new StopReason(
                 Kind.THROWN, reason, "The invocation threw " + error.getClass().getName(), error, null, null);
     }
 
@@ -78,9 +72,8 @@ record Stop(
     }
 
     /** With nothing dispatched, the application gets the exception that it would have got without Belay. */
-    Throwable toThrow(boolean dispatched, TaskReport report) {
-        boolean asItIs = cause instanceof Error
+    boolean passesCauseOn(boolean dispatched) {
+        return cause instanceof Error
                 || (cause instanceof RuntimeException && !dispatched && kind != Kind.NOTE_REFUSED);
-        return asItIs ? Objects.requireNonNull(cause) : new TaskFailedException(this, report);
     }
 }

@@ -1,4 +1,4 @@
-package dev.belay.langchain4j;
+package dev.belay.spi.agent;
 
 import dev.belay.NextAction;
 import dev.belay.Outcome;
@@ -8,9 +8,6 @@ import java.util.Set;
 
 /** Finds out whether a turn was denied a side effect that it asked for. Thread-safe. */
 final class Shortfall {
-    private static final String CHECK = "check_operation";
-    private static final String WITHDRAW = "withdraw_operation";
-
     private final Set<String> checked = new HashSet<>();
     private final Set<String> withdrawn = new HashSet<>();
     private final Set<String> requested = new HashSet<>();
@@ -20,10 +17,11 @@ final class Shortfall {
         if (outcome.status() == Outcome.Status.BLOCKED) {
             return;
         }
-        boolean withdrew = tool.equals(WITHDRAW)
+        boolean withdrew = tool.equals(AgentTask.WITHDRAW_OPERATION)
                 && outcome.status() == Outcome.Status.FAILED
                 && outcome.nextAction() == NextAction.CONTINUE;
-        outcome.operationId().ifPresent((withdrew ? withdrawn : tool.equals(CHECK) ? checked : requested)::add);
+        outcome.operationId()
+                .ifPresent((withdrew ? withdrawn : tool.equals(AgentTask.CHECK_OPERATION) ? checked : requested)::add);
     }
 
     /** What is done counts as carried out, even if it was done earlier, confirmed late, or asked for twice. */

@@ -1,4 +1,4 @@
-package dev.belay.langchain4j;
+package dev.belay.langchain4j.internal;
 
 import dev.belay.spi.ExceptionLog;
 import dev.langchain4j.model.chat.ChatModel;
@@ -29,12 +29,12 @@ import org.jspecify.annotations.Nullable;
  * @param unwrap turns what LangChain4j returns into the plain type
  * @param adapt turns the plain type into the declared one
  */
-record AdaptedType(Type plain, Function<Object, ?> unwrap, UnaryOperator<Object> adapt) {
+public record AdaptedType(Type plain, Function<Object, ?> unwrap, UnaryOperator<Object> adapt) {
     private static final boolean HAS_ASYNC_API = Arrays.stream(ChatModel.class.getMethods())
             .anyMatch(method -> method.getName().equals("chatAsync"));
 
     /** A type that no adapter takes stays as it is. */
-    static AdaptedType of(Type declared) {
+    public static AdaptedType of(Type declared) {
         AdaptedType async = HAS_ASYNC_API ? Async.of(declared) : null;
         if (async != null) {
             return async;
@@ -49,7 +49,7 @@ record AdaptedType(Type plain, Function<Object, ?> unwrap, UnaryOperator<Object>
     }
 
     /** A stream cannot be got back out of its adapter. This copy of a context has LangChain4j leave it unadapted. */
-    static AiServiceContext returningTokenStreams(AiServiceContext context) {
+    public static AiServiceContext returningTokenStreams(AiServiceContext context) {
         AiServiceContext copy = new AiServiceContext(context.aiServiceClass) {
             @Override
             public GuardrailService guardrailService() {

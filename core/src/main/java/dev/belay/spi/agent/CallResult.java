@@ -1,76 +1,84 @@
-package dev.belay.langchain4j;
+package dev.belay.spi.agent;
 
 import dev.belay.NextAction;
 import dev.belay.Outcome;
 import dev.belay.ToolResult;
-import dev.langchain4j.data.image.Image;
-import dev.langchain4j.data.message.Content;
-import dev.langchain4j.data.message.ImageContent;
-import dev.langchain4j.data.message.TextContent;
 import java.nio.ByteBuffer;
 import java.nio.CharBuffer;
 import java.nio.charset.CodingErrorAction;
 import java.nio.charset.StandardCharsets;
 import java.time.Duration;
 import java.time.temporal.ChronoUnit;
-import java.util.Arrays;
-import java.util.Collection;
-import java.util.List;
+import java.util.Map;
+import java.util.Optional;
 
-/** The text of a tool's result message. It is never blank, and says when the call failed: few providers carry a flag. */
-final class ResultText {
-    private ResultText() {}
+/** What to tell the model about one call. Immutable. */
+public final class CallResult {
+    private final Message.Call call;
+    private final Outcome outcome;
+    private final Optional<Object> value;
+    private final int maxBytes;
 
-    /** As in LangChain4j, a tool that returns an image or other contents has them shown as they are. */
-    static List<Content> contents(ToolResult<Object> result, int maxBytes) {
-        Outcome outcome = result.outcome();
+    CallResult(Message.Call call, ToolResult<Object> result, int maxBytes) {
+        this.call = call;
+        this.outcome = result.outcome();
+        this.value = result.value();
+        this.maxBytes = maxBytes;
+    }
+
+    public Message.Call call() {
+        return call;
+    }
+
+    public Outcome outcome() {
+        return outcome;
+    }
+
+    /** Whether the tool has just run and its result is valid. No other result may end a turn without the model. */
+    public boolean isFreshSuccess() {
+        return outcome.status() == Outcome.Status.SUCCEEDED
+                && outcome.failureClass().isEmpty();
+    }
+
+    /** The object that the tool returned, for the application. */
+    public Optional<Object> value() {
+        return value;
+    }
+
+    /** The same object, if the model may be shown it in place of {@link #text()}, as with an image. */
+    public Optional<Object> showableValue() {
         // A sensitive result is written as a string, and an invalid one is not written at all.
         boolean shown = outcome.status() == Outcome.Status.SUCCEEDED
                 && outcome.output().filter(json -> !json.startsWith("\"")).isPresent();
-        List<Content> own = result.value()
-                .filter(unused -> shown)
-                .map(ResultText::contentsOf)
-                .orElse(List.of());
-        return own.isEmpty()
-                ? List.of(TextContent.from(of(outcome, maxBytes)))
-                : own.stream()
-                        .map(part ->
-                                part instanceof TextContent text ? TextContent.from(cut(text.text(), maxBytes)) : part)
-                        .toList();
+        return shown ? value : Optional.empty();
     }
 
-    private static List<Content> contentsOf(Object value) {
-        if (value instanceof Image image) {
-            return List.of(ImageContent.from(image));
-        }
-        Collection<?> parts = value instanceof Collection<?> many
-                ? many
-                : value instanceof Content[] array ? Arrays.asList(array) : List.of(value);
-        return parts.stream().allMatch(Content.class::isInstance)
-                ? parts.stream().map(Content.class::cast).toList()
-                : List.of();
+    /** What the result's message must store as its {@link Message#attributes()}. */
+    public Map<String, Object> attributes() {
+        return Notes.isNeeded(outcome) ? Map.of(Notes.ON_RESULT, Notes.line(outcome)) : Map.of();
     }
 
-    private static String of(Outcome outcome, int maxBytes) {
+    /** The text of the result's message. It is never blank, and says when the call failed: few providers carry a flag. */
+    public String text() {
         String output = outcome.output()
                 .filter(json -> !json.equals("null"))
                 .map(JsonText::unquote)
                 .filter(text -> !text.isBlank())
                 .orElse("");
-        String detail = cut(output.isEmpty() ? outcome.message().orElse("") : output, maxBytes);
+        String detail = cut(output.isEmpty() ? outcome.message().orElse("") : output);
         if (outcome.status() == Outcome.Status.SUCCEEDED && !output.isEmpty()) {
             return detail;
         }
         if (!Notes.isNeeded(outcome)) {
             // A read's empty answer is data like any other, and its JSON is not blank.
-            return cut(outcome.output().orElse("null"), maxBytes);
+            return cut(outcome.output().orElse("null"));
         }
-        return summary(outcome)
-                + outcome.retryAfter().map(ResultText::comeBack).orElse("")
+        return summary()
+                + outcome.retryAfter().map(CallResult::comeBack).orElse("")
                 + (detail.isBlank() ? "" : "\n" + detail);
     }
 
-    private static String summary(Outcome outcome) {
+    private String summary() {
         return switch (outcome.status()) {
             case SUCCEEDED ->
                 outcome.failureClass().isPresent()
@@ -99,7 +107,8 @@ final class ResultText {
         return " It can be tried again in " + wait.plusMillis(999).toSeconds() + " seconds.";
     }
 
-    private static String cut(String text, int maxBytes) {
+    /** Cuts a text to the length that the model may be shown of a result, and says so in it. */
+    public String cut(String text) {
         if (text.length() <= maxBytes / 3) {
             return text;
         }

@@ -1,4 +1,4 @@
-package dev.belay.langchain4j;
+package dev.belay.langchain4j.internal;
 
 import dev.belay.ToolFailure;
 import dev.langchain4j.exception.NonRetriableException;
@@ -19,10 +19,10 @@ import javax.net.ssl.SSLParameters;
 import org.jspecify.annotations.Nullable;
 
 /** Sits under LangChain4j's JDK client, the last place where an error response still has its headers. */
-final class SingleAttemptClient extends HttpClient {
+public final class SingleAttemptClient extends HttpClient {
     private final HttpClient client;
 
-    SingleAttemptClient(HttpClient client) {
+    public SingleAttemptClient(HttpClient client) {
         this.client = client;
     }
 

@@ -1,5 +1,7 @@
 package dev.belay.langchain4j;
 
+import dev.belay.langchain4j.ChatModelClient.Endpoint;
+import dev.belay.spi.agent.Turn;
 import dev.langchain4j.agent.tool.ToolExecutionRequest;
 import dev.langchain4j.model.chat.StreamingChatModel;
 import dev.langchain4j.model.chat.request.ChatRequest;
@@ -22,18 +24,20 @@ import java.util.function.Function;
  * Passes one streamed reply from the provider to LangChain4j. Text goes through as it comes, unless the answer must be
  * checked first. Calls are announced only when the reply is whole, since LangChain4j may start a tool on hearing of it.
  */
-final class Relay {
-    private final Turn turn;
+final class StreamedReply {
+    private final ServiceCall invocation;
+    private final Turn<?> turn;
     private final StreamingChatResponseHandler downstream;
     private final boolean holdsText;
     private final StringBuilder streamed = new StringBuilder();
     private volatile boolean emitted;
 
-    Relay(Turn turn, StreamingChatResponseHandler downstream) {
-        this.turn = turn;
+    StreamedReply(ServiceCall invocation, StreamingChatResponseHandler downstream) {
+        this.invocation = invocation;
+        this.turn = invocation.turn();
         this.downstream = downstream;
         // LangChain4j buffers for guardrails too, but would flush a broken stream's text, unchecked, before the notice.
-        this.holdsText = turn.method().checks().canRefuse() || turn.method().hasOutputGuardrails();
+        this.holdsText = turn.holdsText();
     }
 
     void start(ChatRequest request, StreamingChatModel model, BiConsumer<ChatRequest, Receiver> stream) {
@@ -42,18 +46,17 @@ final class Relay {
             stream.accept(shown, receiver);
             return receiver.response;
         };
-        Rounds.Line line = new Rounds.Line(model.provider(), model.defaultRequestParameters(), send, () -> !emitted);
-        turn.inBackground(() -> run(request, line));
+        Endpoint endpoint = new Endpoint(model.provider(), model.defaultRequestParameters(), send, () -> !emitted);
+        turn.inBackground(() -> run(request, endpoint));
     }
 
-    private void run(ChatRequest request, Rounds.Line line) {
+    private void run(ChatRequest request, Endpoint endpoint) {
         try {
-            ChatResponse response = turn.rounds().ask(request, line);
+            ChatResponse response = invocation.ask(request, endpoint);
             // Waits for a piece that an abandoned attempt may still be passing on.
             synchronized (this) {
                 String text = response.aiMessage().text();
-                boolean isAnswer = !response.aiMessage().hasToolExecutionRequests()
-                        && turn.rounds().stop() == null;
+                boolean isAnswer = !response.aiMessage().hasToolExecutionRequests() && !turn.isStopped();
                 if (holdsText && isAnswer && text != null && !text.isEmpty()) {
                     passText(text);
                 }
@@ -71,7 +74,7 @@ final class Relay {
 
     private synchronized void passText(String text) {
         streamed.append(text);
-        downstream.onPartialResponse(new PartialResponse(text), new PartialResponseContext(turn));
+        downstream.onPartialResponse(new PartialResponse(text), new PartialResponseContext(invocation));
     }
 
     /** One attempt's listener. It falls silent, and stops the provider's stream, once the attempt is given up. */
@@ -91,7 +94,7 @@ final class Relay {
         }
 
         private void pass(Runnable piece) {
-            synchronized (Relay.this) {
+            synchronized (StreamedReply.this) {
                 if (!response.isDone()) {
                     emitted = true;
                     piece.run();
@@ -114,7 +117,7 @@ final class Relay {
 
         @Override
         public void onPartialThinking(PartialThinking thinking) {
-            pass(() -> downstream.onPartialThinking(thinking, new PartialThinkingContext(turn)));
+            pass(() -> downstream.onPartialThinking(thinking, new PartialThinkingContext(invocation)));
         }
 
         @Override
@@ -125,7 +128,7 @@ final class Relay {
 
         @Override
         public void onPartialToolCall(PartialToolCall call) {
-            pass(() -> downstream.onPartialToolCall(call, new PartialToolCallContext(turn)));
+            pass(() -> downstream.onPartialToolCall(call, new PartialToolCallContext(invocation)));
         }
 
         @Override
@@ -137,7 +140,7 @@ final class Relay {
         /** Such as a provider's opening event: no part of the reply, so it does not rule out another attempt. */
         @Override
         public void onUnmappedRawEvent(Object event) {
-            synchronized (Relay.this) {
+            synchronized (StreamedReply.this) {
                 if (!response.isDone()) {
                     downstream.onUnmappedRawEvent(event);
                 }

@@ -1,4 +1,4 @@
-package dev.belay.langchain4j;
+package dev.belay.langchain4j.internal;
 
 import dev.belay.spi.ExceptionLog;
 import dev.langchain4j.exception.NonRetriableException;
@@ -14,18 +14,18 @@ import java.util.function.Function;
  * One request to a model that retries by itself, as LangChain4j's do by default. What the model has tried again is not
  * tried once more by Belay, which would make nine requests of three.
  */
-final class OwnRetries {
+public final class OwnRetries {
     /** The providers' models show the setting in no other way than by these fields. */
     private static final Set<String> FIELDS = Set.of("maxRetries", "maximumRetries");
 
     private final Function<ChatRequest, ?> send;
     private volatile CompletableFuture<?> last = new CompletableFuture<>();
 
-    OwnRetries(Function<ChatRequest, ?> send) {
+    public OwnRetries(Function<ChatRequest, ?> send) {
         this.send = send;
     }
 
-    static boolean areOn(ChatModel model) {
+    public static boolean areOn(ChatModel model) {
         for (Class<?> type = model.getClass(); type != null; type = type.getSuperclass()) {
             for (Field field : type.getDeclaredFields()) {
                 try {
@@ -42,7 +42,7 @@ final class OwnRetries {
         return false;
     }
 
-    Object send(ChatRequest request) {
+    public Object send(ChatRequest request) {
         try {
             Object reply = send.apply(request);
             if (reply instanceof CompletableFuture<?> future) {
@@ -55,8 +55,8 @@ final class OwnRetries {
         }
     }
 
-    /** LangChain4j retries every failure but one kind, which is also the only kind that {@link BelayHttpClient} throws. */
-    boolean wereNotUsed() {
+    /** LangChain4j retries every failure but one kind, which is also the only kind that {@code BelayHttpClient} throws. */
+    public boolean wereNotUsed() {
         return last.handle((reply, error) -> (error instanceof CompletionException ? error.getCause() : error)
                         instanceof NonRetriableException)
                 .getNow(false);

@@ -17,17 +17,17 @@ import java.util.concurrent.Flow;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A {@link Relay} with the reactive API at both ends. Its one subscriber is LangChain4j, which asks for everything at
+ * A {@link StreamedReply} with the reactive API at both ends. Its one subscriber is LangChain4j, which asks for everything at
  * once, and whose cancellations reach the task through {@link GuardedPublisher}. Releases without that API never load
  * this class.
  */
-final class ModelEvents implements Flow.Publisher<ChatModelStreamingEvent> {
-    private final Turn turn;
+final class ReactiveReply implements Flow.Publisher<ChatModelStreamingEvent> {
+    private final ServiceCall invocation;
     private final ChatRequest request;
     private final StreamingChatModel model;
 
-    ModelEvents(Turn turn, ChatRequest request, StreamingChatModel model) {
-        this.turn = turn;
+    ReactiveReply(ServiceCall invocation, ChatRequest request, StreamingChatModel model) {
+        this.invocation = invocation;
         this.request = request;
         this.model = model;
     }
@@ -35,15 +35,15 @@ final class ModelEvents implements Flow.Publisher<ChatModelStreamingEvent> {
     @Override
     public void subscribe(Flow.Subscriber<? super ChatModelStreamingEvent> subscriber) {
         subscriber.onSubscribe(GuardedPublisher.NO_SUBSCRIPTION);
-        new Relay(turn, new ToSubscriber(subscriber))
+        new StreamedReply(invocation, new ToSubscriber(subscriber))
                 .start(request, model, (shown, receiver) -> model.chat(shown).subscribe(new FromProvider(receiver)));
     }
 
     private static final class FromProvider implements Flow.Subscriber<ChatModelStreamingEvent> {
-        private final Relay.Receiver receiver;
+        private final StreamedReply.Receiver receiver;
         private @Nullable ChatResponse response;
 
-        FromProvider(Relay.Receiver receiver) {
+        FromProvider(StreamedReply.Receiver receiver) {
             this.receiver = receiver;
         }
 

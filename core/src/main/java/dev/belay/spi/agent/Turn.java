@@ -1,0 +1,255 @@
+package dev.belay.spi.agent;
+
+import dev.belay.FailureClass;
+import dev.belay.TaskReport;
+import dev.belay.Verdict;
+import dev.belay.spi.ExceptionLog;
+import dev.belay.spi.Invocation;
+import dev.belay.spi.agent.AnswerType.Kind;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.concurrent.CancellationException;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.RejectedExecutionException;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * One message of a user, from the first request to the model until the application has its answer. An adapter calls
+ * {@link #ask}, then {@link #result} for each call of the reply, and so on until a reply has no calls. It finishes with
+ * {@link #end}, {@link #fail} or {@link #cancel}. Thread-safe, but the requests must follow one another.
+ *
+ * @param <M> the framework's type of message
+ */
+public final class Turn<M> {
+    private static final Logger LOG = LoggerFactory.getLogger(Turn.class);
+
+    private final AgentTask task;
+    private final AnswerType type;
+    private final AnswerChecks checks;
+    private final List<Consumer<TaskReport>> listeners;
+    private final @Nullable Function<TaskReport, String> wording;
+    private final ModelRounds<M> rounds;
+    private final Delivery delivery;
+    private final Shortfall shortfall = new Shortfall();
+    private final AtomicBoolean ended = new AtomicBoolean();
+    private volatile boolean cancelled;
+
+    /**
+     * What a request came to.
+     *
+     * @param message to store and to act on, in place of the model's own. If the turn has stopped and this has no
+     *     calls, Belay wrote it, so that the history stays well formed.
+     * @param responses all that the model sent, including answers that were sent back for repair
+     */
+    public record Reply<M, R>(M message, List<R> responses) {}
+
+    Turn(
+            AgentTask task,
+            Message.Format<M> format,
+            AnswerType type,
+            Map<String, Boolean> changesByTool,
+            AnswerChecks checks,
+            List<Consumer<TaskReport>> listeners,
+            @Nullable Function<TaskReport, String> wording) {
+        this.task = task;
+        this.type = type;
+        this.checks = checks;
+        this.listeners = listeners;
+        this.wording = wording;
+        rounds = new ModelRounds<>(task, format, checks, changesByTool, shortfall);
+        delivery = new Delivery(type);
+    }
+
+    /**
+     * Sends the messages with the contract and the notes, within the budget, and has an invalid answer repaired. It
+     * blocks. Pass any exception from it to {@link #fail}.
+     *
+     * @param invocation what to inject into the tools that the reply calls
+     */
+    public <R> Reply<M, R> ask(List<M> messages, ModelClient<M, R> model, Invocation invocation) {
+        List<R> responses = new ArrayList<>(1);
+        M reply = rounds.ask(messages, model, invocation, responses);
+        return new Reply<>(reply != null ? reply : closingReply(), responses);
+    }
+
+    /**
+     * A plain failure is thrown, except after an answer: a guardrail is then asking again, and would wait without end
+     * for a stream that fails.
+     */
+    private M closingReply() {
+        StopReason stop = Objects.requireNonNull(rounds.stop());
+        if (!rounds.hasAnswered() && (cancelled || !stop.allowsNotice(task.hasDispatched()))) {
+            if (stop.cause() instanceof RuntimeException original) {
+                throw original;
+            }
+            throw cancelled ? new CancellationException() : new TurnFailedException(stop, report(stop), null);
+        }
+        return rounds.closeWith(Notices.standard(report(stop), false));
+    }
+
+    /** Runs a call of the latest reply, or waits for the thread that does. Each runs once, and a failure is a result. */
+    public CallResult result(Message.Call call) {
+        return rounds.calls().result(call);
+    }
+
+    /** The results of those calls of the latest reply that have been started, in order. */
+    public List<CallResult> results() {
+        return rounds.calls().results();
+    }
+
+    /**
+     * For a framework that starts all calls at once: if the latest reply may change anything, this starts a call only
+     * when the one that was passed before it has ended.
+     */
+    public <T> CompletableFuture<T> inOrder(Supplier<CompletableFuture<T>> start) {
+        return rounds.calls().inOrder(start);
+    }
+
+    /** Where the adapter says what reaches the application. Until it does, no success counts as reported. */
+    public Delivery delivery() {
+        return delivery;
+    }
+
+    /** Whether an answer may still be refused or changed, so that a stream must hold its text back. */
+    public boolean holdsText() {
+        return checks.canRefuse() || type.mayBeRewritten();
+    }
+
+    /** Whether the turn will end without the model's answer. */
+    public boolean isStopped() {
+        return rounds.stop() != null;
+    }
+
+    /** Whether the application gave the turn up, and so expects to hear no more of it. */
+    public boolean isCancelled() {
+        return cancelled;
+    }
+
+    /** Gives the turn up. Once it is ending, this only keeps its successes unreported, if it is in time for that. */
+    public void cancel() {
+        if (!ended.compareAndSet(false, true)) {
+            task.cancel();
+            return;
+        }
+        cancelled = true;
+        task.cancel();
+        inBackground(() -> {
+            rounds.calls().drain();
+            publish(task.report());
+        });
+    }
+
+    /** Runs on one of Belay's threads; or on this one once Belay is closed, when every call is refused at once. */
+    public void inBackground(Runnable work) {
+        try {
+            task.executor().execute(work);
+        } catch (RejectedExecutionException closed) {
+            work.run();
+        }
+    }
+
+    /** Ends the turn with what the framework would return. Call it just before the application gets that. */
+    public Ending end(@Nullable Object answer) {
+        StopReason stop = rounds.stop() != null ? rounds.stop() : checkRewritten(type.content(answer));
+        if (!ended.compareAndSet(false, true)) {
+            return Ending.failure(new CancellationException());
+        }
+        return stop == null ? answered(answer) : stopped(stop);
+    }
+
+    /**
+     * Ends the turn with what the framework threw.
+     *
+     * @param reason {@code INVALID_OUTPUT} if it refused the answer, and otherwise {@code UNCLASSIFIED}
+     */
+    public Ending fail(Throwable error, FailureClass reason) {
+        return ended.compareAndSet(false, true)
+                ? stopped(Objects.requireNonNullElse(rounds.stop(), StopReason.thrown(error, reason)))
+                : Ending.failure(error);
+    }
+
+    /** A guardrail can rewrite an answer after it has passed, or mend one that could not be read. */
+    private @Nullable StopReason checkRewritten(@Nullable Object content) {
+        if (!type.mayBeRewritten()) {
+            return null;
+        }
+        if (content == null) {
+            // An application that got null after a side effect would start over.
+            boolean lost = type.kind() == Kind.STRUCTURED && rounds.answer() != null && task.hasDispatched();
+            return lost ? StopReason.rejected(Verdict.invalid("It is empty.")) : null;
+        }
+        Verdict verdict = checks.judgeRewritten(content);
+        return verdict.kind() == Verdict.Kind.VALID ? null : StopReason.rejected(verdict);
+    }
+
+    private Ending answered(@Nullable Object answer) {
+        TaskReport report = task.report();
+        publish(report);
+        boolean isText = type.kind() == Kind.TEXT;
+        boolean applicationKnows = !listeners.isEmpty() || (checks.hasApplicationChecks() && rounds.answer() != null);
+        if (!isText && !applicationKnows && shortfall.isIn(report)) {
+            task.close(false);
+            return Ending.failure(new TurnFailedException(StopReason.unseenShortfall(), report, answer));
+        }
+        boolean tells = delivery.tells(answer, rounds.answer());
+        String notice = isText && Notices.isNeeded(report, tells) ? notice(report, tells) : "";
+        // Last, since the application may stop waiting while its listeners run, and then never sees the answer.
+        task.close(tells);
+        return new Ending(notice, false, delivery.hasPieces(), null);
+    }
+
+    private Ending stopped(StopReason stop) {
+        task.stop(stop.failureClass());
+        // Not close(): the user has no answer, so the next turn must hear of the successes again.
+        task.cancel();
+        TaskReport report = report(stop);
+        publish(report);
+        boolean dispatched = task.hasDispatched();
+        Throwable cause = stop.cause();
+        if (type.kind() != Kind.TEXT || !stop.allowsNotice(dispatched)) {
+            return Ending.failure(
+                    cause != null && stop.passesCauseOn(dispatched)
+                            ? cause
+                            : new TurnFailedException(stop, report, null));
+        }
+        LOG.warn("{} ({}). The answer is Belay's notice.", stop.explanation(), stop.failureClass());
+        if (cause != null) {
+            ExceptionLog.log(stop.explanation(), cause);
+        }
+        return new Ending(notice(report, false), true, delivery.hasPieces(), null);
+    }
+
+    private TaskReport report(StopReason stop) {
+        return new TaskReport(task.caller(), task.report().entries(), Optional.of(stop.failureClass()));
+    }
+
+    private String notice(TaskReport report, boolean followsAnswer) {
+        if (wording != null) {
+            try {
+                return Objects.requireNonNull(wording.apply(report));
+            } catch (Throwable e) {
+                ExceptionLog.warn(LOG, "The application's notice failed, so the standard one is used", e);
+            }
+        }
+        return Notices.standard(report, followsAnswer);
+    }
+
+    private void publish(TaskReport report) {
+        for (Consumer<TaskReport> listener : listeners) {
+            try {
+                listener.accept(report);
+            } catch (Throwable e) {
+                ExceptionLog.warn(LOG, "A report listener failed", e);
+            }
+        }
+    }
+}
