@@ -92,8 +92,8 @@ public final class Agent {
         AgentTask task = belay.agentTask(caller, budget);
         task.restrictTo(registeredNames);
         task.promptVersion(promptVersion);
-        return new Turn<>(
-                task, format, answer, changesByTool, new AnswerChecks(answer, checks, task), listeners, notice);
+        TurnCalls calls = new TurnCalls(task, changesByTool);
+        return new Turn<>(task, format, answer, calls, new AnswerChecks(answer, checks, task), listeners, notice);
     }
 
     /** Configures an {@link Agent}. Not thread-safe. */

@@ -11,7 +11,6 @@ import dev.belay.spi.agent.ModelClient.NotePosition;
 import dev.belay.spi.agent.Notes.Aside;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Function;
@@ -29,38 +28,24 @@ final class ModelRounds<M> {
     private final AgentTask task;
     private final Message.Format<M> format;
     private final AnswerChecks checks;
-    private final Map<String, Boolean> changesByTool;
-    private final Shortfall shortfall;
+    private final TurnCalls calls;
     private final ModelBudget budget;
     /** What the model is shown before its next reply, which will then store it. */
     private final List<String> prelude = new ArrayList<>();
 
-    private volatile ReplyCalls calls;
     private volatile @Nullable StopReason stop;
     private volatile @Nullable Message lastReply;
     private boolean opened;
     private boolean answered;
     private int repairsLeft;
 
-    ModelRounds(
-            AgentTask task,
-            Message.Format<M> format,
-            AnswerChecks checks,
-            Map<String, Boolean> changesByTool,
-            Shortfall shortfall) {
+    ModelRounds(AgentTask task, Message.Format<M> format, AnswerChecks checks, TurnCalls calls) {
         this.task = task;
         this.format = format;
         this.checks = checks;
-        this.changesByTool = changesByTool;
-        this.shortfall = shortfall;
+        this.calls = calls;
         budget = new ModelBudget(task.budget());
         repairsLeft = task.budget().repairs();
-        calls = new ReplyCalls(task, changesByTool, shortfall, List.of(), false, new Invocation("", null));
-    }
-
-    /** Those of the latest reply that had any. */
-    ReplyCalls calls() {
-        return calls;
     }
 
     @Nullable
@@ -203,13 +188,12 @@ final class ModelRounds<M> {
     }
 
     private Message takeCalls(Message reply, ModelClient<M, ?> model, Finish finish, Invocation invocation) {
-        task.nextRound();
-        calls = new ReplyCalls(task, changesByTool, shortfall, reply.calls(), finish != Finish.COMPLETE, invocation);
+        List<Message.Call> taken = calls.take(reply.calls(), finish != Finish.COMPLETE, invocation);
         // If the model could never see the results, the calls are refused rather than run.
         budget.shortage(new Tokens(1, 0))
-                .filter(shortage -> !model.mayEndTurn(calls.calls()))
+                .filter(shortage -> !model.mayEndTurn(taken))
                 .ifPresent(this::halt);
-        return reply.withCalls(calls.calls());
+        return reply.withCalls(taken);
     }
 
     /** A last reply of Belay's own. */

@@ -8,7 +8,6 @@ import dev.belay.spi.Invocation;
 import dev.belay.spi.agent.AnswerType.Kind;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.CancellationException;
@@ -39,7 +38,7 @@ public final class Turn<M> {
     private final @Nullable Function<TaskReport, String> wording;
     private final ModelRounds<M> rounds;
     private final Delivery delivery;
-    private final Shortfall shortfall = new Shortfall();
+    private final TurnCalls calls;
     private final AtomicBoolean ended = new AtomicBoolean();
     private volatile boolean cancelled;
 
@@ -56,16 +55,17 @@ public final class Turn<M> {
             AgentTask task,
             Message.Format<M> format,
             AnswerType type,
-            Map<String, Boolean> changesByTool,
+            TurnCalls calls,
             AnswerChecks checks,
             List<Consumer<TaskReport>> listeners,
             @Nullable Function<TaskReport, String> wording) {
         this.task = task;
         this.type = type;
+        this.calls = calls;
         this.checks = checks;
         this.listeners = listeners;
         this.wording = wording;
-        rounds = new ModelRounds<>(task, format, checks, changesByTool, shortfall);
+        rounds = new ModelRounds<>(task, format, checks, calls);
         delivery = new Delivery(type);
     }
 
@@ -98,12 +98,12 @@ public final class Turn<M> {
 
     /** Runs a call of the latest reply, or waits for the thread that does. Each runs once, and a failure is a result. */
     public CallResult result(Message.Call call) {
-        return rounds.calls().result(call);
+        return calls.result(call);
     }
 
     /** The results of those calls of the latest reply that have been started, in order. */
     public List<CallResult> results() {
-        return rounds.calls().results();
+        return calls.results();
     }
 
     /**
@@ -111,7 +111,7 @@ public final class Turn<M> {
      * when the one that was passed before it has ended.
      */
     public <T> CompletableFuture<T> inOrder(Supplier<CompletableFuture<T>> start) {
-        return rounds.calls().inOrder(start);
+        return calls.inOrder(start);
     }
 
     /** Where the adapter says what reaches the application. Until it does, no success counts as reported. */
@@ -143,7 +143,7 @@ public final class Turn<M> {
         cancelled = true;
         task.cancel();
         inBackground(() -> {
-            rounds.calls().drain();
+            calls.drain();
             publish(task.report());
         });
     }
@@ -196,7 +196,7 @@ public final class Turn<M> {
         publish(report);
         boolean isText = type.kind() == Kind.TEXT;
         boolean applicationKnows = !listeners.isEmpty() || (checks.hasApplicationChecks() && rounds.answer() != null);
-        if (!isText && !applicationKnows && shortfall.isIn(report)) {
+        if (!isText && !applicationKnows && calls.fellShort(report)) {
             task.close(false);
             return Ending.failure(new TurnFailedException(StopReason.unseenShortfall(), report, answer));
         }
