@@ -342,11 +342,10 @@
     <profile>
       <id>mutation</id>
       <properties>
-        <mutated.identity>dev.belay.*.runtime.Ask,dev.belay.*.runtime.Identity,dev.belay.*.runtime.Fence,dev.belay.*.runtime.Stops,dev.belay.*.runtime.Submission</mutated.identity>
-        <mutated.attempts>dev.belay.*.runtime.OperationRun,dev.belay.*.runtime.Approvals,dev.belay.*.runtime.Inquiry,dev.belay.*.runtime.LateResult</mutated.attempts>
-        <mutated.states>dev.belay.*.runtime.Draft,dev.belay.*.runtime.Lifecycle,dev.belay.*.runtime.Journal,dev.belay.*.runtime.Errand,dev.belay.*.runtime.Recovery</mutated.states>
-        <mutated.ledger>dev.belay.*.ledger.Write,dev.belay.*.ledger.Guards,dev.belay.*.ledger.Attempts</mutated.ledger>
-        <targetClasses>${mutated.identity},${mutated.attempts},${mutated.states},${mutated.ledger}</targetClasses>
+        <mutated.identity>dev.belay.internal.plan.*,dev.belay.internal.task.SideEffects*,dev.belay.internal.task.ControlTools</mutated.identity>
+        <mutated.attempts>dev.belay.internal.execution.*</mutated.attempts>
+        <mutated.states>dev.belay.internal.operation.*,dev.belay.internal.recovery.OperatorActions,dev.belay.internal.store.OperationStore</mutated.states>
+        <targetClasses>${mutated.identity},${mutated.attempts},${mutated.states}</targetClasses>
         <targetTests>dev.belay.rules.*,dev.belay.ledger.SqliteLedgerTest</targetTests>
       </properties>
       <build>

@@ -13,6 +13,7 @@ import static dev.belay.Outcome.Status.TOOL_UNAVAILABLE;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.belay.Approver;
+import dev.belay.BlockRule;
 import dev.belay.Breaker;
 import dev.belay.Effect;
 import dev.belay.FailureClass;
@@ -397,5 +398,15 @@ class FenceTest extends ShopTest {
         kit.recoverAfter(Duration.ofMinutes(1));
 
         assertThat(shop.books).containsExactly("release F1");
+    }
+
+    @Test
+    void aBlockedOutcomeNamesItsRule() {
+        shop.next(Shop.LOSES_REPLY);
+        try (Task task = task()) {
+            assertThat(task.call("pay", id("B1")).blockRule()).isEmpty();
+            assertThat(task.call("pay", id("b1")).blockRule()).contains(BlockRule.RELATED_IN_DOUBT);
+            assertThat(task.call("mail", id("B1")).blockRule()).contains(BlockRule.TASK_HAS_DOUBT);
+        }
     }
 }

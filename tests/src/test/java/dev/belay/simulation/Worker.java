@@ -22,7 +22,6 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.RejectedExecutionException;
 
 /** One process: a real Belay on the real ledger, which can die at any write. The dead touch nothing any more. */
 final class Worker implements Payments.Wire {

@@ -1,25 +1,24 @@
 package dev.belay.internal.attempt;
 
 import java.util.Set;
-import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicBoolean;
 
 /** The calls under way in one task, or in the whole worker, so that they can be cancelled together. Thread-safe. */
 public final class ActiveCalls {
-    private final Set<CompletableFuture<Void>> cancellations = ConcurrentHashMap.newKeySet();
+    private final Set<CallContext> calls = ConcurrentHashMap.newKeySet();
     private final AtomicBoolean closed = new AtomicBoolean();
 
     /** Cancels the call if new ones are being refused. It is listed first, so that a closing cannot miss it. */
-    void add(CompletableFuture<Void> cancellation) {
-        cancellations.add(cancellation);
+    void add(CallContext call) {
+        calls.add(call);
         if (closed.get()) {
-            cancellation.complete(null);
+            call.cancel();
         }
     }
 
-    void remove(CompletableFuture<Void> cancellation) {
-        cancellations.remove(cancellation);
+    void remove(CallContext call) {
+        calls.remove(call);
     }
 
     /** Returns false if that was already so. */
@@ -32,10 +31,10 @@ public final class ActiveCalls {
     }
 
     public void cancelAll() {
-        cancellations.forEach(cancellation -> cancellation.complete(null));
+        calls.forEach(CallContext::cancel);
     }
 
     public boolean isEmpty() {
-        return cancellations.isEmpty();
+        return calls.isEmpty();
     }
 }

@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * One call of a tool, a model or a callback: for whom, until when, and whether it is still wanted. It belongs to the thread
- * that opened it; other threads may only read it.
+ * that opened it; other threads may only read or cancel it.
  */
 public final class CallContext implements AutoCloseable {
     static final Failure OUT_OF_TIME = Failure.notApplied(FailureClass.TRANSIENT);
@@ -60,9 +60,9 @@ public final class CallContext implements AutoCloseable {
         startedAt = time.nanoTime();
         long deadline = callee.policy().deadline().toNanos();
         allowedNanos = task == null ? deadline : Math.min(deadline, task.nanosLeft(startedAt));
-        workerCalls.add(cancelled);
+        workerCalls.add(this);
         if (task != null) {
-            task.calls().add(cancelled);
+            task.calls().add(this);
         }
         if (Thread.currentThread().isInterrupted()) {
             interrupted();
@@ -94,6 +94,10 @@ public final class CallContext implements AutoCloseable {
         trace.emit(event);
     }
 
+    void cancel() {
+        cancelled.complete(null);
+    }
+
     public boolean isCancelled() {
         return cancelled.isDone();
     }
@@ -106,7 +110,7 @@ public final class CallContext implements AutoCloseable {
     void interrupted() {
         interrupted = true;
         boolean unused = Thread.interrupted();
-        cancelled.complete(null);
+        cancel();
     }
 
     public void markOverBudget() {
@@ -196,9 +200,9 @@ public final class CallContext implements AutoCloseable {
             unusedPermit.release();
         }
         if (task != null) {
-            task.calls().remove(cancelled);
+            task.calls().remove(this);
         }
-        workerCalls.remove(cancelled);
+        workerCalls.remove(this);
         if (interrupted) {
             Thread.currentThread().interrupt();
         }

@@ -136,8 +136,9 @@ final class TaskEntry {
                 || told.failureClass().filter(CORRECTABLE::contains).isEmpty()) {
             return false;
         }
-        return call != null && call.key() != null
-                ? Objects.equals(call.keyHash(), later.keyHash())
-                : sent != null && laterSent != null && sent.isCorrectedBy(laterSent);
+        if (call != null && call.key() != null) {
+            return Objects.equals(call.keyHash(), later.keyHash());
+        }
+        return sent != null && laterSent != null && sent.isCorrectedBy(laterSent);
     }
 }

@@ -1,0 +1,237 @@
+package dev.belay.internal.plan;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.belay.Caller;
+import dev.belay.Effect;
+import dev.belay.Failure;
+import dev.belay.FailureClass;
+import dev.belay.Outcome;
+import dev.belay.internal.operation.Examples;
+import dev.belay.internal.operation.StoredOperation;
+import dev.belay.spi.ToolEffect;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+/**
+ * The tables of docs/operations.md: which operation a call is, and the fence. In each row the ledger holds one operation,
+ * made by the call {@code rent}. The tools {@code pay} and {@code wire} share a dependency, and {@code mail} shares nothing.
+ */
+class CallPlannerTest {
+    private static final String TASK = "this";
+    private static final ToolEffect BANK = ToolEffect.sideEffect().withDependency("bank");
+    private static final Map<String, ToolEffect> TOOLS = Map.of(
+            "pay", BANK,
+            "wire", BANK,
+            "mail", ToolEffect.sideEffect(),
+            "charge", ToolEffect.idempotent(Duration.ofHours(24)),
+            "release", ToolEffect.sideEffect().withApproval(),
+            "page", ToolEffect.sideEffect().withFallback(),
+            "rename", ToolEffect.naturallyIdempotent(),
+            "refund", ToolEffect.sideEffect());
+    private static final Map<String, String> STORIES = Map.of(
+            "in doubt", "started, timed out, released",
+            "running", "started",
+            "awaiting approval", "asked for approval",
+            "approved", "asked for approval, approved",
+            "declined", "asked for approval, declined",
+            "deferred", "started, throttled, released",
+            "retried", "started, throttled, released, retry requested",
+            "succeeded", "started, succeeded",
+            "failed", "started, rejected, released");
+
+    private final ReplyCounter replies = new ReplyCounter();
+    private final TaskState task = new TaskState(TASK, Examples.CALLER, replies);
+    private Duration age = Duration.ZERO;
+    private RelatedOperations.Access access = RelatedOperations.Access.READ_WRITE;
+    private Failure denial;
+    private boolean reconciled = true;
+
+    @ParameterizedTest(name = "{0} is {1}, and the task {2}: {3} is {4}")
+    @CsvSource(delimiter = '|', textBlock = """
+            # operation | it is           | the task                | call        | plan
+            pay     | in doubt          | knows nothing           | pay Rent    | RELATED_IN_DOUBT
+            pay     | in doubt          | checked it              | wire Rent   | RELATED_IN_DOUBT
+            pay     | in doubt          | checked it a day later  | pay Rent    | RunNew
+            pay     | running           | knows nothing           | pay Rent    | RELATED_RUNNING
+            pay     | running           | is running it           | pay water   | RunNew
+            pay     | approved          | checked it              | pay Rent    | RELATED_ABOUT_TO_RUN
+            pay     | retried           | knows nothing           | pay Rent    | RELATED_ABOUT_TO_RUN
+            pay     | awaiting approval | knows nothing           | pay Rent    | RELATED_AWAITS_APPROVAL
+            pay     | awaiting approval | checked it              | pay water   | RunNew
+            pay     | succeeded         | knows nothing           | pay Rent    | RELATED_SUCCESS_UNSEEN
+            pay     | succeeded         | checked it              | pay water   | RunNew
+            pay     | succeeded         | follows its report      | pay water   | RunNew
+            pay     | succeeded         | has just confirmed it   | pay Rent    | CONFIRMED_IN_THIS_REPLY
+            pay     | succeeded         | confirmed it earlier    | pay water   | RunNew
+            pay     | deferred          | knows nothing           | pay Rent    | RunNew
+            pay     | failed            | asked for it            | pay Rent    | RunNew
+            rename  | in doubt          | asked for it            | rename Rent | RunNew
+            """)
+    void aCallThatMayBeAnotherInOtherWords(String tool, String state, String knowledge, String call, String plan) {
+        assertThat(plan(call, operation(tool, state, knowledge))).isEqualTo(plan);
+    }
+
+    @ParameterizedTest(name = "{0} is {1}, and the task {2}: {3} is {4}")
+    @CsvSource(delimiter = '|', textBlock = """
+            # operation | it is           | the task                | call          | plan
+            pay     | in doubt          | asked for it            | mail rent     | TASK_HAS_DOUBT
+            rename  | in doubt          | asked for it            | mail rent     | TASK_HAS_DOUBT
+            pay     | in doubt          | asked for it            | page help     | RunNew
+            pay     | in doubt          | knows nothing           | mail rent     | DOUBT_UNCHECKED
+            pay     | in doubt          | opened with it          | mail rent     | DOUBT_UNCHECKED
+            pay     | in doubt          | checked it              | mail rent     | RunNew
+            pay     | succeeded         | has just confirmed it   | mail rent     | CONFIRMED_IN_THIS_REPLY
+            pay     | succeeded         | knows nothing           | mail rent     | RunNew
+            release | declined          | asked for it            | mail rent     | TASK_WAS_REFUSED
+            release | declined          | knows nothing           | mail rent     | RunNew
+            release | awaiting approval | asked for it            | mail rent     | TASK_AWAITS_APPROVAL
+            release | awaiting approval | asked for it            | release water | RunNew
+            """)
+    void aCallThatMayBeAWayRound(String tool, String state, String knowledge, String call, String plan) {
+        assertThat(plan(call, operation(tool, state, knowledge))).isEqualTo(plan);
+    }
+
+    @ParameterizedTest(name = "{0} is {1}, and the task {2}: {3} is {4}")
+    @CsvSource(delimiter = '|', textBlock = """
+            # operation | it is           | the task                      | call         | plan
+            pay     | succeeded         | knows nothing                 | pay rent     | Existing
+            pay     | succeeded         | follows its report            | pay rent     | Existing
+            pay     | succeeded         | follows its report by an hour | pay rent     | RunNew
+            rename  | succeeded         | asked for it                  | rename rent  | RunNew
+            pay     | running           | knows nothing                 | pay rent     | Existing
+            pay     | deferred          | knows nothing                 | pay rent     | RunAgain
+            pay     | in doubt          | knows nothing                 | pay rent     | Existing
+            charge  | in doubt          | knows nothing                 | charge rent  | Replay
+            charge  | in doubt          | has not reconciled it         | charge rent  | ReconcileFirst
+            pay     | failed            | asked for it                  | pay rent     | SameAnswer
+            pay     | failed            | knows nothing                 | pay rent     | RunNew
+            release | declined          | knows nothing                 | release rent | Existing
+            refund  | succeeded         | follows its report by an hour | refund rent  | Existing
+            refund  | succeeded         | follows its report            | refund Rent  | KEY_MISMATCH
+            refund  | deferred          | knows nothing                 | refund Rent  | RunNew
+            refund  | succeeded         | is another principal's        | refund rent  | KEY_TAKEN
+            pay     | succeeded         | is denied                     | pay rent     | ACCESS_DENIED
+            pay     | deferred          | is denied                     | pay rent     | Refused
+            pay     | deferred          | cannot write the ledger       | pay rent     | Existing
+            pay     | deferred          | cannot write the ledger       | mail rent    | Refused
+            pay     | succeeded         | cannot read the ledger        | pay rent     | NotSent
+            """)
+    void whichOperationACallIs(String tool, String state, String knowledge, String call, String plan) {
+        assertThat(plan(call, operation(tool, state, knowledge))).isEqualTo(plan);
+    }
+
+    /** Without this, the fence could see "told unknown" from before an answer, and "no doubt" from after it. */
+    @Test
+    void aSnapshotNeverShowsHalfOfAnAnswer() {
+        StoredOperation doubt = stored("pay", "in doubt", TASK, Examples.CALLER);
+        StoredOperation success = Examples.after(doubt, "found applied", TASK);
+        CallIdentity call = CallIdentity.of(doubt);
+        task.answered(call, null, doubt, outcome(doubt));
+
+        TaskSnapshot before = task.snapshot(call, List.of(success));
+        task.checked(success, outcome(success), true);
+
+        assertThat(before.of(success)).isEqualTo(new TaskSnapshot.Knowledge(Effect.UNKNOWN, true, true, false));
+        assertThat(task.snapshot(call, List.of(success)).of(success))
+                .isEqualTo(new TaskSnapshot.Knowledge(Effect.APPLIED, false, false, true));
+    }
+
+    private StoredOperation operation(String tool, String state, String knowledge) {
+        boolean own = knowledge.equals("asked for it") || knowledge.equals("is running it");
+        Caller caller =
+                knowledge.equals("is another principal's") ? Examples.CALLER.withPrincipal("u-8") : Examples.CALLER;
+        StoredOperation operation = stored(tool, state, own ? TASK : Examples.EARLIER_TASK, caller);
+        age = knowledge.endsWith("a day later")
+                ? Duration.ofDays(1)
+                : knowledge.endsWith("by an hour") ? Duration.ofHours(1) : Duration.ZERO;
+        replies.replyReceived();
+        switch (knowledge) {
+            case "knows nothing", "is running it", "is another principal's" -> {}
+            case "asked for it" -> task.answered(CallIdentity.of(operation), null, operation, outcome(operation));
+            case "opened with it" -> task.announced(operation, true);
+            case "checked it", "checked it a day later" -> task.checked(operation, outcome(operation), true);
+            case "has just confirmed it", "confirmed it earlier" -> {
+                task.met(stored(tool, "in doubt", Examples.EARLIER_TASK, caller));
+                task.checked(operation, outcome(operation), true);
+            }
+            case "follows its report", "follows its report by an hour" -> operation = reported(operation);
+            case "has not reconciled it" -> reconciled = false;
+            case "is denied" -> denial = Failure.notApplied(FailureClass.DENIED);
+            case "cannot write the ledger" -> access = RelatedOperations.Access.READ_ONLY;
+            case "cannot read the ledger" -> access = RelatedOperations.Access.NONE;
+            default -> throw new IllegalArgumentException(knowledge);
+        }
+        if (!knowledge.equals("has just confirmed it")) {
+            replies.replyReceived();
+        }
+        return operation;
+    }
+
+    /** The rule that blocks the call, or else the kind of plan. Calls of {@code refund} all have one operation key. */
+    private String plan(String call, StoredOperation operation) {
+        String[] words = call.split(" ", -1);
+        ToolEffect effect = TOOLS.get(words[0]);
+        CallIdentity identity =
+                CallIdentity.of(Examples.unrecorded(words[0], words[1], effect, keyOf(words[0]), Examples.CALLER));
+        RelatedOperations related = access == RelatedOperations.Access.NONE
+                ? RelatedOperations.UNREADABLE
+                : new RelatedOperations(List.of(operation), Set.of(), null, access);
+        SideEffectCall asked = new SideEffectCall(
+                SideEffectCall.Naming.BY_ARGUMENTS,
+                identity,
+                Examples.CALLER,
+                effect,
+                "signature",
+                denial,
+                false,
+                reconciled);
+
+        Plan plan = CallPlanner.plan(
+                asked, related, task.snapshot(identity, related.all()), Examples.TIMINGS, Examples.at(age));
+
+        return plan instanceof Plan.Blocked blocked
+                ? blocked.rule().name()
+                : plan.getClass().getSimpleName();
+    }
+
+    private static StoredOperation stored(String tool, String state, String task, Caller caller) {
+        return Examples.after(
+                Examples.unrecorded(tool, "rent", TOOLS.get(tool), keyOf(tool), caller), STORIES.get(state), task);
+    }
+
+    private static String keyOf(String tool) {
+        return tool.equals("refund") ? "R1" : null;
+    }
+
+    private static StoredOperation reported(StoredOperation was) {
+        return new StoredOperation(
+                was.intent(),
+                was.version(),
+                was.revision(),
+                false,
+                was.status(),
+                was.attempts(),
+                was.decision(),
+                was.payload(),
+                was.reporting().reported(Examples.START),
+                was.pendingWork());
+    }
+
+    private static Outcome outcome(StoredOperation operation) {
+        Outcome.Status status = switch (operation.state()) {
+            case SUCCEEDED -> Outcome.Status.SUCCEEDED;
+            case FAILED -> Outcome.Status.FAILED;
+            case AWAITING_APPROVAL -> Outcome.Status.AWAITING_APPROVAL;
+            default -> Outcome.Status.OUTCOME_UNKNOWN;
+        };
+        return Outcome.builder(status, operation.effect())
+                .failureClass(operation.status().failureClass())
+                .build();
+    }
+}
