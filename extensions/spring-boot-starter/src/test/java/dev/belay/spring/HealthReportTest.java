@@ -40,7 +40,7 @@ class HealthReportTest {
             assertThat(report.status()).isEqualTo("UP");
             assertThat(report.details().get("background"))
                     .asInstanceOf(InstanceOfAssertFactories.MAP)
-                    .containsEntry("Retention", Map.of("status", "ok"))
+                    .containsEntry("Renewing leases", Map.of("status", "ok"))
                     .containsEntry(
                             "Recovery",
                             Map.of("status", "failing", "since", since, "failure", "java.lang.OutOfMemoryError"));
