@@ -1,8 +1,8 @@
 package dev.belay;
 
 import dev.belay.internal.ledger.Ledger;
-import dev.belay.internal.ledger.Ledgers;
 import dev.belay.internal.runtime.Engine;
+import dev.belay.internal.runtime.Ledgers;
 import dev.belay.internal.settings.ResultCheck;
 import dev.belay.internal.settings.Settings;
 import dev.belay.internal.tool.ControlToolDefinitions;

@@ -25,4 +25,10 @@ CREATE INDEX belay_forgettable ON {schema}.belay_operations (id)
     WHERE fingerprint <> id AND (shown_arguments IS NOT NULL OR tombstone) AND (state = 'FAILED'
         OR (state = 'SUCCEEDED' AND key_hash IS NULL AND (reported_at IS NOT NULL OR kind = 'NATURAL')));
 
+-- What workers have recorded about their tools and applications.
+CREATE TABLE {schema}.belay_definitions (
+    name {name} NOT NULL PRIMARY KEY,
+    text TEXT NOT NULL
+);
+
 UPDATE {schema}.belay_ledger SET format = 2 WHERE id = 1;

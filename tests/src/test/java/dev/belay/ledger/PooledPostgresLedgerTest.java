@@ -4,7 +4,7 @@ import static dev.belay.ledger.Options.PATIENT;
 
 import com.zaxxer.hikari.HikariDataSource;
 import dev.belay.internal.ledger.Ledger;
-import dev.belay.internal.ledger.Ledgers;
+import dev.belay.internal.runtime.Ledgers;
 import dev.belay.support.PgBouncer;
 import dev.belay.support.Postgres;
 import dev.belay.support.TestDatabase;

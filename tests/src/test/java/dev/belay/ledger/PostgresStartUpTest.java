@@ -9,7 +9,7 @@ import com.zaxxer.hikari.HikariDataSource;
 import dev.belay.LedgerException;
 import dev.belay.LedgerOptions;
 import dev.belay.internal.ledger.Ledger;
-import dev.belay.internal.ledger.Ledgers;
+import dev.belay.internal.runtime.Ledgers;
 import dev.belay.support.Postgres;
 import dev.belay.support.TestDatabase;
 import javax.sql.DataSource;

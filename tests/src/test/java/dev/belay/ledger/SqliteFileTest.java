@@ -10,7 +10,7 @@ import dev.belay.LedgerException;
 import dev.belay.LedgerOptions;
 import dev.belay.OperationQuery;
 import dev.belay.internal.ledger.Ledger;
-import dev.belay.internal.ledger.Ledgers;
+import dev.belay.internal.runtime.Ledgers;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;

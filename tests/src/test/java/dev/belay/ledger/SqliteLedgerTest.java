@@ -11,7 +11,7 @@ import dev.belay.LedgerOptions;
 import dev.belay.OperationQuery;
 import dev.belay.OperationState;
 import dev.belay.internal.ledger.Ledger;
-import dev.belay.internal.ledger.Ledgers;
+import dev.belay.internal.runtime.Ledgers;
 import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.DriverManager;

@@ -49,6 +49,15 @@ interface UpkeepContract extends LedgerFixture {
     }
 
     @Test
+    default void aDefinitionIsStoredOnlyOverTheOneThatWasRead() {
+        assertThat(ledger().define("pay", null, "first")).isTrue();
+        assertThat(worker().define("pay", null, "rival")).isFalse();
+        assertThat(worker().define("pay", "first", "second")).isTrue();
+        assertThat(ledger().define("pay", "first", "stale")).isFalse();
+        assertThat(ledger().definitions()).containsExactly(Map.entry("pay", "second"));
+    }
+
+    @Test
     default void aLeaseOnlyMovesForward() {
         Draft draft = draft().save(ledger());
         Instant later = ledger().now().plus(MINUTE);

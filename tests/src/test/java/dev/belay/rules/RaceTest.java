@@ -21,7 +21,7 @@ import dev.belay.Outcome;
 import dev.belay.Reconciliation;
 import dev.belay.Task;
 import dev.belay.internal.ledger.Ledger;
-import dev.belay.internal.ledger.Ledgers;
+import dev.belay.internal.runtime.Ledgers;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Proxy;
 import java.nio.file.Path;

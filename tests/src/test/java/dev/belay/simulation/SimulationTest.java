@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.zaxxer.hikari.HikariDataSource;
 import dev.belay.LedgerOptions;
-import dev.belay.internal.ledger.Ledgers;
+import dev.belay.internal.runtime.Ledgers;
 import dev.belay.support.Postgres;
 import java.nio.file.Path;
 import java.util.concurrent.TimeUnit;

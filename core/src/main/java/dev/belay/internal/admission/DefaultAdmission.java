@@ -4,7 +4,7 @@ import dev.belay.DependencyHealth;
 import dev.belay.Failure;
 import dev.belay.internal.admission.sharing.Fleet;
 import dev.belay.internal.admission.sharing.PostgresFleet;
-import dev.belay.internal.ledger.Database;
+import dev.belay.internal.ledger.sql.Database;
 import dev.belay.internal.settings.Settings;
 import dev.belay.spi.TimeSource;
 import java.time.Duration;

@@ -7,7 +7,7 @@ import dev.belay.Failure;
 import dev.belay.FailureClass;
 import dev.belay.Outcome;
 import dev.belay.internal.admission.Admission;
-import dev.belay.internal.ledger.Deadline;
+import dev.belay.internal.ledger.sql.Deadline;
 import dev.belay.internal.tracing.Trace;
 import dev.belay.spi.TimeSource;
 import java.time.Duration;

@@ -1,5 +1,8 @@
 package dev.belay.internal.ledger;
 
+import dev.belay.internal.ledger.sql.Row;
+import dev.belay.internal.ledger.sql.Sql;
+import dev.belay.internal.ledger.sql.Transaction;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.time.Instant;

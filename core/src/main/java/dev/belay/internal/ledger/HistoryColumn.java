@@ -6,6 +6,7 @@ import com.fasterxml.jackson.core.JsonParser;
 import dev.belay.HistoryEntry;
 import dev.belay.LedgerException;
 import dev.belay.OperationState;
+import dev.belay.internal.ledger.sql.Micros;
 import java.io.IOException;
 import java.io.StringWriter;
 import java.io.UncheckedIOException;

@@ -7,6 +7,7 @@ import dev.belay.LedgerException;
 import dev.belay.OperationQuery;
 import dev.belay.OperationState;
 import dev.belay.Page;
+import dev.belay.internal.ledger.sql.Database;
 import dev.belay.internal.operation.Change;
 import dev.belay.internal.operation.ClockOffset;
 import dev.belay.internal.operation.StoredOperation;
@@ -108,6 +109,17 @@ public interface Ledger extends AutoCloseable {
 
     /** The latest terms of every tool that a worker has declared. */
     Map<String, ToolTimings> declaredTimings();
+
+    /** What workers have recorded about their tools and applications, by name. The ledger does not read the texts. */
+    Map<String, String> definitions();
+
+    /**
+     * Stores a definition, and returns once it is on disk.
+     *
+     * @param expected the text that was read; null if there was none
+     * @return whether the name now has this text; false if another worker has stored a different one since
+     */
+    boolean define(String name, @Nullable String expected, String text);
 
     /** The upkeep of the hashes by which calls are recognised. */
     StoredHashes hashes();

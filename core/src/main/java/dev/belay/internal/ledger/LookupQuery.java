@@ -1,5 +1,7 @@
 package dev.belay.internal.ledger;
 
+import dev.belay.internal.ledger.sql.Dialect;
+import dev.belay.internal.ledger.sql.Sql;
 import dev.belay.internal.operation.StoredOperation;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;

@@ -1,6 +1,8 @@
 package dev.belay.internal.ledger;
 
 import dev.belay.OperationState;
+import dev.belay.internal.ledger.sql.Sql;
+import dev.belay.internal.ledger.sql.Transaction;
 import java.sql.SQLException;
 import java.time.Instant;
 import java.util.ArrayList;

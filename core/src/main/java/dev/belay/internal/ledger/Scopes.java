@@ -2,6 +2,7 @@ package dev.belay.internal.ledger;
 
 import dev.belay.Caller;
 import dev.belay.internal.Hashes;
+import dev.belay.internal.ledger.sql.Sql;
 
 /**
  * Names conversations in the ledger. A scope starts with the conversation's id, so the indexes that calls need also serve a

@@ -1,6 +1,8 @@
 package dev.belay.internal.ledger;
 
 import dev.belay.OperationState;
+import dev.belay.internal.ledger.sql.Sql;
+import dev.belay.internal.ledger.sql.Transaction;
 import dev.belay.internal.operation.Reporting;
 import dev.belay.internal.operation.StoredOperation;
 import java.sql.SQLException;

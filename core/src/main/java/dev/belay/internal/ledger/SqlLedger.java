@@ -6,6 +6,13 @@ import dev.belay.HistoryEntry;
 import dev.belay.OperationQuery;
 import dev.belay.OperationState;
 import dev.belay.Page;
+import dev.belay.internal.ledger.sql.Database;
+import dev.belay.internal.ledger.sql.Dialect;
+import dev.belay.internal.ledger.sql.GroupCommit;
+import dev.belay.internal.ledger.sql.Micros;
+import dev.belay.internal.ledger.sql.Row;
+import dev.belay.internal.ledger.sql.Sql;
+import dev.belay.internal.ledger.sql.Transaction;
 import dev.belay.internal.operation.Change;
 import dev.belay.internal.operation.ClockOffset;
 import dev.belay.internal.operation.Intent;
@@ -24,7 +31,7 @@ import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** The ledger, on either database. */
-final class SqlLedger implements Ledger {
+public final class SqlLedger implements Ledger {
     private static final String BY_ID = OperationRows.SELECT + "WHERE id = ?";
     private static final String SUCCESSOR = OperationRows.SELECT
             + "{using belay_repeats} WHERE repeat_of = ? ORDER BY sequence DESC, created_at DESC LIMIT 1";
@@ -62,7 +69,7 @@ final class SqlLedger implements Ledger {
     private final Listings listings;
     private final StoredHashes hashes;
 
-    SqlLedger(Dialect dialect) {
+    public SqlLedger(Dialect dialect) {
         this.dialect = dialect;
         this.writes = new GroupCommit(dialect);
         this.listings = new Listings(dialect);
@@ -121,7 +128,7 @@ final class SqlLedger implements Ledger {
 
     @Override
     public boolean commit(List<Guard> guards, List<Change> changes) {
-        boolean committed = writes.commit(Write.of(guards, changes, now()));
+        boolean committed = writes.commit(Writes.of(guards, changes, now()));
         if (!committed && !guards.isEmpty()) {
             hashes.requireSameKeying(changes);
         }
@@ -130,7 +137,7 @@ final class SqlLedger implements Ledger {
 
     @Override
     public void markReported(Map<String, OperationState> seen) {
-        writes.commit(Write.reporting(seen, now()));
+        writes.commit(Writes.reporting(seen, now()));
     }
 
     @Override
@@ -230,6 +237,22 @@ final class SqlLedger implements Ledger {
     public Map<String, ToolTimings> declaredTimings() {
         return dialect.survey(Sql.of(TimingRows.SELECT), TimingRows::read).stream()
                 .collect(Collectors.toMap(Map.Entry::getKey, Map.Entry::getValue));
+    }
+
+    @Override
+    public Map<String, String> definitions() {
+        Sql query = Sql.of("SELECT name, text FROM {schema}.belay_definitions");
+        return dialect.survey(query, row -> Map.entry(row.text(), row.text())).stream()
+                .collect(Collectors.toMap(Map.Entry::getKey, Map.Entry::getValue));
+    }
+
+    @Override
+    public boolean define(String name, @Nullable String expected, String text) {
+        // The text itself counts as expected, since a commit whose reply was lost is sent again.
+        Sql write = Sql.of("""
+                INSERT INTO {schema}.belay_definitions AS stored (name, text) VALUES (?, ?)
+                ON CONFLICT (name) DO UPDATE SET text = excluded.text WHERE stored.text IN (?, excluded.text)""").text(name).text(text).text(expected);
+        return repeatably(transaction -> transaction.update(write)) == 1;
     }
 
     @Override

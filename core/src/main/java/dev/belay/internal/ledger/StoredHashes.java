@@ -1,6 +1,11 @@
 package dev.belay.internal.ledger;
 
 import dev.belay.LedgerException;
+import dev.belay.internal.ledger.sql.Database;
+import dev.belay.internal.ledger.sql.Dialect;
+import dev.belay.internal.ledger.sql.Row;
+import dev.belay.internal.ledger.sql.Sql;
+import dev.belay.internal.ledger.sql.Transaction;
 import dev.belay.internal.operation.Change;
 import dev.belay.internal.operation.StoredOperation;
 import java.sql.SQLException;

@@ -1,6 +1,9 @@
 package dev.belay.internal.ledger;
 
 import dev.belay.Timing;
+import dev.belay.internal.ledger.sql.Micros;
+import dev.belay.internal.ledger.sql.Row;
+import dev.belay.internal.ledger.sql.Sql;
 import dev.belay.internal.operation.ToolTimings;
 import java.sql.SQLException;
 import java.time.Duration;

@@ -3,7 +3,7 @@ package dev.belay.internal.admission.sharing;
 import dev.belay.internal.admission.sharing.AdmissionTables.RowId;
 import dev.belay.internal.admission.sharing.Replica.StateKey;
 import dev.belay.internal.admission.sharing.SyncThread.Purpose;
-import dev.belay.internal.ledger.Database;
+import dev.belay.internal.ledger.sql.Database;
 import dev.belay.spi.ExceptionLog;
 import dev.belay.spi.TimeSource;
 import java.sql.SQLException;

@@ -1,0 +1,70 @@
+package dev.belay.internal.ledger.sql;
+
+import dev.belay.LedgerException;
+import java.sql.SQLException;
+import java.time.Instant;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Supplier;
+
+/** All that differs between the databases. Thread-safe. Every method but {@link #now()} may throw {@link LedgerException}. */
+public interface Dialect extends AutoCloseable {
+    /** Whether a commit waits for the disk. Either way, every worker sees it once it returns. */
+    enum Durability {
+        SYNCED,
+        LAZY
+    }
+
+    /**
+     * How a transaction of writes ended.
+     *
+     * @param committed false if it was rolled back, so that the writes that met no conflict must be sent again
+     * @param conflicts rows that were not at their versions; nothing is left of a write that has one of them
+     */
+    record CommitResult(boolean committed, Set<String> conflicts) {}
+
+    Instant now();
+
+    /** Runs a query whose best plan is the same for any values. */
+    <T> List<T> lookUp(Sql query, Row.Reader<T> reader);
+
+    /** Runs a look-up that gives one row of numbers, and has a {@code {for each}} mark so that it can go with others. */
+    default long[] glance(Sql query) {
+        return lookUp(query, Row::numbers).get(0);
+    }
+
+    /** Runs a query whose best plan depends on its values. */
+    default <T> List<T> survey(Sql query, Row.Reader<T> reader) {
+        return lookUp(query, reader);
+    }
+
+    /** Commits the work, unless it throws. */
+    <T> T transaction(Durability durability, Database.Work<T> work);
+
+    /**
+     * Makes writes that share no row in one transaction. A synced one returns only once the commit is acknowledged.
+     *
+     * @param writes is asked at most once, and only when nothing more need be waited for before they are sent
+     */
+    CommitResult commit(Durability durability, Supplier<List<Write>> writes);
+
+    /** Whether the error may be the fault of one write, so that the others of its group may well succeed. */
+    boolean isAboutOneWrite(SQLException error);
+
+    /** Begins this thread's use of the ledger. The other methods begin one of their own if need be. */
+    Deadline deadline();
+
+    /** Runs an action that is safe to repeat, and runs it again for a while if its failure may pass. */
+    default <T> T persistently(Supplier<T> action) {
+        return action.get();
+    }
+
+    /** They end when this is closed. */
+    LedgerThreads threads();
+
+    Optional<Database> shared();
+
+    @Override
+    void close();
+}
