@@ -4,6 +4,7 @@ import com.fasterxml.jackson.databind.node.TextNode;
 import com.sun.net.httpserver.HttpExchange;
 import com.sun.net.httpserver.HttpServer;
 import dev.belay.Belay;
+import dev.belay.Caller;
 import dev.belay.benchmarks.speed.Catalog.Sample;
 import dev.belay.langchain4j.BelayAiServices;
 import dev.belay.langchain4j.BelayHttpClient;
@@ -13,22 +14,27 @@ import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.nio.charset.StandardCharsets;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.UUID;
+import java.util.function.Supplier;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
-/** A turn through the OpenAI client, with a model on loopback that asks for five reads at once, and then answers. */
+/**
+ * A turn through the OpenAI client, with a model on loopback that asks for five calls at once, and then answers. The calls
+ * are five reads, or four reads and a payment.
+ */
 final class AgentTurns {
-    private static final int READS = 5;
+    private static final int CALLS = 5;
     private static final String ANSWER = "Each order comes to 24.50.";
-    private static final Pattern RIGHT_RESULT = Pattern.compile("24\\.50");
+    private static final Pattern RIGHT_RESULT = Pattern.compile("24\\.50|" + Payments.receiptFor("invoice-"));
 
-    private static final byte[] CALLS = completion(
-            "tool_calls",
-            IntStream.range(0, READS)
-                    .mapToObj(i -> """
-                            {"id":"call_%d","type":"function","function":{"name":"quote","arguments":%s}}""".formatted(i, TextNode.valueOf(Sample.SMALL.arguments())))
-                    .collect(Collectors.joining(",", "\"tool_calls\":[", "]")));
+    private static final String READ = function("quote", Sample.SMALL.arguments());
+    private static final byte[] READS = asking(Collections.nCopies(CALLS, READ));
     private static final byte[] TEXT = completion("stop", "\"content\":\"" + ANSWER + '"');
 
     interface Assistant {
@@ -38,17 +44,38 @@ final class AgentTurns {
     private AgentTurns() {}
 
     static Side throughBelay(Bench bench) throws IOException {
-        Belay belay = bench.own(Belay.builder().tools(new Catalog()).build());
-        return chatting(BelayAiServices.builder(Assistant.class, belay)
-                .chatModel(model(bench)
-                        .httpClientBuilder(BelayHttpClient.builder())
-                        .build()));
+        return chatting(guarded(bench, Belay.builder().tools(new Catalog()), () -> READS));
     }
 
     static Side plain(Bench bench) throws IOException {
-        return chatting(AiServices.builder(Assistant.class)
-                .chatModel(model(bench).build())
-                .tools(new Catalog()));
+        return chatting(unguarded(bench, () -> READS).tools(new Catalog()));
+    }
+
+    /** Each turn is in a new conversation with a random name, so Belay opens it from the ledger as it would a real one. */
+    static Side writingThroughBelay(Bench bench) throws IOException {
+        Payments payments = new Payments();
+        Belay.Builder belay =
+                Belay.builder().ledger(BelayWrites.auditedFile(bench, payments)).tools(new Catalog(), payments);
+        return chatting(guarded(bench, belay, () -> readsAndPayment(payments))
+                .caller(() -> Caller.conversation(UUID.randomUUID().toString())));
+    }
+
+    static Side writingPlain(Bench bench) throws IOException, SQLException {
+        Payments payments = new Payments();
+        return chatting(unguarded(bench, () -> readsAndPayment(payments))
+                .tools(new Catalog(), new SqliteWrites(bench, payments)));
+    }
+
+    private static BelayAiServices<Assistant> guarded(Bench bench, Belay.Builder belay, Supplier<byte[]> calls)
+            throws IOException {
+        BelayAiServices<Assistant> builder = BelayAiServices.builder(Assistant.class, bench.own(belay.build()));
+        builder.chatModel(
+                model(bench, calls).httpClientBuilder(BelayHttpClient.builder()).build());
+        return builder;
+    }
+
+    private static AiServices<Assistant> unguarded(Bench bench, Supplier<byte[]> calls) throws IOException {
+        return AiServices.builder(Assistant.class).chatModel(model(bench, calls).build());
     }
 
     private static Side chatting(AiServices<Assistant> builder) {
@@ -56,11 +83,12 @@ final class AgentTurns {
         return () -> Side.expect(ANSWER, assistant.chat("What would these five orders cost?"));
     }
 
-    private static OpenAiChatModel.OpenAiChatModelBuilder model(Bench bench) throws IOException {
+    private static OpenAiChatModel.OpenAiChatModelBuilder model(Bench bench, Supplier<byte[]> calls)
+            throws IOException {
         // Without this, each reply waits for a delayed acknowledgement, which would hide both sides' cost.
         System.setProperty("sun.net.httpserver.nodelay", "true");
         HttpServer server = HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0);
-        server.createContext("/", AgentTurns::reply);
+        server.createContext("/", exchange -> reply(exchange, calls));
         server.start();
         bench.atEnd(() -> server.stop(0));
         return OpenAiChatModel.builder()
@@ -69,18 +97,37 @@ final class AgentTurns {
                 .modelName("instant");
     }
 
-    private static void reply(HttpExchange exchange) throws IOException {
+    private static void reply(HttpExchange exchange, Supplier<byte[]> calls) throws IOException {
         try (exchange) {
             String request = new String(exchange.getRequestBody().readAllBytes(), StandardCharsets.UTF_8);
             boolean afterTools = request.contains("\"tool_call_id\"");
             Side.expect(
-                    afterTools ? READS : 0L,
+                    afterTools ? CALLS : 0L,
                     RIGHT_RESULT.matcher(request).results().count());
-            byte[] body = afterTools ? TEXT : CALLS;
+            byte[] body = afterTools ? TEXT : calls.get();
             exchange.getResponseHeaders().add("Content-Type", "application/json");
             exchange.sendResponseHeaders(200, body.length);
             exchange.getResponseBody().write(body);
         }
+    }
+
+    private static byte[] readsAndPayment(Payments payments) {
+        List<String> functions = new ArrayList<>(Collections.nCopies(CALLS - 1, READ));
+        functions.add(function("pay", Payments.argumentsFor(payments.nextInvoice())));
+        return asking(functions);
+    }
+
+    private static String function(String name, String arguments) {
+        return "{\"name\":\"" + name + "\",\"arguments\":" + TextNode.valueOf(arguments) + '}';
+    }
+
+    private static byte[] asking(List<String> functions) {
+        return completion(
+                "tool_calls",
+                IntStream.range(0, functions.size())
+                        .mapToObj(i -> "{\"id\":\"call_" + i + "\",\"type\":\"function\",\"function\":"
+                                + functions.get(i) + '}')
+                        .collect(Collectors.joining(",", "\"tool_calls\":[", "]")));
     }
 
     private static byte[] completion(String finishReason, String message) {

@@ -39,10 +39,15 @@ final class BelayWrites {
     private BelayWrites() {}
 
     static Side onSqlite(Bench bench, Ids ids) throws IOException {
-        Path file = bench.newFile();
         Payments payments = new Payments();
+        return paying(bench, payments, ids, Belay.builder().ledger(auditedFile(bench, payments)));
+    }
+
+    /** A file for a SQLite ledger, which must hold a finished record of each payment when the case ends. */
+    static Path auditedFile(Bench bench, Payments payments) throws IOException {
+        Path file = bench.newFile();
         bench.atEnd(() -> payments.audit(SqliteWrites.count(file, FINISHED.formatted(""))));
-        return paying(bench, payments, ids, Belay.builder().ledger(file));
+        return file;
     }
 
     /** Starts with this many settled operations in the ledger, each from a conversation of its own. */

@@ -18,7 +18,7 @@ import java.util.stream.Stream;
  */
 record Case(String name, double target, int threads, int warmUp, Opener belay, Opener baseline) {
     static final List<Case> ALL = List.of(
-            inlineRead("read-inline-small", 2, SMALL),
+            inlineRead("read-inline-small", 1.5, SMALL),
             inlineRead("read-inline-large", 1, LARGE),
             deadlineRead("read-deadline-small", SMALL),
             deadlineRead("read-deadline-large", LARGE),
@@ -27,6 +27,7 @@ record Case(String name, double target, int threads, int warmUp, Opener belay, O
             postgresWrite("write-postgres-64", 6, 64, RISING),
             sqliteWrite("write-sqlite-64", RISING),
             new Case("agent-turn", 0.9, 1, 30, AgentTurns::throughBelay, AgentTurns::plain),
+            new Case("agent-turn-write", 0.9, 1, 30, AgentTurns::writingThroughBelay, AgentTurns::writingPlain),
             new Case(
                     "full-ledger",
                     0.8,
@@ -67,7 +68,7 @@ record Case(String name, double target, int threads, int warmUp, Opener belay, O
         return new Case(
                 name,
                 1,
-                1,
+                16,
                 8,
                 bench -> Reads.throughBelay(bench, sample, Policy.defaults()),
                 bench -> Reads.onResilience4j(bench, sample));

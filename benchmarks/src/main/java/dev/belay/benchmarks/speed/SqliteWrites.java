@@ -1,5 +1,7 @@
 package dev.belay.benchmarks.speed;
 
+import dev.belay.annotations.SideEffect;
+import dev.langchain4j.agent.tool.Tool;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.sql.Connection;
@@ -11,24 +13,36 @@ import org.sqlite.SQLiteConfig;
 
 /** The least that a durable record can be: one synced commit before the effect and one after, on one shared writer. */
 final class SqliteWrites {
-    private SqliteWrites() {}
+    private final Payments payments;
+    private final PreparedStatement begin;
+    private final PreparedStatement finish;
 
-    static Side open(Bench bench) throws IOException, SQLException {
+    SqliteWrites(Bench bench, Payments payments) throws IOException, SQLException {
+        this.payments = payments;
         Path file = bench.newFile();
-        Payments payments = new Payments();
         bench.atEnd(() -> payments.audit(count(file, "SELECT count(receipt) FROM payments")));
         Connection connection = bench.own(connect(file));
         try (Statement statement = connection.createStatement()) {
             statement.execute("CREATE TABLE payments (invoice TEXT PRIMARY KEY, arguments TEXT, receipt TEXT)");
         }
-        PreparedStatement begin =
-                connection.prepareStatement("INSERT INTO payments (arguments, invoice) VALUES (?, ?)");
-        PreparedStatement finish = connection.prepareStatement("UPDATE payments SET receipt = ? WHERE invoice = ?");
-        return () -> {
-            String invoice = payments.nextInvoice();
-            commit(begin, Payments.argumentsFor(invoice), invoice);
-            commit(finish, payments.pay(invoice, Payments.CENTS), invoice);
-        };
+        begin = connection.prepareStatement("INSERT INTO payments (arguments, invoice) VALUES (?, ?)");
+        finish = connection.prepareStatement("UPDATE payments SET receipt = ? WHERE invoice = ?");
+    }
+
+    static Side open(Bench bench) throws IOException, SQLException {
+        Payments payments = new Payments();
+        SqliteWrites writes = new SqliteWrites(bench, payments);
+        return () -> writes.pay(payments.nextInvoice(), Payments.CENTS);
+    }
+
+    /** Plain LangChain4j calls this as a tool. The processor, which sees the whole module, requires its effect. */
+    @Tool("Pay an invoice")
+    @SideEffect
+    String pay(String invoice, long cents) throws SQLException {
+        commit(begin, Payments.argumentsFor(invoice), invoice);
+        String receipt = payments.pay(invoice, cents);
+        commit(finish, receipt, invoice);
+        return receipt;
     }
 
     private static synchronized void commit(PreparedStatement statement, String value, String invoice)

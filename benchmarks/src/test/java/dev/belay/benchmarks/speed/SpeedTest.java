@@ -12,7 +12,14 @@ import org.junit.jupiter.params.provider.ValueSource;
 class SpeedTest {
     @ParameterizedTest
     @ValueSource(
-            strings = {"read-inline-small", "read-deadline-large", "write-sqlite-64", "write-postgres-1", "agent-turn"})
+            strings = {
+                "read-inline-small",
+                "read-deadline-large",
+                "write-sqlite-64",
+                "write-postgres-1",
+                "agent-turn",
+                "agent-turn-write"
+            })
     void bothSidesPassTheirOwnChecks(String name) throws Exception {
         Duel duel = new Duel();
         duel.name = name;
