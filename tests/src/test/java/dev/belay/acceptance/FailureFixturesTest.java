@@ -42,7 +42,7 @@ class FailureFixturesTest {
     final PaymentService service = PaymentService.honouringKeys();
 
     @RegisterExtension
-    final BelayExtension kit = new BelayExtension().tools(new Payments(service.client()));
+    final BelayExtension kit = new BelayExtension().tools(new RewordablePayments(service.client()));
 
     @ParameterizedTest
     @EnumSource

@@ -38,7 +38,7 @@ class TwoHundredPaymentsTest {
     void noneIsMadeTwiceOrCalledFailed(String tool, boolean rewords, int confirmed) {
         try (PaymentService service =
                 tool.equals("payWithKey") ? PaymentService.honouringKeys() : PaymentService.ignoringKeys()) {
-            kit.tools(new Payments(service.client()));
+            kit.tools(new RewordablePayments(service.client()));
             List<Payer> payers = new ArrayList<>();
             for (int i = 0; i < 200; i++) {
                 switch (i % 10) {

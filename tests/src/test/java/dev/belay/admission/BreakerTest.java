@@ -35,16 +35,16 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 class BreakerTest {
     private final VirtualClock clock = new VirtualClock();
-    private final Shop shop = new Shop(clock);
+    private final CountingService service = new CountingService(clock);
     private final Belay belay = builder().build();
 
     private Belay.Builder builder() {
-        return Belay.builder().tools(shop).time(clock).random(new Random(1)).policy(ONE_ATTEMPT);
+        return Belay.builder().tools(service).time(clock).random(new Random(1)).policy(ONE_ATTEMPT);
     }
 
     @AfterEach
     void close() {
-        shop.letGo.complete(true);
+        service.letGo.complete(true);
         belay.close();
     }
 
@@ -57,7 +57,7 @@ class BreakerTest {
         Outcome refused = find(belay, "ok");
 
         assertUnavailable(refused, FailureClass.CIRCUIT_OPEN);
-        assertThat(shop.requests()).isEqualTo(10);
+        assertThat(service.requests()).isEqualTo(10);
         clock.advance(refused.retryAfter().orElseThrow());
         assertThat(find(belay, "ok").isDone()).isTrue();
         assertThat(health(belay).breaker()).isEqualTo(BreakerState.CLOSED);
@@ -92,7 +92,7 @@ class BreakerTest {
             find(belay, "down");
         }
 
-        assertThat(shop.requests()).isEqualTo(90);
+        assertThat(service.requests()).isEqualTo(90);
     }
 
     @ParameterizedTest
@@ -112,7 +112,7 @@ class BreakerTest {
         try (Task task =
                 belay.task(Caller.conversation("c-1"), Budget.defaults().withTime(Duration.ofSeconds(1)))) {
             var held = CompletableFuture.supplyAsync(() -> task.call("find", "{\"id\":\"hold\"}"));
-            until(() -> shop.requests() == 5);
+            until(() -> service.requests() == 5);
             clock.advanceOnceAwaited(Duration.ofSeconds(1));
 
             assertThat(held.join().status()).isEqualTo(Outcome.Status.TOOL_UNAVAILABLE);
@@ -125,7 +125,7 @@ class BreakerTest {
         try (Belay retrying = builder().policy(Policy.defaults()).build()) {
             assertUnavailable(find(retrying, "down"), FailureClass.TRANSIENT);
             assertUnavailable(find(retrying, "down"), FailureClass.CIRCUIT_OPEN);
-            assertThat(shop.requests()).isEqualTo(5);
+            assertThat(service.requests()).isEqualTo(5);
         }
     }
 
@@ -157,11 +157,11 @@ class BreakerTest {
         openAndAwaitProbe();
         try (Task task = belay.task(Caller.conversation("c"))) {
             CompletableFuture<Outcome> probe = Calls.inBackground(() -> task.call("find", "{\"id\":\"hold\"}"));
-            until(() -> shop.requests() == 6);
+            until(() -> service.requests() == 6);
             task.cancel();
             assertThat(probe.join().failureClass()).contains(FailureClass.CANCELLED);
         }
-        shop.letGo.complete(true);
+        service.letGo.complete(true);
 
         until(() -> find(belay, "ok").isDone());
     }
@@ -170,11 +170,11 @@ class BreakerTest {
     void onlyOneProbeGoesAtATime() {
         openAndAwaitProbe();
         CompletableFuture<Outcome> probe = start(belay, "acme", "hold");
-        until(() -> shop.requests() == 6);
+        until(() -> service.requests() == 6);
 
         assertUnavailable(find(belay, "ok"), FailureClass.CIRCUIT_OPEN);
 
-        shop.letGo.complete(true);
+        service.letGo.complete(true);
         assertThat(probe.join().isDone()).isTrue();
         assertThat(find(belay, "ok").isDone()).isTrue();
     }
@@ -182,10 +182,10 @@ class BreakerTest {
     @Test
     void aSuccessFromBeforeTheOpeningDoesNotCloseTheCircuit() {
         CompletableFuture<Outcome> straggler = start(belay, "acme", "hold");
-        until(() -> shop.requests() == 1);
+        until(() -> service.requests() == 1);
         find(belay, "down", 5);
 
-        shop.letGo.complete(true);
+        service.letGo.complete(true);
 
         assertThat(straggler.join().isDone()).isTrue();
         assertThat(health(belay).breaker()).isEqualTo(BreakerState.OPEN);
@@ -229,7 +229,7 @@ class BreakerTest {
         try (Belay unbroken = builder().breaker(Breaker.off()).build()) {
             find(unbroken, "down", 30);
 
-            assertThat(shop.requests()).isEqualTo(30);
+            assertThat(service.requests()).isEqualTo(30);
             assertThat(health(unbroken).breaker()).isEqualTo(BreakerState.OFF);
         }
     }

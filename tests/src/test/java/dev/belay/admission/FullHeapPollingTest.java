@@ -64,7 +64,7 @@ class FullHeapPollingTest {
             dataSource.setUrl(url);
             return Belay.builder()
                     .ledger(dataSource)
-                    .tools(new Shop(Instant::now))
+                    .tools(new CountingService(Instant::now))
                     .policy(Calls.ONE_ATTEMPT)
                     .breaker(Breaker.defaults().withDelay(Duration.ofHours(1)))
                     .build();

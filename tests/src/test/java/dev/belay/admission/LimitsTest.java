@@ -21,7 +21,7 @@ import dev.belay.Limits.Rate;
 import dev.belay.Outcome;
 import dev.belay.Policy;
 import dev.belay.Task;
-import dev.belay.admission.Shop.Arrival;
+import dev.belay.admission.CountingService.Arrival;
 import dev.belay.testkit.VirtualClock;
 import java.time.Duration;
 import java.time.Instant;
@@ -37,9 +37,9 @@ class LimitsTest {
     private static final Limits ONE_AT_A_TIME = Limits.defaults().withConcurrency(1);
 
     private final VirtualClock clock = new VirtualClock();
-    private final Shop shop = new Shop(clock);
+    private final CountingService service = new CountingService(clock);
     private final Belay.Builder builder = Belay.builder()
-            .tools(shop)
+            .tools(service)
             .time(clock)
             .random(new Random(1))
             .policy(ONE_ATTEMPT)
@@ -52,7 +52,7 @@ class LimitsTest {
 
     @AfterEach
     void close() {
-        shop.letGo.complete(true);
+        service.letGo.complete(true);
         if (belay != null) {
             belay.close();
         }
@@ -65,8 +65,8 @@ class LimitsTest {
 
         find(belay, "down", 200);
 
-        assertThat(shop.requests()).isEqualTo(600);
-        List<Instant> times = shop.arrivals().stream().map(Arrival::at).toList();
+        assertThat(service.requests()).isEqualTo(600);
+        List<Instant> times = service.arrivals().stream().map(Arrival::at).toList();
         assertThat(busiest(times, Duration.ofSeconds(1))).isBetween(100, 110);
         assertThat(clock.elapsed()).isBetween(Duration.ofMillis(5900), Duration.ofMillis(5910));
         assertThat(health(belay).usage().requests()).isBetween(99L, 101L);
@@ -75,7 +75,7 @@ class LimitsTest {
     @Test
     void aDependencyHasItsOwnBreakerAndLimits() {
         belay = Belay.builder()
-                .tools(shop)
+                .tools(service)
                 .time(clock)
                 .policy(ONE_ATTEMPT)
                 .breaker("shop", Breaker.defaults().withFailuresInARow(10))
@@ -90,7 +90,7 @@ class LimitsTest {
 
         find(belay, "down", 12);
 
-        assertThat(shop.requests()).isEqualTo(10);
+        assertThat(service.requests()).isEqualTo(10);
         assertThat(clock.elapsed().toMillis())
                 .as("a burst of 2, then one in 50 ms")
                 .isEqualTo(400);
@@ -118,7 +118,7 @@ class LimitsTest {
         assertUnavailable(refused, FailureClass.RATE_LIMITED);
         assertThat(refused.retryAfter().orElseThrow().toSeconds()).isEqualTo(20);
         assertThat(clock.elapsed()).isZero();
-        assertThat(shop.requests()).isEqualTo(1);
+        assertThat(service.requests()).isEqualTo(1);
     }
 
     @Test
@@ -139,7 +139,7 @@ class LimitsTest {
         assertThat(call(belay, "find", "other", "ok").isDone()).isTrue();
         assertThat(health(belay).usage()).isEqualTo(new DependencyHealth.Usage(0, 0, 1, 1));
 
-        shop.letGo.complete(true);
+        service.letGo.complete(true);
         assertThat(List.of(first.join(), second.join())).allMatch(Outcome::isDone);
     }
 
@@ -150,11 +150,13 @@ class LimitsTest {
         List<CompletableFuture<Outcome>> calls =
                 Stream.of("a", "a", "a", "b", "b", "c").map(this::enqueue).toList();
 
-        shop.letGo.complete(true);
+        service.letGo.complete(true);
 
         assertThat(calls).allMatch(call -> call.join().isDone());
-        assertThat(shop.arrivals()).extracting(Arrival::tenant).containsExactly("acme", "a", "b", "c", "a", "b", "a");
-        assertThat(shop.mostInside()).isEqualTo(1);
+        assertThat(service.arrivals())
+                .extracting(Arrival::tenant)
+                .containsExactly("acme", "a", "b", "c", "a", "b", "a");
+        assertThat(service.mostInside()).isEqualTo(1);
     }
 
     @Test
@@ -168,7 +170,7 @@ class LimitsTest {
         CompletableFuture<Outcome> quiet = start(belay, "quiet", "ok");
 
         assertUnavailable(newer.join(), FailureClass.RATE_LIMITED);
-        shop.letGo.complete(true);
+        service.letGo.complete(true);
         assertThat(List.of(older.join(), quiet.join())).allMatch(Outcome::isDone);
     }
 
@@ -186,7 +188,7 @@ class LimitsTest {
         });
 
         assertUnavailable(waiting.join(), FailureClass.RATE_LIMITED);
-        assertThat(shop.requests()).isEqualTo(1);
+        assertThat(service.requests()).isEqualTo(1);
     }
 
     @Test
@@ -212,10 +214,10 @@ class LimitsTest {
         assertUnavailable(hung.join(), FailureClass.TRANSIENT);
 
         CompletableFuture<Outcome> next = enqueue("acme");
-        shop.letGo.complete(true);
+        service.letGo.complete(true);
 
         assertThat(next.join().isDone()).isTrue();
-        assertThat(shop.mostInside()).isEqualTo(1);
+        assertThat(service.mostInside()).isEqualTo(1);
     }
 
     @Test
@@ -254,7 +256,7 @@ class LimitsTest {
 
         find(belay, "down", 200);
 
-        int retries = shop.requests() - 200;
+        int retries = service.requests() - 200;
         assertThat(retries).as("a tenth of 200, and the reserve of 10").isBetween(29, 30);
         assertThat(find(belay, "ok").isDone()).isTrue();
     }
@@ -264,12 +266,12 @@ class LimitsTest {
         builder.policy(QUICK_RETRIES);
         limit(Limits.defaults().withRetryBudget(0, 2));
         find(belay, "down", 2);
-        assertThat(shop.requests()).isEqualTo(4);
+        assertThat(service.requests()).isEqualTo(4);
 
         clock.advance(Duration.ofSeconds(61));
         find(belay, "down");
 
-        assertThat(shop.requests()).isEqualTo(7);
+        assertThat(service.requests()).isEqualTo(7);
     }
 
     @Test
@@ -281,10 +283,10 @@ class LimitsTest {
         until(() -> health(belay).usage().waiting() == 1);
         CompletableFuture<Outcome> behind = enqueue("acme");
 
-        shop.letGo.complete(true);
+        service.letGo.complete(true);
 
         assertUnavailable(behind.join(), FailureClass.CIRCUIT_OPEN);
-        assertThat(shop.requests()).isEqualTo(2);
+        assertThat(service.requests()).isEqualTo(2);
         assertThat(health(belay).usage().inFlight()).isZero();
     }
 
@@ -297,7 +299,7 @@ class LimitsTest {
 
     private CompletableFuture<Outcome> hold() {
         CompletableFuture<Outcome> held = start(belay, "acme", "hold");
-        until(() -> shop.requests() == 1);
+        until(() -> service.requests() == 1);
         return held;
     }
 

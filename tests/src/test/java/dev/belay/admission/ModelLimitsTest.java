@@ -28,7 +28,7 @@ class ModelLimitsTest {
 
     private Belay belay(Limits limits) {
         return Belay.builder()
-                .tools(new Shop(clock))
+                .tools(new CountingService(clock))
                 .time(clock)
                 .limits("shop", limits)
                 .build();

@@ -42,13 +42,13 @@ class SharedAdmissionTest {
     private static final Policy PATIENT = ONE_ATTEMPT.withDeadline(Duration.ofMinutes(3));
 
     private final String schema = Postgres.shared().newSchemaName();
-    private final Shop shop = new Shop(Instant::now);
+    private final CountingService service = new CountingService(Instant::now);
     private final List<Worker> workers = new ArrayList<>();
     private volatile Duration serverAhead = Duration.ZERO;
 
     @AfterEach
     void close() {
-        shop.letGo.complete(true);
+        service.letGo.complete(true);
         workers.forEach(Worker::close);
     }
 
@@ -63,7 +63,7 @@ class SharedAdmissionTest {
 
         assertUnavailable(find(second.belay, "ok"), FailureClass.CIRCUIT_OPEN);
         assertUnavailable(find(join(builder()).belay, "ok"), FailureClass.CIRCUIT_OPEN);
-        assertThat(shop.requests()).isEqualTo(5);
+        assertThat(service.requests()).isEqualTo(5);
     }
 
     @Test
@@ -74,10 +74,10 @@ class SharedAdmissionTest {
                 .map(worker -> start(worker.belay, "acme", "hold"))
                 .toList();
         until(() -> calls.stream().filter(CompletableFuture::isDone).count() == 2);
-        shop.letGo.complete(true);
+        service.letGo.complete(true);
 
         assertThat(calls).filteredOn(call -> call.join().isDone()).hasSize(1);
-        assertThat(shop.requests()).isEqualTo(6);
+        assertThat(service.requests()).isEqualTo(6);
         pollAll();
         assertThat(fleet).allMatch(worker -> isIn(worker.belay, BreakerState.CLOSED));
     }
@@ -96,7 +96,7 @@ class SharedAdmissionTest {
     void theProbeOfAWorkerThatFellSilentComesBack() {
         List<Worker> fleet = fleetDueForAProbe(2);
         var unused = start(fleet.get(0).belay, "acme", "hold");
-        until(() -> shop.requests() == 6);
+        until(() -> service.requests() == 6);
         fleet.get(0).breakDatabase();
         assertUnavailable(find(fleet.get(1).belay, "ok"), FailureClass.CIRCUIT_OPEN);
 
@@ -131,7 +131,7 @@ class SharedAdmissionTest {
             fleet.forEach(worker -> find(worker.belay, "ok"));
         }
 
-        assertThat(shop.requests())
+        assertThat(service.requests())
                 .as("the burst, and at most one batch for each worker")
                 .isBetween(10, 13);
         assertThat(call(fleet.get(0).belay, "find", "other", "ok").isDone()).isEqualTo(ofTenant);
@@ -153,7 +153,7 @@ class SharedAdmissionTest {
         find(second.belay, "down");
 
         long refilled = Duration.ofNanos(System.nanoTime() - start).toSeconds() / 6;
-        assertThat((long) shop.requests()).isBetween(12L, 12 + refilled);
+        assertThat((long) service.requests()).isBetween(12L, 12 + refilled);
     }
 
     @ParameterizedTest
@@ -168,14 +168,14 @@ class SharedAdmissionTest {
         for (int round = 0; round < 3; round++) {
             fleet.forEach(worker -> calls.add(start(worker.belay, "acme", "hold")));
         }
-        pollUntil(() -> shop.mostInside() >= 2);
+        pollUntil(() -> service.mostInside() >= 2);
         pollAll();
 
-        shop.letGo.complete(true);
+        service.letGo.complete(true);
         pollUntil(() -> calls.stream().allMatch(CompletableFuture::isDone));
 
         assertThat(calls).allMatch(call -> call.join().isDone());
-        assertThat(shop.mostInside()).isEqualTo(2);
+        assertThat(service.mostInside()).isEqualTo(2);
     }
 
     @Test
@@ -316,7 +316,7 @@ class SharedAdmissionTest {
     }
 
     private Belay.Builder builder() {
-        return Belay.builder().tools(shop).policy(PATIENT).breaker(SLOW_BREAKER);
+        return Belay.builder().tools(service).policy(PATIENT).breaker(SLOW_BREAKER);
     }
 
     private Worker join(Belay.Builder builder) {

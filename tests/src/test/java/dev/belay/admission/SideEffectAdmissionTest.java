@@ -69,7 +69,7 @@ class SideEffectAdmissionTest {
         return Belay.builder()
                 .ledger(directory.resolve("belay.db"))
                 .withoutBackgroundRecovery()
-                .tools(new Shop(clock), orders)
+                .tools(new CountingService(clock), orders)
                 .time(clock)
                 .policy("find", ONE_ATTEMPT);
     }

@@ -28,8 +28,8 @@ final class Bank implements AutoCloseable {
         return await().pollInSameThread().pollInterval(Duration.ofMillis(20)).atMost(Duration.ofMinutes(3));
     }
 
-    Payments tools() {
-        return new Payments(withKeys.uri(), withoutKeys.uri());
+    AuditedPayments tools() {
+        return new AuditedPayments(withKeys.uri(), withoutKeys.uri());
     }
 
     /** The reference of every payment made. */

@@ -22,7 +22,7 @@ final class WorkerMain {
     /** The arguments are the ledger, the two services, and how wrong the clock is. */
     public static void main(String[] arguments) throws IOException {
         Belay.Builder builder =
-                Node.impatient().tools(new Payments(URI.create(arguments[1]), URI.create(arguments[2])));
+                Node.impatient().tools(new AuditedPayments(URI.create(arguments[1]), URI.create(arguments[2])));
         Duration skew = Duration.parse(arguments[3]);
         if (!skew.isZero()) {
             builder.time(new SkewedClock(skew, Executors.newSingleThreadScheduledExecutor()));

@@ -20,7 +20,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
 /** Requests that a client resends by itself count against Belay's attempts, and spoil the last one's refusal. */
-class OneRetryOwnerTest extends ShopFixture {
+class OneRetryOwnerTest extends ScriptedToolsFixture {
     private static final HttpHandler STRIPE_THROTTLE =
             reply(429, "{\"error\":{\"type\":\"invalid_request_error\",\"code\":\"rate_limit\"}}");
 

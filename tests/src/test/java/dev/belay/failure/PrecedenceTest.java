@@ -26,7 +26,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** Which of the application's classifiers is asked, and what happens when one is broken. */
-public class PrecedenceTest extends ShopFixture {
+public class PrecedenceTest extends ScriptedToolsFixture {
     private static final FailureClassifier BROKEN = (error, context) -> {
         throw new NoClassDefFoundError();
     };

@@ -20,7 +20,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** How far the runtime believes what a tool throws. */
-class TrustTest extends ShopFixture {
+class TrustTest extends ScriptedToolsFixture {
     @Test
     void aRefusalSettlesOnlyASingleChange() {
         shop.fails(http(400, "card 4242"));

@@ -49,7 +49,7 @@ abstract class Fixture {
             .buildValidatorFactory()
             .getValidator();
 
-    final Shop shop = new Shop();
+    final AssistantTools shop = new AssistantTools();
     final VirtualClock clock = new VirtualClock();
     final ScriptedModel model = new ScriptedModel();
     final JsonStore store = new JsonStore();

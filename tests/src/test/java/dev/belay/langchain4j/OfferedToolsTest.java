@@ -136,7 +136,7 @@ class OfferedToolsTest extends Fixture {
     @Test
     @SuppressWarnings("deprecation") // A deprecated way of adding a tool is still a way.
     void whateverWouldRunOutsideBelayIsRefusedWithTheFix() {
-        assertThatThrownBy(() -> assistant().tools(new Shop()).build())
+        assertThatThrownBy(() -> assistant().tools(new AssistantTools()).build())
                 .hasMessageContaining("Pass the same instance to Belay.builder().tools");
         assertThatThrownBy(() -> assistant()
                         .tools(ToolSets.of(SEND, executor, ToolEffect.sideEffect()))

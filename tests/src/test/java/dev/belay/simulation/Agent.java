@@ -38,8 +38,8 @@ final class Agent {
                     switch (world.planted == PlantedFault.GRANT_NEVER_EXPIRES ? 0 : random.nextInt(6)) {
                         case 0 -> List.of("approved");
                         case 1 -> List.of("named");
-                        case 2 -> Payments.RELATED;
-                        default -> List.of(world.oneOf(Payments.RELATED));
+                        case 2 -> SimulatedPayments.RELATED;
+                        default -> List.of(world.oneOf(SimulatedPayments.RELATED));
                     });
         }
     }

@@ -52,7 +52,7 @@ final class Operator {
         List<String> order = all.stream().map(Operation::id).toList();
         return all.stream()
                 .filter(other -> (!other.tool().equals(operation.tool())
-                                && !Payments.RELATED.containsAll(List.of(other.tool(), operation.tool())))
+                                && !SimulatedPayments.RELATED.containsAll(List.of(other.tool(), operation.tool())))
                         || (other.tool().equals("approved")
                                 && order.indexOf(other.id()) < order.indexOf(operation.id())))
                 .filter(other -> !other.id().equals(operation.id())

@@ -24,7 +24,7 @@ import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 
 /** One process: a real Belay on the real ledger, which can die at any write. The dead touch nothing any more. */
-final class Worker implements Payments.Wire {
+final class Worker implements SimulatedPayments.Wire {
     /** Unwinds a dead worker's stack. Belay catches it, but can reach nothing any more, and nobody hears its answer. */
     static final class Crash extends Error {
         private static final long serialVersionUID = 1L;
@@ -52,7 +52,7 @@ final class Worker implements Payments.Wire {
                 new Class<?>[] {Ledger.class},
                 (proxy, method, arguments) -> intercept(method, arguments));
         belay = LedgerSeam.builderOn(ledger)
-                .tools(new Payments(this))
+                .tools(new SimulatedPayments(this))
                 .time(world.time)
                 .random(world.random)
                 .executor(job -> {

@@ -37,16 +37,16 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class ListenerTest {
-    private final Shop shop = new Shop();
+    private final ObservedTools tools = new ObservedTools();
 
     @RegisterExtension
-    final BelayExtension kit = new BelayExtension().tools(shop);
+    final BelayExtension kit = new BelayExtension().tools(tools);
 
     @Test
     void hearsEachStepOfARetriedSideEffectInOrder() {
         kit.inject("refund", Fault.throttle(Duration.ofSeconds(2)));
 
-        Optional<String> id = kit.call("refund", Shop.REFUND).operationId();
+        Optional<String> id = kit.call("refund", ObservedTools.REFUND).operationId();
 
         Duration wait = kit.clock().waits().get(0);
         Failure throttled = Failure.notApplied(FailureClass.RATE_LIMITED).withRetryAfter(Duration.ofSeconds(2));
@@ -66,9 +66,9 @@ class ListenerTest {
     @Test
     void hearsWhatRecoveryFindsOut() {
         kit.inject("refund", Fault.timeoutAfterCommit());
-        String id = kit.call("refund", Shop.REFUND).operationId().orElseThrow();
+        String id = kit.call("refund", ObservedTools.REFUND).operationId().orElseThrow();
 
-        shop.reconciler = () -> Reconciliation.applied("refund-1");
+        tools.reconciler = () -> Reconciliation.applied("refund-1");
         kit.recoverAfter(Duration.ofMinutes(1));
 
         assertThat(kit.events())
@@ -139,8 +139,8 @@ class ListenerTest {
     }
 
     private void assertRefundsOnce() {
-        assertThat(kit.call("refund", Shop.REFUND).status()).isEqualTo(SUCCEEDED);
-        assertThat(kit.call("refund", Shop.REFUND).status()).isEqualTo(ALREADY_DONE);
-        assertThat(shop.refunds).hasValue(1);
+        assertThat(kit.call("refund", ObservedTools.REFUND).status()).isEqualTo(SUCCEEDED);
+        assertThat(kit.call("refund", ObservedTools.REFUND).status()).isEqualTo(ALREADY_DONE);
+        assertThat(tools.refunds).hasValue(1);
     }
 }

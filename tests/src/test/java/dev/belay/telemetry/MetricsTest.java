@@ -47,21 +47,17 @@ class MetricsTest {
     private static final String READABLE = "belay.ledger.readable{}";
     private static final String IN_DOUBT = "belay.operations.unresolved{state=UNKNOWN}";
 
-    private final Shop shop = new Shop();
+    private final ObservedTools tools = new ObservedTools();
     private final Collector collector = new Collector();
 
     @RegisterExtension
-    final BelayExtension kit = new BelayExtension().tools(shop).configure(collector::attachTo);
-
-    interface Assistant {
-        String chat(String message);
-    }
+    final BelayExtension kit = new BelayExtension().tools(tools).configure(collector::attachTo);
 
     @Test
     void countsOutcomesRetriesAndTransitions() {
         kit.inject("refund", Fault.throttle(Duration.ofSeconds(2)));
 
-        kit.call("refund", Shop.REFUND);
+        kit.call("refund", ObservedTools.REFUND);
         kit.call("findOrder", "{}");
 
         double waited = kit.clock().elapsed().toNanos() / 1e9;
@@ -79,12 +75,12 @@ class MetricsTest {
 
     @Test
     void countsRepeatedAndRewordedCallsAsDuplicatesPrevented() {
-        kit.call("refund", Shop.REFUND);
-        kit.call("refund", Shop.REFUND);
+        kit.call("refund", ObservedTools.REFUND);
+        kit.call("refund", ObservedTools.REFUND);
         kit.inject("refund", Fault.timeoutAfterCommit());
         kit.call("refund", "{\"id\":\"R2\",\"amount\":5}");
         kit.call("refund", "{\"id\":\"r2\",\"amount\":5}");
-        assertThat(kit.call("closeAccount", Shop.ORDER).status()).isEqualTo(BLOCKED);
+        assertThat(kit.call("closeAccount", ObservedTools.ORDER).status()).isEqualTo(BLOCKED);
 
         assertReads(Map.of(
                 "belay.duplicates.prevented{status=ALREADY_DONE, tool=refund}", 1.0,
@@ -97,11 +93,11 @@ class MetricsTest {
 
     @Test
     void countsACallThatMatchesAPendingOrDoubtfulOperationButNotTheFirstOrACheck() {
-        kit.call("closeAccount", Shop.ORDER);
-        kit.call("closeAccount", Shop.ORDER);
+        kit.call("closeAccount", ObservedTools.ORDER);
+        kit.call("closeAccount", ObservedTools.ORDER);
         kit.inject("refund", Fault.timeoutAfterCommit());
-        String doubt = kit.call("refund", Shop.REFUND).operationId().orElseThrow();
-        kit.call("refund", Shop.REFUND);
+        String doubt = kit.call("refund", ObservedTools.REFUND).operationId().orElseThrow();
+        kit.call("refund", ObservedTools.REFUND);
         kit.call("check_operation", "{\"operation_id\":\"" + doubt + "\",\"retry\":true}");
 
         assertReads(Map.of(
@@ -112,7 +108,7 @@ class MetricsTest {
     @Test
     void countsModelCallsAndTokens() {
         kit.model()
-                .calls("findOrder", Shop.ORDER)
+                .calls("findOrder", ObservedTools.ORDER)
                 .usingTokens(100, 9)
                 .says("Shipped")
                 .usingTokens(140, 5);
@@ -134,13 +130,13 @@ class MetricsTest {
         kit.inject("findOrder", Fault.timeoutBeforeCommit());
         assertReads(Map.of(breaker, 0.0, "belay.breaker.state{dependency=payments}", 0.0));
 
-        kit.call("findOrder", Shop.ORDER);
+        kit.call("findOrder", ObservedTools.ORDER);
         assertReads(Map.of(breaker, 2.0));
 
         kit.clock().advance(Duration.ofMinutes(2));
         assertReads(Map.of(breaker, 1.0));
 
-        kit.call("findOrder", Shop.ORDER);
+        kit.call("findOrder", ObservedTools.ORDER);
         assertReads(Map.of(breaker, 0.0));
     }
 
@@ -149,7 +145,7 @@ class MetricsTest {
         kit.inject("refund", Fault.timeoutAfterCommit());
         assertReads(Map.of(READABLE, 1.0, IN_DOUBT, 0.0));
 
-        kit.call("refund", Shop.REFUND);
+        kit.call("refund", ObservedTools.REFUND);
         assertReads(Map.of(IN_DOUBT, 0.0));
 
         kit.clock().advance(Duration.ofSeconds(90));
@@ -167,7 +163,7 @@ class MetricsTest {
         TestDatabase database = Postgres.shared().newDatabase();
         kit.configure(builder ->
                 builder.ledger(database.dataSource(), LedgerOptions.defaults().withTimeout(Duration.ofMinutes(5))));
-        kit.call("findOrder", Shop.ORDER);
+        kit.call("findOrder", ObservedTools.ORDER);
         String table = database.column(
                         "SELECT schemaname || '.' || tablename FROM pg_tables WHERE tablename LIKE '%operation%'")
                 .get(0);
@@ -232,7 +228,7 @@ class MetricsTest {
         while (turns.incrementAndGet() <= 110) {
             kit.onBehalfOf(Caller.conversation("c-" + turns).withTenant("tenant-" + turns));
             kit.call("invented-" + turns, "{}");
-            kit.call("findOrder", Shop.ORDER);
+            kit.call("findOrder", ObservedTools.ORDER);
             assistant.chat("Hi");
             sizes.add(collector.registry.getMeters().size());
         }

@@ -32,7 +32,6 @@ import dev.langchain4j.model.anthropic.AnthropicChatModel;
 import dev.langchain4j.model.chat.ChatModel;
 import dev.langchain4j.model.openai.OpenAiChatModel;
 import dev.langchain4j.model.openai.OpenAiStreamingChatModel;
-import dev.langchain4j.service.TokenStream;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
@@ -74,14 +73,6 @@ class NoLeakTest {
 
     @TempDir
     Path directory;
-
-    interface Assistant {
-        String chat(String message);
-    }
-
-    interface Streaming {
-        TokenStream chat(String message);
-    }
 
     private Belay.Builder builder() {
         return application

@@ -18,7 +18,6 @@ import dev.belay.testkit.BelayExtension;
 import dev.belay.testkit.Fault;
 import dev.langchain4j.model.ModelProvider;
 import dev.langchain4j.model.chat.request.ChatRequestParameters;
-import dev.langchain4j.service.TokenStream;
 import io.opentelemetry.api.OpenTelemetry;
 import io.opentelemetry.api.baggage.Baggage;
 import io.opentelemetry.api.trace.Span;
@@ -42,29 +41,21 @@ import org.junit.jupiter.api.extension.RegisterExtension;
 class SpansTest {
     private static final String HASH = "belay.arguments.hash";
 
-    private final Shop shop = new Shop();
+    private final ObservedTools tools = new ObservedTools();
     private final Collector collector = new Collector();
 
     @RegisterExtension
-    final BelayExtension kit = new BelayExtension().tools(shop).configure(collector::attachTo);
-
-    interface Assistant {
-        String chat(String message);
-    }
-
-    interface Streaming {
-        TokenStream chat(String message);
-    }
+    final BelayExtension kit = new BelayExtension().tools(tools).configure(collector::attachTo);
 
     @Test
     void aCallsSpanHoldsItsAttemptsWaitsRequestsAndOutcome() {
         kit.inject("refund", Fault.throttle(Duration.ofSeconds(2)));
-        shop.steps.add(attempt -> {
+        tools.steps.add(attempt -> {
             attempt.requestSent();
             attempt.requestSent();
         });
 
-        Outcome outcome = kit.call("refund", Shop.REFUND);
+        Outcome outcome = kit.call("refund", ObservedTools.REFUND);
 
         SpanData span = only("execute_tool refund");
         assertThat(attributes(span))
@@ -105,14 +96,14 @@ class SpansTest {
     @Test
     void aToolsOwnSpansNestUnderItsCallAndSeeTheCallersBaggage() {
         List<String> regions = new CopyOnWriteArrayList<>();
-        shop.steps.add(attempt -> {
+        tools.steps.add(attempt -> {
             regions.add(Baggage.current().getEntryValue("region"));
             start("GET /orders").end();
         });
 
         Outcome outcome = Context.root()
                 .with(Baggage.builder().put("region", "eu").build())
-                .wrapSupplier(() -> within("request", () -> kit.call("findOrder", Shop.ORDER)))
+                .wrapSupplier(() -> within("request", () -> kit.call("findOrder", ObservedTools.ORDER)))
                 .get();
 
         assertThat(ancestry(only("GET /orders"))).containsExactly("execute_tool findOrder", "belay.task", "request");
@@ -128,16 +119,16 @@ class SpansTest {
             Context captured = Context.current();
             return () -> captured.makeCurrent()::close;
         }));
-        shop.steps.add(attempt -> start("GET /orders").end());
+        tools.steps.add(attempt -> start("GET /orders").end());
 
-        within("request", () -> kit.call("findOrder", Shop.ORDER));
+        within("request", () -> kit.call("findOrder", ObservedTools.ORDER));
 
         assertThat(ancestry(only("GET /orders"))).startsWith("execute_tool findOrder");
     }
 
     @Test
     void aStreamsCallsStayInTheCallersTraceOnOtherThreads() {
-        kit.model().calls("findOrder", Shop.ORDER).says("Shipped");
+        kit.model().calls("findOrder", ObservedTools.ORDER).says("Shipped");
         Streaming assistant = BelayAiServices.builder(Streaming.class, kit.belay())
                 .streamingChatModel(kit.model().streaming())
                 .executeToolsConcurrently()
@@ -165,7 +156,7 @@ class SpansTest {
     void aModelsSpanHoldsTokensAndVersionsAndTheTasksHoldsTheAnswersChecks() {
         kit.model()
                 .posingAs(ModelProvider.OPEN_AI)
-                .calls("findOrder", Shop.ORDER)
+                .calls("findOrder", ObservedTools.ORDER)
                 .usingTokens(120, 7)
                 .says("maybe")
                 .usingTokens(120, 7)
@@ -211,11 +202,11 @@ class SpansTest {
 
     @Test
     void anApprovalAfterARestartLinksToTheCallThatAskedForIt() {
-        String id = within("request", () -> kit.call("closeAccount", Shop.ORDER))
+        String id = within("request", () -> kit.call("closeAccount", ObservedTools.ORDER))
                 .operationId()
                 .orElseThrow();
         kit.restart();
-        shop.steps.add(attempt -> start("DELETE /account").end());
+        tools.steps.add(attempt -> start("DELETE /account").end());
 
         within("console", () -> kit.belay().operations().approve(id, "ops-1"));
 
@@ -233,8 +224,8 @@ class SpansTest {
     @Test
     void recoveryIsATraceOfItsOwnThatLinksToTheOriginal() {
         kit.inject("refund", Fault.timeoutAfterCommit());
-        within("request", () -> kit.call("refund", Shop.REFUND));
-        shop.reconciler = () -> Reconciliation.applied("refund-1");
+        within("request", () -> kit.call("refund", ObservedTools.REFUND));
+        tools.reconciler = () -> Reconciliation.applied("refund-1");
 
         kit.recoverAfter(Duration.ofMinutes(1));
         kit.recoverAfter(Duration.ofMinutes(1));
@@ -248,8 +239,8 @@ class SpansTest {
 
     @Test
     void callsThatFindAnOperationLinkToTheOneThatMadeIt() {
-        String id = kit.call("refund", Shop.REFUND).operationId().orElseThrow();
-        kit.call("refund", Shop.REFUND);
+        String id = kit.call("refund", ObservedTools.REFUND).operationId().orElseThrow();
+        kit.call("refund", ObservedTools.REFUND);
         kit.call("check_operation", "{\"operation_id\":\"" + id + "\"}");
 
         List<SpanData> calls = collector.spans("execute_tool refund");
@@ -270,24 +261,24 @@ class SpansTest {
     void noTraceIsStoredWhereNoSdkIsInstalled() {
         kit.configure(builder -> builder.tracing(OpenTelemetryTracing.of(OpenTelemetry.noop())));
 
-        String id = kit.call("refund", Shop.REFUND).operationId().orElseThrow();
+        String id = kit.call("refund", ObservedTools.REFUND).operationId().orElseThrow();
 
         assertThat(kit.belay().operations().get(id).orElseThrow().traceId()).isEmpty();
     }
 
     @Test
     void equalArgumentsShareAHashOnlyUnderTheSameKey() {
-        Object first = hashOf(Shop.ORDER);
+        Object first = hashOf(ObservedTools.ORDER);
         assertThat(hashOf("{ \"id\" : \"O1\" }")).isEqualTo(first).asString().matches("[0-9a-f]{32}");
         assertThat(hashOf("{\"id\":\"O2\"}")).isNotEqualTo(first);
         kit.restart();
-        assertThat(hashOf(Shop.ORDER)).isNotEqualTo(first);
+        assertThat(hashOf(ObservedTools.ORDER)).isNotEqualTo(first);
 
         kit.restart();
         kit.configure(builder -> builder.argumentHashKey("a dummy key for this test".getBytes(StandardCharsets.UTF_8)));
-        Object keyed = hashOf(Shop.ORDER);
+        Object keyed = hashOf(ObservedTools.ORDER);
         kit.restart();
-        assertThat(hashOf(Shop.ORDER)).isEqualTo(keyed).isNotEqualTo(first);
+        assertThat(hashOf(ObservedTools.ORDER)).isEqualTo(keyed).isNotEqualTo(first);
     }
 
     @Test
@@ -295,7 +286,7 @@ class SpansTest {
         List<DeadLetter> letters = new CopyOnWriteArrayList<>();
         kit.configure(builder -> builder.deadLetters(letters::add)).inject("refund", Fault.timeoutAfterCommit());
 
-        kit.call("refund", Shop.REFUND);
+        kit.call("refund", ObservedTools.REFUND);
         kit.recoverAfter(Duration.ofMinutes(20));
 
         assertThat(letters).extracting(DeadLetter::argumentHash).containsExactly((String)

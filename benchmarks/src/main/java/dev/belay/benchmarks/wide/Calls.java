@@ -20,7 +20,7 @@ final class Calls {
     }
 
     static void run(Path scratch) throws Exception {
-        Shop shop = new Shop();
+        InstantTools shop = new InstantTools();
         try (Belay belay = Database.sqlite(scratch).belay().tools(shop).build()) {
             Calls calls = new Calls(belay);
             Table.compare("Typed wrapper, a read of %s items", 100, calls::typedRead);
@@ -34,32 +34,34 @@ final class Calls {
     }
 
     private Cost typedRead(int size) throws Exception {
-        List<Shop.Item> items = Shop.items(size);
+        List<InstantTools.Item> items = InstantTools.items(size);
         return inATask(
-                Optional.of(items), task -> new BelayShop(task).inStock(items).value());
+                Optional.of(items),
+                task -> new BelayInstantTools(task).inStock(items).value());
     }
 
     private Cost jsonRead(int size) throws Exception {
-        String arguments = "{\"items\":" + Shop.json(Shop.items(size)) + "}";
+        String arguments = "{\"items\":" + InstantTools.json(InstantTools.items(size)) + "}";
         return inATask(
                 true,
                 task -> task.call("inStock", arguments).output().orElseThrow().contains("sku-" + (size - 1)));
     }
 
     private Cost typedWrite(int size) throws Exception {
-        List<Shop.Item> items = Shop.items(size);
+        List<InstantTools.Item> items = InstantTools.items(size);
         return inATask(
                 Optional.of(size),
-                task -> new BelayShop(task).order(reference(), items).value());
+                task -> new BelayInstantTools(task).order(reference(), items).value());
     }
 
     private Cost jsonWrites(int writes, int size) throws Exception {
-        String items = Shop.json(Shop.items(size));
+        String items = InstantTools.json(InstantTools.items(size));
         return inATask(writes, task -> {
             for (int i = 0; i < writes; i++) {
                 Wide.expect(
                         Optional.of(Integer.toString(size)),
-                        task.call("order", Shop.orderOf(reference(), items)).output());
+                        task.call("order", InstantTools.orderOf(reference(), items))
+                                .output());
             }
             return task.report().entries().size();
         });
@@ -70,7 +72,10 @@ final class Calls {
             for (int i = 0; i < count; i++) {
                 Wide.expect(
                         Outcome.Status.AWAITING_APPROVAL,
-                        new BelayShop(task).cancel(reference()).outcome().status());
+                        new BelayInstantTools(task)
+                                .cancel(reference())
+                                .outcome()
+                                .status());
             }
             return task.report().entries().size();
         });

@@ -11,20 +11,20 @@ import java.util.stream.Stream;
 
 /** Turns through an assistant, whose model takes no time. */
 final class Turns {
-    private static final String ITEMS = Shop.json(Shop.items(5));
+    private static final String ITEMS = InstantTools.json(InstantTools.items(5));
     private static final int WORDS_FOR_A_CALL = 50;
 
     private final Belay belay;
-    private final Shop shop;
+    private final InstantTools shop;
     private int conversations;
 
-    private Turns(Belay belay, Shop shop) {
+    private Turns(Belay belay, InstantTools shop) {
         this.belay = belay;
         this.shop = shop;
     }
 
     static void inEachStyle(Path scratch) throws Exception {
-        Shop shop = new Shop();
+        InstantTools shop = new InstantTools();
         try (Belay belay = Database.sqlite(scratch).belay().tools(shop).build()) {
             Turns turns = new Turns(belay, shop);
             for (Style style : Style.values()) {
@@ -34,7 +34,7 @@ final class Turns {
     }
 
     static void inALongConversation(Path scratch) throws Exception {
-        Shop shop = new Shop();
+        InstantTools shop = new InstantTools();
         try (Belay belay = Database.sqlite(scratch).belay().tools(shop).build()) {
             Turns turns = new Turns(belay, shop);
             Table.compare(
@@ -85,7 +85,7 @@ final class Turns {
         return Stream.concat(
                         Stream.generate(() -> ScriptedModel.call("inStock", "{\"items\":" + ITEMS + "}"))
                                 .limit(reads),
-                        Stream.of(ScriptedModel.call("order", Shop.orderOf(question, ITEMS))))
+                        Stream.of(ScriptedModel.call("order", InstantTools.orderOf(question, ITEMS))))
                 .toList();
     }
 }

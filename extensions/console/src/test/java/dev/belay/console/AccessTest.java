@@ -59,7 +59,7 @@ class AccessTest {
                     assertThat(response.body()).doesNotContain("R-1");
                 });
         assertThat(stranger.act(cases.get(id), "action=approve").statusCode()).isEqualTo(401);
-        assertThat(cases.shop.books).isEmpty();
+        assertThat(cases.tools.books).isEmpty();
     }
 
     @Test

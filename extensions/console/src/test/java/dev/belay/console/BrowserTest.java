@@ -74,7 +74,7 @@ class BrowserTest {
         find("input[name=reason]").sendKeys("Déjà refunded", Keys.ENTER);
         assertThat(notice()).contains("Declined.");
 
-        assertThat(cases.shop.books).containsExactly("refund R-1");
+        assertThat(cases.tools.books).containsExactly("refund R-1");
         assertThat(cases.signedSteps(first)).containsExactly("APPROVED ops-1");
         assertThat(cases.signedSteps(second)).containsExactly("DECLINED ops-1 Déjà refunded");
     }
@@ -93,7 +93,7 @@ class BrowserTest {
 
         assertThat(notice()).contains("It was applied.");
         assertThat(find("#timeline").getText()).contains("Marked applied by ops-1", "Tracking number 71 exists");
-        assertThat(cases.shop.books).containsExactly("ship");
+        assertThat(cases.tools.books).containsExactly("ship");
     }
 
     @Test
@@ -101,13 +101,13 @@ class BrowserTest {
         String doubtful = cases.reconcilable();
         String deferred = cases.deferred();
         String unwanted = cases.approval("R-1");
-        cases.shop.down = false;
+        cases.tools.down = false;
 
         assertThat(press(doubtful, "reconcile")).contains("It was applied.");
         assertThat(find("#result").getText()).contains("charged A-7");
         assertThat(press(deferred, "retry")).contains("It was applied.");
         assertThat(press(unwanted, "withdraw")).contains("Withdrawn.");
-        assertThat(cases.shop.books).containsExactly("charge", "email");
+        assertThat(cases.tools.books).containsExactly("charge", "email");
     }
 
     @Test
@@ -127,12 +127,12 @@ class BrowserTest {
         assertThat(find("input[name=despite]").isSelected()).isFalse();
         find("input[name=despite]").sendKeys(Keys.SPACE, Keys.ENTER);
         assertThat(find("input[name=despite]").isSelected()).isTrue();
-        assertThat(cases.shop.books).containsExactly("email");
+        assertThat(cases.tools.books).containsExactly("email");
 
         tabTo("Retry anyway").sendKeys(Keys.SPACE);
         assertThat(find(".notice.good").getText()).contains("It was applied.");
         assertThat(find("#timeline").getText()).contains("Despite operation " + other);
-        assertThat(cases.shop.books).containsExactly("email", "email");
+        assertThat(cases.tools.books).containsExactly("email", "email");
     }
 
     @Test

@@ -17,7 +17,7 @@ import java.util.function.UnaryOperator;
 final class Cases implements AutoCloseable {
     static final String CARD = "4111111111111111";
 
-    final Shop shop = new Shop();
+    final StuckTools tools = new StuckTools();
     final VirtualClock clock = new VirtualClock();
     final Path ledger;
     final Belay belay;
@@ -31,7 +31,7 @@ final class Cases implements AutoCloseable {
         ledger = directory.resolve("belay.db");
         belay = more.apply(Belay.builder())
                 .ledger(ledger)
-                .tools(shop)
+                .tools(tools)
                 .time(clock)
                 .breaker("email", Breaker.defaults().withDelay(Duration.ofHours(1)))
                 .limits(
@@ -72,7 +72,7 @@ final class Cases implements AutoCloseable {
 
     /** Has the conversation of a deferred email send it in other words, now that the service is back. */
     String redo(String deferred, String to) {
-        shop.down = false;
+        tools.down = false;
         clock.advance(Duration.ofMinutes(1));
         return belay.run(get(deferred).caller(), task -> task.call("email", "{\"to\":\"" + to + "\"}"))
                 .operationId()

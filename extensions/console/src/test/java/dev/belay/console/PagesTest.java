@@ -69,7 +69,7 @@ class PagesTest {
 
         assertThat(client.act(cases.get(id), "action=retry&despite=" + shown).body())
                 .contains("Not done.", "name=\"despite\" value=\"" + newer, "1 more");
-        assertThat(cases.shop.books).hasSize(2);
+        assertThat(cases.tools.books).hasSize(2);
     }
 
     @Test
@@ -88,7 +88,7 @@ class PagesTest {
         assertThat(client.act(cases.get(id), "action=approve").body())
                 .contains("Not done.", "Approve anyway", "/operations/" + other)
                 .doesNotContain(Cases.CARD);
-        assertThat(cases.shop.books).containsExactly("refund r-1");
+        assertThat(cases.tools.books).containsExactly("refund r-1");
 
         assertThat(client.act(cases.get(id), "action=approve&despite=" + other).body())
                 .contains("It was applied.");
@@ -177,7 +177,7 @@ class PagesTest {
 
         List.of(client.post(page, form), client.post(page, form)).forEach(CompletableFuture::join);
 
-        assertThat(cases.shop.books).containsExactly("refund R-1");
+        assertThat(cases.tools.books).containsExactly("refund R-1");
         assertThat(cases.signedSteps(operation.id())).containsExactly("APPROVED ops-1");
         assertThat(client.post(page, form).join().body()).contains("You had already acted on this.");
     }
@@ -190,7 +190,7 @@ class PagesTest {
         assertThat(client.act(expired, "action=approve").body()).contains("Not done.", "is now FAILED");
         assertThat(client.act(cases.get(expired.id()), "action=approve").body())
                 .contains("Not done.", "no longer waiting");
-        assertThat(cases.shop.books).isEmpty();
+        assertThat(cases.tools.books).isEmpty();
     }
 
     @Test
@@ -204,19 +204,19 @@ class PagesTest {
         assertThat(client.act(operation, "action=resolve&reason=seen").body())
                 .contains("Choose whether it was applied");
         assertThat(cases.signedSteps(operation.id())).isEmpty();
-        assertThat(cases.shop.books).containsExactly("ship");
+        assertThat(cases.tools.books).containsExactly("ship");
     }
 
     @Test
     void warnsOfAnAttemptThatIsStillRunning() throws InterruptedException {
-        cases.shop.shipping = new CompletableFuture<>();
+        cases.tools.shipping = new CompletableFuture<>();
         CompletableFuture<String> call = CompletableFuture.supplyAsync(cases::review, job -> new Thread(job).start());
-        cases.shop.entered.join();
+        cases.tools.entered.join();
         cases.clock.advanceOnceAwaited(Policy.defaults().deadline());
         String page = "operations/" + call.join();
 
         String whileRunning = client.get(page).body();
-        cases.shop.shipping.complete(null);
+        cases.tools.shipping.complete(null);
 
         assertThat(whileRunning).contains("is still running, and may yet apply it");
         assertThat(client.get("operations/" + cases.review()).body()).doesNotContain("still running");
@@ -224,9 +224,9 @@ class PagesTest {
 
     @Test
     void offersToResolveWhatASilentWorkerLeftRunning() {
-        cases.shop.shipping = new CompletableFuture<>();
+        cases.tools.shipping = new CompletableFuture<>();
         CompletableFuture<String> call = CompletableFuture.supplyAsync(cases::review, job -> new Thread(job).start());
-        cases.shop.entered.join();
+        cases.tools.entered.join();
         VirtualClock later = new VirtualClock();
         later.advance(Duration.ofHours(1));
         try (Belay bare = Belay.builder()
@@ -246,7 +246,7 @@ class PagesTest {
                             .body())
                     .contains("fallen silent", "Record finding");
         } finally {
-            cases.shop.shipping.complete(null);
+            cases.tools.shipping.complete(null);
             call.join();
         }
     }
@@ -302,10 +302,10 @@ class PagesTest {
                     .contains("Not done.", "encrypted");
             assertThat(operator.act(application.get(readable), "action=approve").body())
                     .contains("live worker", "not yet run");
-            assertThat(application.shop.books).isEmpty();
+            assertThat(application.tools.books).isEmpty();
 
             application.belay.operations().recover();
-            assertThat(application.shop.books).containsExactly("refund R-1");
+            assertThat(application.tools.books).containsExactly("refund R-1");
         }
     }
 

@@ -27,10 +27,10 @@ import org.junit.jupiter.api.extension.RegisterExtension;
 class BelayExtensionTest {
     private static final String TEA = "{\"item\":\"tea\"}";
 
-    private final Shop shop = new Shop();
+    private final DeclaredTools tools = new DeclaredTools();
 
     @RegisterExtension
-    final BelayExtension kit = new BelayExtension().tools(shop);
+    final BelayExtension kit = new BelayExtension().tools(tools);
 
     @Test
     void aLateCommitLandsOnCommand() {
@@ -53,7 +53,7 @@ class BelayExtensionTest {
         kit.recoverAfter(ofSeconds(20));
 
         kit.expect().attempts("reconciled", 1).operations("reconciled", SUCCEEDED);
-        assertThat(shop.books).hasSize(1);
+        assertThat(tools.books).hasSize(1);
     }
 
     @Test
@@ -65,7 +65,7 @@ class BelayExtensionTest {
         kit.chat("Well?");
 
         kit.expect().attempts("bare", 1).operations("bare", NEEDS_REVIEW).modelSaw("Buy tea", "status: NEEDS_REVIEW");
-        assertThat(shop.books).isEmpty();
+        assertThat(tools.books).isEmpty();
     }
 
     @Test
@@ -126,7 +126,7 @@ class BelayExtensionTest {
 
     @Test
     void jitterIsTheSameOnEveryRun() {
-        try (BelayExtension other = new BelayExtension().tools(new Shop())) {
+        try (BelayExtension other = new BelayExtension().tools(new DeclaredTools())) {
             assertThat(waitsOf(kit)).hasSize(2).isEqualTo(waitsOf(other));
         }
     }
@@ -180,7 +180,7 @@ class BelayExtensionTest {
         assertThatThrownBy(() -> kit.inject("prize", Fault.denial())).hasMessageContainingAll("prize", "price");
         assertThatThrownBy(() -> kit.expect().attempts("prize", 0)).hasMessageContaining("no tool named");
         assertThatThrownBy(() -> kit.expect().modelNeverSaw("secret")).hasMessageContaining("never asked");
-        assertThatThrownBy(() -> kit.tools(new Shop())).hasMessageContaining("is running");
+        assertThatThrownBy(() -> kit.tools(new DeclaredTools())).hasMessageContaining("is running");
         kit.close();
         assertThatThrownBy(kit::belay).hasMessageContaining("instance field");
     }

@@ -13,7 +13,7 @@ import org.junit.jupiter.api.io.TempDir;
 
 class SnapshotTest {
     @RegisterExtension
-    final BelayExtension kit = new BelayExtension().tools(new Shop());
+    final BelayExtension kit = new BelayExtension().tools(new DeclaredTools());
 
     @TempDir
     Path directory;

@@ -73,9 +73,9 @@ class ToolFixturesTest {
 
     private static ToolFixtures fixtures(String tool) {
         return new ToolFixtures(tool, "{\"item\":\"tea\"}", kit -> {
-            Shop shop = new Shop();
-            kit.tools(shop);
-            return shop.books::size;
+            DeclaredTools tools = new DeclaredTools();
+            kit.tools(tools);
+            return tools.books::size;
         });
     }
 }

@@ -13,7 +13,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 
 /** One tool of each kind, some of them wrongly declared. Each change is a key in {@link #books}. */
-class Shop {
+class DeclaredTools {
     final List<String> books = new CopyOnWriteArrayList<>();
 
     @Tool("A read")

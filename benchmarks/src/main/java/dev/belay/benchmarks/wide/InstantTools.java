@@ -14,7 +14,7 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
 /** Tools that do next to nothing, so that Belay is what is timed. */
-class Shop {
+class InstantTools {
     record Item(@NotBlank String sku, @Positive BigDecimal price, LocalDate due, List<@NotBlank String> tags) {}
 
     final AtomicInteger orders = new AtomicInteger();

@@ -15,7 +15,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 
 /** Tools that get stuck in each way. Every effect is a line in {@link #books}. */
-class Shop {
+class StuckTools {
     final List<String> books = new CopyOnWriteArrayList<>();
     final CompletableFuture<Void> entered = new CompletableFuture<>();
     volatile CompletableFuture<Void> shipping = CompletableFuture.completedFuture(null);

@@ -14,11 +14,11 @@ import dev.langchain4j.agent.tool.Tool;
 import java.net.URI;
 
 /** A payment under each kind of protection. Where the service ignores keys, one is sent only as a label for the audit. */
-class Payments {
+class AuditedPayments {
     private final PaymentClient withKeys;
     private final PaymentClient withoutKeys;
 
-    Payments(URI withKeys, URI withoutKeys) {
+    AuditedPayments(URI withKeys, URI withoutKeys) {
         this.withKeys = new PaymentClient(withKeys);
         this.withoutKeys = new PaymentClient(withoutKeys);
     }

@@ -7,11 +7,11 @@ import dev.belay.testkit.BelayExtension;
 import java.util.stream.Collectors;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
-/** A running Belay with the shop's tools. */
-abstract class ShopFixture {
+/** A running Belay with {@link ScriptedTools}. */
+abstract class ScriptedToolsFixture {
     static final String ARGUMENTS = "{\"id\":\"A\"}";
 
-    final Shop shop = new Shop();
+    final ScriptedTools shop = new ScriptedTools();
 
     @RegisterExtension
     final BelayExtension kit = new BelayExtension().tools(shop);

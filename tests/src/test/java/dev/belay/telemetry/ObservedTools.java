@@ -14,7 +14,7 @@ import java.util.function.Consumer;
 import java.util.function.Supplier;
 
 /** Tools whose attempts run whatever a test has queued. */
-class Shop {
+class ObservedTools {
     static final String REFUND = "{\"id\":\"R1\",\"amount\":5}";
     static final String ORDER = "{\"id\":\"O1\"}";
 

@@ -12,7 +12,7 @@ import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Consumer;
 
 /** Tools that count their own runs. */
-class Shop {
+class AssistantTools {
     final List<String> runs = new CopyOnWriteArrayList<>();
     final ThreadLocal<String> user = new ThreadLocal<>();
     volatile Consumer<String> afterPaying = bill -> {};

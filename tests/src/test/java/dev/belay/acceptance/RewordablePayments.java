@@ -15,10 +15,10 @@ import java.math.BigDecimal;
 import java.util.List;
 
 /** One payment under each kind of protection. None has an {@code @OperationKey}, and the memo is the model's to reword. */
-class Payments {
+class RewordablePayments {
     private final PaymentClient client;
 
-    Payments(PaymentClient client) {
+    RewordablePayments(PaymentClient client) {
         this.client = client;
     }
 

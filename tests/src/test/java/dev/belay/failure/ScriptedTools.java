@@ -9,7 +9,7 @@ import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
 
 /** One tool of each kind. All do whatever the test says. */
-class Shop {
+class ScriptedTools {
     interface Work {
         void run(int entry) throws Exception;
     }

@@ -12,7 +12,7 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 
 /** The ways to pay. The wording stands for whatever a model changes when it asks again. */
-class Payments {
+class SimulatedPayments {
     /** The tools that pay through the same dependency, and so fence one another. */
     static final List<String> RELATED = List.of("plain", "keyed", "lookedUp", "keyedAndLookedUp");
 
@@ -24,7 +24,7 @@ class Payments {
 
     private final Wire wire;
 
-    Payments(Wire wire) {
+    SimulatedPayments(Wire wire) {
         this.wire = wire;
     }
 

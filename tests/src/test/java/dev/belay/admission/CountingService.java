@@ -14,7 +14,7 @@ import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.atomic.AtomicInteger;
 
 /** A dependency that fails on command, and counts what reaches it. */
-class Shop {
+class CountingService {
     private final InstantSource clock;
     private final Queue<Arrival> arrivals = new ConcurrentLinkedQueue<>();
     private final AtomicInteger inside = new AtomicInteger();
@@ -25,7 +25,7 @@ class Shop {
 
     record Arrival(String tenant, Instant at) {}
 
-    Shop(InstantSource clock) {
+    CountingService(InstantSource clock) {
         this.clock = clock;
     }
 

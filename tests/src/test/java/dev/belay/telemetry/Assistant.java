@@ -1,0 +1,5 @@
+package dev.belay.telemetry;
+
+interface Assistant {
+    String chat(String message);
+}

@@ -1,0 +1,7 @@
+package dev.belay.telemetry;
+
+import dev.langchain4j.service.TokenStream;
+
+interface Streaming {
+    TokenStream chat(String message);
+}
