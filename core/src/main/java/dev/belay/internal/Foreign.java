@@ -56,6 +56,15 @@ public record Foreign(@Nullable Object value) {
         }
     }
 
+    /** Calls one method without arguments after another, as in {@code "getStatusCode.value"}. */
+    public Foreign path(String methods) {
+        Foreign reached = this;
+        for (String method : methods.split("\\.", -1)) {
+            reached = reached.call(method);
+        }
+        return reached;
+    }
+
     public <T> Optional<T> as(Class<T> type) {
         return Optional.ofNullable(value).filter(type::isInstance).map(type::cast);
     }

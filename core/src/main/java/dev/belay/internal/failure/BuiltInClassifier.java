@@ -5,6 +5,12 @@ import dev.belay.Failure;
 import dev.belay.FailureClassifier;
 import dev.belay.FailureContext;
 import dev.belay.ToolFailure;
+import dev.belay.internal.failure.client.Causes;
+import dev.belay.internal.failure.client.ExceptionTable;
+import dev.belay.internal.failure.client.Grpc;
+import dev.belay.internal.failure.client.HttpClients;
+import dev.belay.internal.failure.client.Jdbc;
+import dev.belay.internal.failure.response.HttpErrors;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
@@ -17,15 +23,16 @@ public final class BuiltInClassifier implements FailureClassifier {
     private static final List<FailureClassifier> DEFINITE = List.of(
             BuiltInClassifier::toolFailure,
             HttpClients::classify,
-            StripeSdk::classify,
-            AwsSdk::classify,
             Grpc::classify,
             Jdbc::classify,
-            Io::classify);
+            ExceptionTable.TRANSPORT);
 
-    /** For exceptions whose causes know more, if they have any: each is tried on the whole chain before the next. */
-    private static final List<FailureClassifier> VAGUE =
-            List.of(LangChain4j::byResponse, LangChain4j::byType, Jdbc::byType, Io::wrapper);
+    /** Asked only if no cause was definite, since a cause knows more. Each is tried on the whole chain before the next. */
+    private static final List<FailureClassifier> VAGUE = List.of(
+            HttpClients::classifyLangChain4j,
+            ExceptionTable.LANGCHAIN4J,
+            ExceptionTable.JDBC,
+            ExceptionTable.IO_WRAPPER);
 
     private BuiltInClassifier() {}
 
@@ -36,10 +43,10 @@ public final class BuiltInClassifier implements FailureClassifier {
         for (FailureClassifier rule : VAGUE) {
             failure = failure.or(() -> first(chain, List.of(rule), context));
         }
-        return failure.map(found ->
-                found.effect() == Effect.NOT_APPLIED && (AwsSdk.attempts(error) > 1 || hidesDoubt(chain, context))
-                        ? found.withEffect(Effect.UNKNOWN)
-                        : found);
+        return failure.map(found -> found.effect() == Effect.NOT_APPLIED
+                        && (HttpClients.awsAttempts(error) > 1 || hidesDoubt(chain, context))
+                ? found.withEffect(Effect.UNKNOWN)
+                : found);
     }
 
     /** Whether this exception, its causes aside, is one after which a change may have been made. */
@@ -60,8 +67,8 @@ public final class BuiltInClassifier implements FailureClassifier {
         return failure.isPresent() && failure.get().effect() == Effect.UNKNOWN;
     }
 
-    private static Optional<Failure> first(
-            List<Throwable> chain, List<FailureClassifier> rules, FailureContext context) {
+    /** The first answer that any of the rules gives, going from the outermost exception inwards. */
+    static Optional<Failure> first(List<Throwable> chain, List<FailureClassifier> rules, FailureContext context) {
         for (Throwable link : chain) {
             for (FailureClassifier rule : rules) {
                 Optional<Failure> failure = rule.classify(link, context);
@@ -75,7 +82,7 @@ public final class BuiltInClassifier implements FailureClassifier {
 
     private static Optional<Failure> toolFailure(Throwable link, FailureContext context) {
         return link instanceof ToolFailure own
-                ? own.failure().or(() -> own.response().map(response -> Http.classify(response, context)))
+                ? own.failure().or(() -> own.response().map(response -> HttpErrors.classify(response, context)))
                 : Optional.empty();
     }
 }

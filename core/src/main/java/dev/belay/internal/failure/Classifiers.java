@@ -6,6 +6,8 @@ import dev.belay.FailureClass;
 import dev.belay.FailureClassifier;
 import dev.belay.FailureContext;
 import dev.belay.ToolFailure;
+import dev.belay.internal.failure.client.Causes;
+import dev.belay.internal.failure.client.HttpClients;
 import dev.belay.spi.ExceptionLog;
 import java.util.ArrayList;
 import java.util.Iterator;
@@ -52,7 +54,7 @@ public final class Classifiers {
     public Diagnosis diagnose(Throwable error, FailureContext context, boolean singleChange, int reportedRequests) {
         int requests = Math.max(1, reportedRequests);
         try {
-            requests = Math.max(requests, AwsSdk.attempts(error));
+            requests = Math.max(requests, HttpClients.awsAttempts(error));
             return ask(error, context, singleChange, requests, reportedRequests > 0);
         } catch (Throwable unreadable) { // an exception's own methods are application code too
             ExceptionLog.warn(LOG, "Could not classify a " + error.getClass().getName(), unreadable);
@@ -71,7 +73,7 @@ public final class Classifiers {
         boolean skipped = someFailedToLoad;
         for (FailureClassifier classifier : applicationsFor(context)) {
             try {
-                Optional<Failure> answer = firstAnswer(classifier, carried, context);
+                Optional<Failure> answer = BuiltInClassifier.first(carried, List.of(classifier), context);
                 if (answer.isPresent()) {
                     return believed(answer.get(), null, requests, thrown);
                 }
@@ -94,11 +96,11 @@ public final class Classifiers {
             doubt = Advice.severalRequests(thrown, requests);
         } else if (skipped) {
             doubt = Advice.classifierSkipped(thrown); // it may have existed to overrule this very answer
-        } else if (wrapsToolsWord(error)) {
+        } else if (wrapsToolFailure(error)) {
             doubt = Advice.wrapped(thrown);
         } else if (!singleChange) {
             doubt = Advice.notSingleChange(thrown);
-        } else if (!counted && StripeSdk.mayHaveThrottledAResend(error)) {
+        } else if (!counted && HttpClients.stripeMayHaveThrottledAResend(error)) {
             doubt = Advice.uncountedStripeRequests(thrown);
         } else {
             return believed(failure, null, requests, thrown);
@@ -106,8 +108,8 @@ public final class Classifiers {
         return new Diagnosis(failure.withEffect(Effect.UNKNOWN), null, requests, doubt);
     }
 
-    /** The tool's word held when it was thrown, and says nothing of what the code that caught it did next. */
-    private static boolean wrapsToolsWord(Throwable error) {
+    /** A wrapped {@code ToolFailure} was true when it was thrown, but the code that caught it may have made a change since. */
+    private static boolean wrapsToolFailure(Throwable error) {
         return Causes.all(error).stream()
                 .anyMatch(
                         link -> link instanceof ToolFailure own && own.failure().isPresent());
@@ -118,17 +120,6 @@ public final class Classifiers {
                 failure, message, requests, failure.effect() == Effect.UNKNOWN ? Advice.inDoubt(thrown) : null);
     }
 
-    private static Optional<Failure> firstAnswer(
-            FailureClassifier classifier, List<Throwable> carried, FailureContext context) {
-        for (Throwable link : carried) {
-            Optional<Failure> answer = classifier.classify(link, context);
-            if (answer.isPresent()) {
-                return answer;
-            }
-        }
-        return Optional.empty();
-    }
-
     private List<FailureClassifier> applicationsFor(FailureContext context) {
         return Stream.of(
                         context.tool().map(byTool::get),
@@ -136,7 +127,7 @@ public final class Classifiers {
                         Optional.of(general))
                 .flatMap(Optional::stream)
                 .flatMap(List::stream)
-                // Registering the built-in rules must not promote their guesses to the application's word.
+                // An application's classifier is believed, and registering the built-in rules must not earn them that.
                 .filter(classifier -> !(classifier instanceof BuiltInClassifier))
                 .toList();
     }

@@ -4,6 +4,7 @@ import dev.belay.Effect;
 import dev.belay.Failure;
 import dev.belay.FailureClassifier;
 import dev.belay.FailureContext;
+import dev.belay.internal.failure.client.Causes;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;

@@ -1,4 +1,4 @@
-/** Reads exceptions and error responses: what went wrong, and what it proves about the attempt. Not API. */
+/** Decides what a failed attempt proves: which classifier answers, and how far its answer is trusted. Not API. */
 @NullMarked
 package dev.belay.internal.failure;
 

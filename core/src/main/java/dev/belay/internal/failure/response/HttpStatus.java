@@ -1,4 +1,4 @@
-package dev.belay.internal.failure;
+package dev.belay.internal.failure.response;
 
 import static dev.belay.Failure.notApplied;
 import static dev.belay.Failure.unknown;
@@ -26,7 +26,7 @@ final class HttpStatus {
             case 404, 410 -> notApplied(FailureClass.NOT_FOUND);
             case 405, 426, 501 -> notApplied(FailureClass.UNSUPPORTED);
             // Under a key, this is also how a service says that the first request is still running.
-            case 409 -> Conflicts.maybeOurOwn(context).withRetryable(context.sendsKey());
+            case 409 -> Conflicts.alreadyExists(context).withRetryable(context.sendsKey());
             case 412 -> notApplied(FailureClass.CONFLICT);
             case 423 -> Conflicts.CONTENTION;
             case 421, 425 -> notApplied(FailureClass.TRANSIENT);

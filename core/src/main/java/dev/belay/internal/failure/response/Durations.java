@@ -1,4 +1,4 @@
-package dev.belay.internal.failure;
+package dev.belay.internal.failure.response;
 
 import java.math.BigDecimal;
 import java.math.RoundingMode;
@@ -10,7 +10,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /** Reads the lengths of time that services send. Signs, exponents and "NaN" are not among them. */
-final class Durations {
+public final class Durations {
     private static final Pattern NUMBER = Pattern.compile("(?=\\.?\\d)0*+(\\d*+)(?:\\.(\\d{1,9})\\d*+)?");
     private static final Pattern NUMBER_AND_UNIT = Pattern.compile("([\\d.]++)(ms|h|m|s)");
     private static final Map<String, ChronoUnit> UNITS =
@@ -24,7 +24,7 @@ final class Durations {
     private Durations() {}
 
     /** Such as {@code 120} or {@code 1.5}. */
-    static Optional<Duration> of(String number, ChronoUnit unit) {
+    public static Optional<Duration> of(String number, ChronoUnit unit) {
         Matcher parts = NUMBER.matcher(number);
         if (!parts.matches()) {
             return Optional.empty();

@@ -1,4 +1,4 @@
-package dev.belay.internal.failure;
+package dev.belay.internal.failure.response;
 
 import java.time.Instant;
 import java.time.LocalDateTime;

@@ -1,4 +1,4 @@
-package dev.belay.internal.failure;
+package dev.belay.internal.failure.response;
 
 import dev.belay.Failure;
 import dev.belay.FailureClass;
@@ -15,7 +15,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
-/** How long a response asks us to stay away. An unusable hint gives way to the next; of equals, the longest counts. */
+/** How long a response asks us to stay away. The best kind of hint that is usable decides, by its longest value. */
 final class WaitHints {
     /** Proxies join repeated headers with commas, and a date has one of its own after the weekday. */
     private static final Pattern BETWEEN_VALUES = Pattern.compile("(?<!Mon|Tue|Wed|Thu|Fri|Sat|Sun|day),");
@@ -39,13 +39,13 @@ final class WaitHints {
                 .orElse(ours);
     }
 
-    static Optional<Duration> read(Response response, ErrorBody body, Failure failure, Clock clock) {
-        WaitHints hints = new WaitHints(response, clock);
+    static Optional<Duration> read(ErrorResponse error, Failure failure, Clock clock) {
+        WaitHints hints = new WaitHints(error.http(), clock);
         // Quota headers come with every response, so they count only where they can explain the failure.
         boolean throttled = failure.failureClass() == FailureClass.RATE_LIMITED;
         return longest(hints.milliseconds("retry-after-ms"))
                 .or(() -> longest(hints.milliseconds("x-amz-retry-after")))
-                .or(() -> longest(Stream.concat(hints.retryAfter(), GoogleCodes.retryDelays(body))))
+                .or(() -> longest(Stream.concat(hints.retryAfter(), googleDelays(error))))
                 .or(() -> failure.retryable() ? longest(hints.rateLimit()) : Optional.empty())
                 .or(() -> throttled
                         ? longest(Stream.concat(hints.openAiRefills(), hints.anthropicRefills()))
@@ -74,6 +74,11 @@ final class WaitHints {
                 .map(WINDOW::matcher)
                 .filter(Matcher::find)
                 .flatMap(window -> Durations.of(window.group(1), ChronoUnit.SECONDS).stream());
+    }
+
+    private static Stream<Duration> googleDelays(ErrorResponse error) {
+        return error.googleDetails(ServiceCodes.GOOGLE_RETRY_INFO)
+                .flatMap(detail -> Durations.withUnits(detail.path("retryDelay").asText()).stream());
     }
 
     private Stream<Duration> openAiRefills() {

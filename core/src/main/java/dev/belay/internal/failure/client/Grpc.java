@@ -1,4 +1,4 @@
-package dev.belay.internal.failure;
+package dev.belay.internal.failure.client;
 
 import static dev.belay.Failure.notApplied;
 import static dev.belay.Failure.unknown;
@@ -7,14 +7,16 @@ import dev.belay.Failure;
 import dev.belay.FailureClass;
 import dev.belay.FailureContext;
 import dev.belay.internal.Foreign;
+import dev.belay.internal.failure.response.Conflicts;
+import dev.belay.internal.failure.response.Durations;
 import java.time.temporal.ChronoUnit;
 import java.util.Optional;
 
 /** The status codes of grpc-java. */
-final class Grpc {
+public final class Grpc {
     private Grpc() {}
 
-    static Optional<Failure> classify(Throwable link, FailureContext context) {
+    public static Optional<Failure> classify(Throwable link, FailureContext context) {
         Foreign error = new Foreign(link);
         if (!error.is("io.grpc.StatusRuntimeException") && !error.is("io.grpc.StatusException")) {
             return Optional.empty();
@@ -28,7 +30,7 @@ final class Grpc {
             case "NOT_FOUND" -> notApplied(FailureClass.NOT_FOUND);
             case "PERMISSION_DENIED", "UNAUTHENTICATED" -> notApplied(FailureClass.DENIED);
             case "FAILED_PRECONDITION" -> notApplied(FailureClass.CONFLICT);
-            case "ALREADY_EXISTS" -> Conflicts.maybeOurOwn(context);
+            case "ALREADY_EXISTS" -> Conflicts.alreadyExists(context);
             case "ABORTED" -> Conflicts.CONTENTION;
             case "UNIMPLEMENTED" -> notApplied(FailureClass.UNSUPPORTED);
             case "RESOURCE_EXHAUSTED" -> exhausted(details);

@@ -1,4 +1,4 @@
-package dev.belay.internal.failure;
+package dev.belay.internal.failure.client;
 
 import java.io.UncheckedIOException;
 import java.lang.reflect.InvocationTargetException;
@@ -10,13 +10,13 @@ import java.util.concurrent.ExecutionException;
 import java.util.function.Predicate;
 
 /** Walks an exception's causes, outermost first, however they are linked. */
-final class Causes {
+public final class Causes {
     private static final int DEEPEST = 100;
 
     private Causes() {}
 
     /** The error and all its causes. */
-    static List<Throwable> all(Throwable error) {
+    public static List<Throwable> all(Throwable error) {
         return follow(error, link -> true);
     }
 
@@ -24,7 +24,7 @@ final class Causes {
      * The error and what it merely carries. Any other wrapper was written by code that caught the cause and went on,
      * and may have changed something before it gave up.
      */
-    static List<Throwable> carried(Throwable error) {
+    public static List<Throwable> carried(Throwable error) {
         return follow(error, Causes::onlyCarries);
     }
 

@@ -1,4 +1,4 @@
-package dev.belay.internal.failure;
+package dev.belay.internal.failure.client;
 
 import static dev.belay.Failure.notApplied;
 import static dev.belay.Failure.unknown;
@@ -8,18 +8,17 @@ import dev.belay.Failure;
 import dev.belay.FailureClass;
 import dev.belay.FailureContext;
 import dev.belay.internal.Foreign;
+import dev.belay.internal.failure.response.Conflicts;
 import java.sql.SQLException;
-import java.sql.SQLRecoverableException;
 import java.sql.SQLTransientConnectionException;
-import java.sql.SQLTransientException;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** Reads the SQLState, since drivers such as pgjdbc do not use JDBC's exception types. Assumes one transaction. */
-final class Jdbc {
+public final class Jdbc {
     private Jdbc() {}
 
-    static Optional<Failure> classify(Throwable link, FailureContext context) {
+    public static Optional<Failure> classify(Throwable link, FailureContext context) {
         Foreign spring = new Foreign(link);
         if (spring.is("org.springframework.jdbc.UncategorizedSQLException")
                 && link.getCause() instanceof SQLException error) {
@@ -45,13 +44,6 @@ final class Jdbc {
         return Optional.ofNullable(failure);
     }
 
-    /** For a driver or pool that gives no known state. */
-    static Optional<Failure> byType(Throwable link, FailureContext context) {
-        return link instanceof SQLTransientException || link instanceof SQLRecoverableException
-                ? Optional.of(unknown(FailureClass.TRANSIENT))
-                : Optional.empty();
-    }
-
     private static @Nullable Failure byState(String state, FailureContext context) {
         return switch (state) {
             // Never connected; or PostgreSQL is starting, is full, or cancelled the statement itself.
@@ -60,7 +52,7 @@ final class Jdbc {
             // Completion unknown, though JDBC calls all of class 40 a rollback; or the server went down.
             case "40003", "57P01", "57P02" -> unknown(FailureClass.TRANSIENT);
             // MySQL, Oracle and SQL Server report a duplicate key with the class's general state.
-            case "23505", "23000" -> Conflicts.maybeOurOwn(context);
+            case "23505", "23000" -> Conflicts.alreadyExists(context);
             case "23502", "23514" -> notApplied(FailureClass.INVALID_INPUT);
             case "42501", "25006" -> notApplied(FailureClass.DENIED);
             default -> byStateClass(state.length() == 5 ? state.substring(0, 2) : "");

@@ -1,13 +1,14 @@
-package dev.belay.internal.failure;
+package dev.belay.internal.failure.client;
 
 import dev.belay.internal.Protobuf;
+import dev.belay.internal.failure.response.ServiceCodes;
 import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.Comparator;
 import java.util.Optional;
 import java.util.stream.Stream;
 
-/** The details of a binary {@code google.rpc.Status}. {@link GoogleCodes} reads the same ones from JSON. */
+/** The details of a binary {@code google.rpc.Status}. {@link ServiceCodes} reads the same ones from JSON. */
 final class GrpcDetails {
     // Field numbers of status.proto, any.proto, error_details.proto and duration.proto.
     private static final int DETAILS = 3;
@@ -26,18 +27,18 @@ final class GrpcDetails {
     }
 
     boolean nameAQuota() {
-        return packed(GoogleCodes.QUOTA_FAILURE).findAny().isPresent();
+        return packed(ServiceCodes.GOOGLE_QUOTA_FAILURE).findAny().isPresent();
     }
 
     boolean nameADailyQuota() {
-        return packed(GoogleCodes.QUOTA_FAILURE)
+        return packed(ServiceCodes.GOOGLE_QUOTA_FAILURE)
                 .flatMap(detail -> detail.all(PACKED_VALUE))
                 .flatMap(failure -> failure.all(VIOLATIONS))
-                .anyMatch(violation -> violation.mentions(QUOTA_ID, GoogleCodes.DAILY));
+                .anyMatch(violation -> violation.mentions(QUOTA_ID, ServiceCodes.GOOGLE_DAILY_QUOTA));
     }
 
     Optional<Duration> retryDelay() {
-        return packed(GoogleCodes.RETRY_INFO)
+        return packed(ServiceCodes.GOOGLE_RETRY_INFO)
                 .flatMap(detail -> detail.all(PACKED_VALUE))
                 .flatMap(info -> info.all(RETRY_DELAY))
                 .map(delay ->

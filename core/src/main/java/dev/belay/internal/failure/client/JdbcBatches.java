@@ -1,4 +1,4 @@
-package dev.belay.internal.failure;
+package dev.belay.internal.failure.client;
 
 import dev.belay.internal.Foreign;
 import java.sql.BatchUpdateException;

@@ -1,0 +1,163 @@
+package dev.belay.internal.failure.client;
+
+import com.fasterxml.jackson.databind.node.JsonNodeFactory;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.belay.Failure;
+import dev.belay.FailureContext;
+import dev.belay.ToolFailure.Response;
+import dev.belay.internal.Foreign;
+import dev.belay.internal.failure.response.ErrorResponse;
+import dev.belay.internal.failure.response.HttpErrors;
+import java.io.FileNotFoundException;
+import java.io.IOException;
+import java.net.HttpRetryException;
+import java.nio.charset.StandardCharsets;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.BiConsumer;
+import java.util.function.Function;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+
+/** Finds the response in the exception that an HTTP client or an SDK throws for an error status. */
+public final class HttpClients {
+    private static final String STRIPE = "com.stripe.exception.";
+    private static final String AWS = "software.amazon.awssdk.core.exception.";
+    private static final Pattern URL = Pattern.compile("https?://");
+    private static final Pattern URL_CONNECTION =
+            Pattern.compile("Server returned HTTP response code: (\\d{3}) for URL");
+
+    /** One client's exception, and how to get the response from it. */
+    private record Row(String exception, Function<Foreign, Optional<Response>> response) {}
+
+    private static final List<Row> CLIENTS = List.of(
+            new Row(
+                    "org.springframework.web.client.RestClientResponseException",
+                    getters("getStatusCode.value", "getResponseHeaders", "getResponseBodyAsByteArray")),
+            new Row(
+                    "org.springframework.web.reactive.function.client.WebClientResponseException",
+                    getters("getStatusCode.value", "getHeaders", "getResponseBodyAsByteArray")),
+            new Row(
+                    "org.apache.hc.client5.http.HttpResponseException",
+                    getters("getStatusCode", "", "getContentBytes")),
+            new Row("org.apache.http.client.HttpResponseException", getters("getStatusCode", "", "getContentBytes")),
+            new Row(STRIPE + "StripeException", HttpClients::stripe),
+            new Row(AWS + "SdkServiceException", HttpClients::aws));
+
+    /** These keep no headers. An {@code HttpException}'s message is the body, and a streamed error keeps only its type. */
+    private static final List<Row> LANGCHAIN4J = List.of(
+            new Row(
+                    "dev.langchain4j.model.anthropic.internal.api.AnthropicStreamingException",
+                    error -> Optional.of(new Response(
+                            200, Map.of(), envelope(error.call("type").text(), "")))),
+            new Row(
+                    "dev.langchain4j.exception.HttpException",
+                    error -> response(
+                            error.call("statusCode"),
+                            Map.of(),
+                            error.call("getMessage").text())));
+
+    private HttpClients() {}
+
+    public static Optional<Failure> classify(Throwable link, FailureContext context) {
+        return find(CLIENTS, link)
+                .or(() -> urlConnectionStatus(link).map(status -> new Response(status, Map.of(), "")))
+                .map(response -> HttpErrors.classify(response, context));
+    }
+
+    public static Optional<Failure> classifyLangChain4j(Throwable link, FailureContext context) {
+        return find(LANGCHAIN4J, link).map(response -> HttpErrors.classify(response, context));
+    }
+
+    /** How many requests the AWS SDK says that it sent; 0 if it does not say. */
+    public static int awsAttempts(Throwable error) {
+        return causesOfType(error, AWS + "SdkException")
+                .flatMap(link -> link.call("numAttempts").as(Integer.class).stream())
+                .reduce(0, Math::max);
+    }
+
+    /**
+     * stripe-java's own transport resends a dropped request whatever its settings. Stripe answers the second send with
+     * the first one's result, unless it throttles it before it has looked at the key.
+     */
+    public static boolean stripeMayHaveThrottledAResend(Throwable error) {
+        return causesOfType(error, STRIPE + "StripeException")
+                .anyMatch(link -> link.call("getStatusCode").text().equals("429"));
+    }
+
+    private static Stream<Foreign> causesOfType(Throwable error, String type) {
+        return Causes.all(error).stream().map(Foreign::new).filter(link -> link.is(type));
+    }
+
+    private static Optional<Response> find(List<Row> table, Throwable link) {
+        Foreign error = new Foreign(link);
+        return table.stream()
+                .filter(row -> error.is(row.exception()))
+                .findFirst()
+                .flatMap(row -> row.response().apply(error));
+    }
+
+    /** Takes the methods that lead to each part, joined by dots. An empty text means that the client drops that part. */
+    private static Function<Foreign, Optional<Response>> getters(String status, String headers, String body) {
+        return error -> response(error.path(status), headers(error.path(headers)), utf8(error.path(body)));
+    }
+
+    /** The body is rebuilt from the exception, which loses its response when it is serialised or made in a test. */
+    private static Optional<Response> stripe(Foreign error) {
+        String type = error.is(STRIPE + "CardException")
+                ? "card_error"
+                : error.is(STRIPE + "IdempotencyException") ? "idempotency_error" : "";
+        return response(
+                error.call("getStatusCode"),
+                headers(error.path("getStripeError.getLastResponse.headers.map")),
+                envelope(type, error.call("getCode").text()));
+    }
+
+    private static Optional<Response> aws(Foreign error) {
+        Foreign details = error.call("awsErrorDetails");
+        Map<String, List<String>> headers = headers(details.path("sdkHttpResponse.headers"));
+        // The SDK has already found the code, in protocols such as CBOR too.
+        headers.putIfAbsent(
+                ErrorResponse.AWS_CODE_HEADER, List.of(details.call("errorCode").text()));
+        return response(error.call("statusCode"), headers, utf8(details.path("rawResponse.asByteArray")));
+    }
+
+    /** Its exceptions hold only the URL for a 404 or 410, a number for a 401 or redirect while streaming, else words. */
+    private static Optional<Integer> urlConnectionStatus(Throwable link) {
+        if (link instanceof HttpRetryException unrepeatable) {
+            return Optional.of(unrepeatable.responseCode());
+        }
+        if (link instanceof FileNotFoundException
+                && URL.matcher(String.valueOf(link.getMessage())).lookingAt()) {
+            return Optional.of(404);
+        }
+        Matcher status =
+                URL_CONNECTION.matcher(link.getClass() == IOException.class ? String.valueOf(link.getMessage()) : "");
+        return status.lookingAt() ? Optional.of(Integer.parseInt(status.group(1))) : Optional.empty();
+    }
+
+    /** Empty if there is no status; SDKs give 0 for a failure that had no response. */
+    private static Optional<Response> response(Foreign status, Map<String, List<String>> headers, String body) {
+        return status.as(Integer.class).filter(code -> code > 0).map(code -> new Response(code, headers, body));
+    }
+
+    /** Copies a map of names to lists, or Spring 7's headers, which have a map's {@code forEach} but are no map. */
+    private static Map<String, List<String>> headers(Foreign source) {
+        Map<String, List<String>> headers = new HashMap<>();
+        source.call("forEach", (BiConsumer<String, List<String>>) headers::put);
+        return headers;
+    }
+
+    private static String utf8(Foreign bytes) {
+        return new String(bytes.as(byte[].class).orElse(new byte[0]), StandardCharsets.UTF_8);
+    }
+
+    private static String envelope(String type, String code) {
+        ObjectNode body = JsonNodeFactory.instance.objectNode();
+        body.putObject("error").put("type", type).put("code", code);
+        return body.toString();
+    }
+}
