@@ -3,6 +3,9 @@ package dev.belay.internal.arguments;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
+import dev.belay.internal.arguments.json.Json;
+import dev.belay.internal.arguments.json.Secrets;
+import dev.belay.internal.arguments.shape.Problems;
 import dev.belay.spi.Invocation;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -27,7 +30,7 @@ public final class Arguments {
     private final Supplier<JsonNode> clean;
     private final Invocation invocation;
     private final @Nullable Object[] values;
-    private volatile @Nullable Identity identity;
+    private volatile @Nullable ArgumentIdentity identity;
     private volatile @Nullable String stored;
 
     /**
@@ -78,7 +81,7 @@ public final class Arguments {
     public Arguments fresh() throws InvalidValue {
         Problems problems = new Problems();
         Arguments fresh = new Arguments(tool, parameters, clean(), invocation, problems);
-        problems.refuseIfAny(ToolBinder.INVALID);
+        InvalidValue.throwIfAny(problems);
         fresh.identity = identity;
         fresh.stored = stored;
         return fresh;
@@ -100,13 +103,13 @@ public final class Arguments {
             return Optional.empty();
         }
         Arguments former = new Arguments(tool, parameters, clean, invocation, values);
-        former.identity = Identity.inFormatOne(tool, parameters, clean());
+        former.identity = ArgumentIdentity.inFormatOne(tool, parameters, clean());
         return former.fingerprint().equals(fingerprint()) ? Optional.empty() : Optional.of(former);
     }
 
     /** This call as format 1 would have stored it, which was with no null outside raw JSON, lists and maps. */
     public Arguments asStoredInFormatOne() {
-        JsonNode kept = Nulls.droppedFromObjects(parameters.root(), clean());
+        JsonNode kept = CleanValues.withoutNullProperties(parameters.root(), clean(), false);
         return new Arguments(tool, parameters, kept, invocation, new Problems());
     }
 
@@ -123,7 +126,7 @@ public final class Arguments {
     public Optional<String> masked() {
         try {
             return parameters.hasSecrets()
-                    ? Optional.of(Json.write(parameters.root().masked(clean())))
+                    ? Optional.of(Json.write(CleanValues.masked(parameters.root(), clean(), false)))
                     : Optional.empty();
         } catch (JsonProcessingException e) {
             throw new UncheckedIOException(e);
@@ -136,7 +139,7 @@ public final class Arguments {
             return text;
         }
         JsonNode clean = clean();
-        List<String> secrets = secretsIn(clean, parameters.root().masked(clean))
+        List<String> secrets = secretsIn(clean, CleanValues.masked(parameters.root(), clean, false))
                 .filter(secret -> !secret.isBlank())
                 .distinct()
                 .sorted(Comparator.comparing(String::length).reversed())
@@ -166,10 +169,10 @@ public final class Arguments {
         return clean.get();
     }
 
-    Identity identify(Problems problems) {
-        Identity known = identity;
+    ArgumentIdentity identify(Problems problems) {
+        ArgumentIdentity known = identity;
         if (known == null) {
-            known = Identity.of(tool, parameters, clean(), problems);
+            known = ArgumentIdentity.of(tool, parameters, clean(), problems);
             identity = known;
         }
         return known;

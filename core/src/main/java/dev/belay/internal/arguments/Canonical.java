@@ -1,7 +1,16 @@
 package dev.belay.internal.arguments;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import java.math.BigDecimal;
+import dev.belay.internal.arguments.shape.AnyShape;
+import dev.belay.internal.arguments.shape.ListShape;
+import dev.belay.internal.arguments.shape.MapShape;
+import dev.belay.internal.arguments.shape.NumberShape;
+import dev.belay.internal.arguments.shape.ObjectShape;
+import dev.belay.internal.arguments.shape.PatternShape;
+import dev.belay.internal.arguments.shape.Shape;
+import dev.belay.internal.arguments.shape.TextShape;
+import dev.belay.internal.arguments.shape.UnionShape;
+import dev.belay.internal.arguments.shape.WrapperShape;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HexFormat;
@@ -28,15 +37,42 @@ final class Canonical {
         return one.equals(other) || of(shape, one).equals(of(shape, other));
     }
 
-    void literal(String literal) {
-        text.append(literal);
+    private void value(Shape shape, JsonNode clean) {
+        if (clean.isNull() || clean.isBoolean()) {
+            text.append(clean.asText());
+        } else if (shape instanceof TextShape<?> parsed) {
+            string(parsed.usualSpelling(clean.textValue()));
+        } else if (shape instanceof NumberShape numeric) {
+            text.append(numeric.number(clean).stripTrailingZeros());
+        } else if (shape instanceof ObjectShape object) {
+            object(
+                    clean,
+                    name -> object.property(name).shape(),
+                    name -> object.nullFor(name).differsFromAbsent());
+        } else if (shape instanceof ListShape list && list.isSet()) {
+            set(clean, list.element());
+        } else if (shape instanceof ListShape list) {
+            list(clean, list.element());
+        } else if (shape instanceof MapShape map) {
+            object(clean, name -> map.value(), name -> true);
+        } else if (shape instanceof UnionShape union) {
+            value(union.variantOf(clean), clean);
+        } else if (shape instanceof WrapperShape wrapper) {
+            value(wrapper.content().shape(), clean);
+        } else if (shape instanceof PatternShape pattern) {
+            value(pattern.iso(), clean);
+        } else if (clean.isObject()) {
+            object(clean, name -> shape, name -> true);
+        } else if (clean.isArray()) {
+            list(clean, shape);
+        } else if (clean.isNumber() && shape instanceof AnyShape) {
+            text.append(clean.decimalValue().stripTrailingZeros());
+        } else {
+            string(clean.asText());
+        }
     }
 
-    void number(BigDecimal number) {
-        text.append(number.stripTrailingZeros());
-    }
-
-    void string(String string) {
+    private void string(String string) {
         text.append('"');
         for (int i = 0; i < string.length(); i++) {
             char c = string.charAt(i);
@@ -49,7 +85,7 @@ final class Canonical {
         text.append('"');
     }
 
-    void list(JsonNode elements, Shape shape) {
+    private void list(JsonNode elements, Shape shape) {
         text.append('[');
         String separator = "";
         for (JsonNode element : elements) {
@@ -60,14 +96,14 @@ final class Canonical {
         text.append(']');
     }
 
-    void set(JsonNode elements, Shape shape) {
+    private void set(JsonNode elements, Shape shape) {
         List<String> sorted = new ArrayList<>(elements.size());
         elements.forEach(element -> sorted.add(of(shape, element)));
         Collections.sort(sorted);
         text.append('[').append(String.join(",", sorted)).append(']');
     }
 
-    void object(JsonNode object, Function<String, Shape> shapes, Predicate<String> keepsNull) {
+    private void object(JsonNode object, Function<String, Shape> shapes, Predicate<String> keepsNull) {
         List<Map.Entry<String, JsonNode>> sorted = new ArrayList<>(object.properties());
         sorted.sort(Map.Entry.comparingByKey());
         text.append('{');
@@ -82,13 +118,5 @@ final class Canonical {
             }
         }
         text.append('}');
-    }
-
-    private void value(Shape shape, JsonNode clean) {
-        if (clean.isNull()) {
-            text.append("null");
-        } else {
-            shape.canonical(clean, this);
-        }
     }
 }

@@ -3,22 +3,25 @@ package dev.belay.internal.arguments;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
 import com.fasterxml.jackson.core.util.JsonParserDelegate;
+import dev.belay.internal.arguments.shape.InputCheck;
+import dev.belay.internal.arguments.shape.ListShape;
+import dev.belay.internal.arguments.shape.ObjectShape;
+import dev.belay.internal.arguments.shape.Shape;
+import dev.belay.internal.arguments.shape.WrapperShape;
 import java.io.IOException;
-import java.util.HashSet;
 import java.util.Objects;
-import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The short way for a read: lets Jackson bind straight from the text, for as long as the text is already clean. It
- * refuses nothing. At the first token that it is not sure of it gives up, and the call goes the long way, through
- * {@link Shape#accept}. Not thread-safe.
+ * Lets Jackson bind a read straight from its text, with no tree in between, as long as the text needs no cleaning. That
+ * saves a fifth of a large read's time. It refuses nothing: at the first token that it is not sure of, such as the start
+ * of a map, it gives up, and the call is bound again through {@link Shape#accept}. Not thread-safe.
  */
 final class CleanTokens extends JsonParserDelegate {
-    private final Reading reading;
+    private final InputCheck input;
     private Level level;
 
-    /** Says that the text must go the long way. An IOException, because Jackson passes those on unwrapped. */
+    /** An IOException, because Jackson passes those on unwrapped. */
     private static final class Unsure extends IOException {
         private static final long serialVersionUID = 1L;
 
@@ -28,15 +31,12 @@ final class CleanTokens extends JsonParserDelegate {
         }
     }
 
-    /** A list or an object that is open. */
+    /** A list or an object that is open, the shape of its next value, and the bits of the properties seen in it. */
     private static final class Level {
         final @Nullable Level outer;
-        Shape container;
+        final Shape container;
         Shape next;
         long seen;
-
-        @Nullable
-        Set<String> keys;
 
         Level(@Nullable Level outer, Shape container, Shape next) {
             this.outer = outer;
@@ -45,9 +45,9 @@ final class CleanTokens extends JsonParserDelegate {
         }
     }
 
-    CleanTokens(JsonParser parser, Shape root, Reading reading) {
+    CleanTokens(JsonParser parser, Shape root, InputCheck input) {
         super(parser);
-        this.reading = reading;
+        this.input = input;
         this.level = new Level(null, root, root);
     }
 
@@ -55,60 +55,31 @@ final class CleanTokens extends JsonParserDelegate {
     public @Nullable JsonToken nextToken() throws IOException {
         JsonToken token = delegate.nextToken();
         if (token == JsonToken.FIELD_NAME) {
-            name(delegate.currentName());
-        } else if (token != null && token.isStructEnd()) {
-            require(!(level.container instanceof UnionShape));
-            require(!(level.container instanceof ObjectShape object) || object.isComplete(level.seen));
-            level = Objects.requireNonNull(level.outer);
-        } else if (token != null) {
-            value(token);
-        }
-        return token;
-    }
-
-    private void name(String name) throws Unsure {
-        if (level.container instanceof ObjectShape object) {
-            ObjectShape.Member member = object.member(name);
+            ObjectShape.Member member = ((ObjectShape) level.container).member(delegate.currentName());
             if (member == null || member.bit() == 0 || (level.seen & member.bit()) != 0) {
                 throw new Unsure();
             }
             level.seen |= member.bit();
             level.next = member.property().shape();
-        } else if (level.container instanceof UnionShape union) {
-            require(name.equals(union.discriminator()));
-        } else {
-            require(level.keys != null && level.keys.add(name));
-        }
-    }
-
-    private void value(JsonToken token) throws IOException {
-        if (level.container instanceof UnionShape union) {
-            ObjectShape variant = token == JsonToken.VALUE_STRING ? union.variant(getText()) : null;
-            if (variant == null) {
+        } else if (token != null && token.isStructEnd()) {
+            if (level.container instanceof ObjectShape object && !object.isComplete(level.seen)) {
                 throw new Unsure();
             }
-            level.container = variant;
-            name(union.discriminator());
-            return;
+            level = Objects.requireNonNull(level.outer);
+        } else if (token != null) {
+            value(token, level.next);
         }
-        Shape shape = level.next;
-        while (shape instanceof WrapperShape wrapper) {
-            shape = wrapper.content().shape();
-        }
-        if (token == JsonToken.START_ARRAY && shape instanceof ListShape list) {
-            level = new Level(level, list, list.element());
-        } else if (token == JsonToken.START_OBJECT && shape instanceof MapShape map && map.hasPlainKeys()) {
-            level = new Level(level, map, map.value());
-            level.keys = new HashSet<>();
-        } else if (token == JsonToken.START_OBJECT && (shape instanceof ObjectShape || shape instanceof UnionShape)) {
-            level = new Level(level, shape, shape);
-        } else {
-            require(token.isScalarValue() && shape.isClean(token, delegate, reading));
-        }
+        return token;
     }
 
-    private static void require(boolean sure) throws Unsure {
-        if (!sure) {
+    private void value(JsonToken token, Shape shape) throws IOException {
+        if (shape instanceof WrapperShape wrapper) {
+            value(token, wrapper.content().shape());
+        } else if (token == JsonToken.START_ARRAY && shape instanceof ListShape list) {
+            level = new Level(level, list, list.element());
+        } else if (token == JsonToken.START_OBJECT && shape instanceof ObjectShape) {
+            level = new Level(level, shape, shape);
+        } else if (!token.isScalarValue() || !shape.isClean(token, delegate, input)) {
             throw new Unsure();
         }
     }

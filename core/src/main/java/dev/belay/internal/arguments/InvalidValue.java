@@ -1,5 +1,7 @@
 package dev.belay.internal.arguments;
 
+import dev.belay.internal.arguments.shape.Place;
+import dev.belay.internal.arguments.shape.Problems;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -16,9 +18,21 @@ public final class InvalidValue extends Exception {
         this(message, cause, List.of());
     }
 
-    InvalidValue(String message, @Nullable Throwable cause, List<String> places) {
+    private InvalidValue(String message, @Nullable Throwable cause, List<String> places) {
         super(message, cause, false, false);
         this.places = places;
+    }
+
+    static void throwIfAny(Problems problems) throws InvalidValue {
+        throwIfAny("The arguments are invalid:", problems);
+    }
+
+    static void throwIfAny(String heading, Problems problems) throws InvalidValue {
+        if (!problems.isEmpty()) {
+            List<String> places =
+                    problems.places().stream().map(Place::toString).toList();
+            throw new InvalidValue(heading + problems.listing(), problems.cause(), places);
+        }
     }
 
     /** Where the values at fault are, such as {@code order.lines[2].sku}. */

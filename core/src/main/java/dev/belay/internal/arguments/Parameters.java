@@ -10,23 +10,39 @@ import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.ObjectReader;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.belay.internal.Hashes;
+import dev.belay.internal.arguments.json.Json;
+import dev.belay.internal.arguments.schema.Schema;
+import dev.belay.internal.arguments.schema.ShapeBuilder;
+import dev.belay.internal.arguments.shape.AnyShape;
+import dev.belay.internal.arguments.shape.InputCheck;
+import dev.belay.internal.arguments.shape.ObjectShape;
+import dev.belay.internal.arguments.shape.Place;
+import dev.belay.internal.arguments.shape.Problems;
+import dev.belay.internal.arguments.shape.Property;
+import dev.belay.internal.arguments.shape.Shape;
+import dev.belay.internal.arguments.shape.ShapeCursor;
+import dev.belay.internal.arguments.shape.Signature;
+import dev.belay.internal.arguments.shape.StrictParser;
+import dev.belay.internal.arguments.shape.WrapperShape;
 import dev.belay.spi.Invocation;
 import dev.belay.spi.ToolDefinition;
 import dev.belay.spi.ToolParameter;
 import dev.belay.spi.ToolParameter.Source;
 import java.io.IOException;
+import java.lang.reflect.Method;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** One tool's parameters: what clean arguments look like, and how they become Java values. Thread-safe. */
 final class Parameters {
-    private final Parser parser;
+    private final StrictParser parser;
     private final List<ToolParameter> declared;
     private final List<Slot> slots = new ArrayList<>();
     private final Map<String, Slot> byName = new HashMap<>();
@@ -36,7 +52,7 @@ final class Parameters {
     private final boolean hasSecrets;
     private final boolean takesRawJson;
     private final boolean keepsNulls;
-    private final @Nullable MemoryId memoryId;
+    private final @Nullable MemoryIdParameter memoryId;
 
     /**
      * A parameter that the caller sends.
@@ -65,33 +81,31 @@ final class Parameters {
             return takesAll() ? clean.deepCopy() : reader.readValue(clean);
         }
 
-        Cursor cursor() {
-            return new Cursor(property.in(Place.ARGUMENTS), property.shape());
+        ShapeCursor cursor() {
+            return new ShapeCursor(property.in(Place.ARGUMENTS), property.shape());
         }
     }
 
-    Parameters(ToolDefinition tool, ObjectMapper mapper, Parser parser) throws JsonProcessingException {
+    Parameters(ToolDefinition tool, List<Method> declarations, ObjectMapper mapper, StrictParser parser)
+            throws JsonProcessingException {
         this.parser = parser;
         declared = tool.parameters();
-        Schema schema = Schema.of(Json.read(tool.schema()));
-        Shapes shapes = new Shapes(mapper, schema);
-        MemoryId memory = null;
+        JsonNode written = Json.read(tool.schema());
+        Schema schema = Schema.of(written.deepCopy());
+        ShapeBuilder shapes = new ShapeBuilder(mapper, schema);
+        MemoryIdParameter memory = null;
         for (int i = 0; i < declared.size(); i++) {
             ToolParameter parameter = declared.get(i);
             if (parameter.source() == Source.ARGUMENT || parameter.source() == Source.ALL_ARGUMENTS) {
-                Property property = shapes.parameter(parameter, i, formatOf(tool, i));
+                Property property = shapes.addParameter(named, parameter, i, formatOf(declarations, i));
                 boolean transparent = property.shape().reachable().stream().allMatch(Shape::isTransparent);
                 ObjectReader reader = mapper.readerFor(mapper.constructType(parameter.type()));
                 Slot slot = new Slot(i, parameter, property, reader, transparent);
                 slots.add(slot);
                 byName.put(parameter.name(), slot);
-                named.add(property, List.of());
-                named.whenNull(
-                        property.name(),
-                        NullMeaning.ofParameter(property, reader.getValueType().getRawClass(), schema));
                 schema.defaultOf(parameter.name()).ifPresent(value -> addDefault(property, value));
             } else if (parameter.source() == Source.MEMORY_ID) {
-                memory = new MemoryId(
+                memory = new MemoryIdParameter(
                         mapper,
                         mapper.constructType(parameter.type()),
                         tool.method().isEmpty() && !tool.effect().isReadOnly());
@@ -101,18 +115,18 @@ final class Parameters {
         if (takesAll && slots.size() > 1) {
             throw new IllegalArgumentException("a parameter that takes all the arguments must be the only one sent");
         }
-        offered = schema.root().equals(Json.read(tool.schema())) ? tool.schema() : Json.write(schema.root());
+        offered = schema.root().equals(written) ? tool.schema() : Json.write(schema.root());
         memoryId = memory;
         root = takesAll ? new WrapperShape(null, false).around(new AnyShape(mapper), named.hasSecret(), null) : named;
-        hasSecrets = root.reachable().stream().anyMatch(Shape::hasSecret);
-        takesRawJson = root.reachable().stream().anyMatch(AnyShape.class::isInstance);
+        Set<Shape> all = root.reachable();
+        hasSecrets = all.stream().anyMatch(Shape::hasSecret);
+        takesRawJson = all.stream().anyMatch(AnyShape.class::isInstance);
         keepsNulls = takesRawJson
-                || root.reachable().stream()
-                        .anyMatch(shape -> shape instanceof ObjectShape object && object.keepsAnyNull());
+                || all.stream().anyMatch(shape -> shape instanceof ObjectShape object && object.keepsAnyNull());
     }
 
-    private static JsonFormat.Value formatOf(ToolDefinition tool, int position) {
-        return Members.declarations(tool)
+    private static JsonFormat.Value formatOf(List<Method> declarations, int position) {
+        return declarations.stream()
                 .flatMap(method -> Stream.ofNullable(method.getParameters()[position].getAnnotation(JsonFormat.class)))
                 .findFirst()
                 .map(JsonFormat.Value::from)
@@ -120,18 +134,16 @@ final class Parameters {
     }
 
     private void addDefault(Property property, JsonNode value) {
-        Reading reading = new Reading(parser, false);
+        InputCheck input = new InputCheck(parser, false);
         named.whenAbsent(
-                property.name(), property.shape().accept(value.deepCopy(), property.in(Place.ARGUMENTS), reading));
-        try {
-            reading.problems.refuseIfAny("a default value is invalid:");
-        } catch (InvalidValue e) {
-            throw new IllegalArgumentException(e.getMessage(), e);
+                property.name(), property.shape().accept(value.deepCopy(), property.in(Place.ARGUMENTS), input));
+        if (!input.problems.isEmpty()) {
+            throw new IllegalArgumentException("a default value is invalid:" + input.problems.listing());
         }
     }
 
-    Reading newReading() {
-        return new Reading(parser, hasSecrets);
+    InputCheck newInputCheck() {
+        return new InputCheck(parser, hasSecrets);
     }
 
     /** The parameters that a caller sends, as the properties of one object. */
@@ -139,7 +151,7 @@ final class Parameters {
         return named;
     }
 
-    /** The tool's schema, with the corrections of {@link Shapes}. */
+    /** The tool's schema, with the corrections of {@link ShapeBuilder}. */
     String schema() {
         return offered;
     }
@@ -167,7 +179,7 @@ final class Parameters {
         return keepsNulls;
     }
 
-    Optional<MemoryId> memoryId() {
+    Optional<MemoryIdParameter> memoryId() {
         return Optional.ofNullable(memoryId);
     }
 
@@ -204,11 +216,12 @@ final class Parameters {
                 values[slot.index()] = slot.bind(slot.in(clean));
             } catch (Throwable e) {
                 Place parameter = slot.cursor().place();
-                // A constructor that was handed a stand-in for an unsound value has nothing to add.
-                if (problems.places().stream().noneMatch(unsound -> unsound.isWithin(parameter))) {
+                // A constructor that was given null in place of an unusable value fails for a reason that is listed
+                // already.
+                if (problems.places().stream().noneMatch(unusable -> unusable.isWithin(parameter))) {
                     problems.add(placeOf(e, slot), "is not a value that its type accepts", e);
                 }
-                problems.markUnsound(parameter);
+                problems.markUnusable(parameter);
             }
         }
         return inject(values, invocation);
@@ -219,7 +232,7 @@ final class Parameters {
     Object @Nullable [] bindIfClean(String json, Invocation invocation) {
         @Nullable Object[] values = new Object[declared.size()];
         try (JsonParser text = parser.open(json)) {
-            JsonParser tokens = text == null ? null : new CleanTokens(text, root, newReading());
+            JsonParser tokens = text == null ? null : new CleanTokens(text, root, newInputCheck());
             if (tokens == null || tokens.nextToken() != JsonToken.START_OBJECT) {
                 return null;
             }
@@ -235,7 +248,7 @@ final class Parameters {
                 }
             }
             return tokens.nextToken() == null ? inject(values, invocation) : null;
-        } catch (Throwable explainedOnTheLongWay) {
+        } catch (Throwable reportedWhenBoundFromTheTree) {
             return null;
         }
     }
@@ -252,7 +265,7 @@ final class Parameters {
     }
 
     private static Place placeOf(Throwable failure, Slot slot) {
-        Cursor at = slot.cursor();
+        ShapeCursor at = slot.cursor();
         if (failure instanceof JsonMappingException mapping) {
             for (JsonMappingException.Reference step : mapping.getPath()) {
                 at = step.getFieldName() == null ? at.element(step.getIndex()) : at.member(step.getFieldName());

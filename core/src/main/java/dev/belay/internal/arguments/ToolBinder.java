@@ -1,6 +1,13 @@
 package dev.belay.internal.arguments;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.belay.internal.arguments.json.Json;
+import dev.belay.internal.arguments.shape.InputCheck;
+import dev.belay.internal.arguments.shape.Place;
+import dev.belay.internal.arguments.shape.Problems;
+import dev.belay.internal.arguments.shape.Shape;
+import dev.belay.internal.arguments.validation.ToolConstraints;
+import dev.belay.internal.arguments.validation.Violation;
 import dev.belay.spi.Invocation;
 import dev.belay.spi.ToolDefinition;
 import java.io.IOException;
@@ -13,18 +20,16 @@ import org.jspecify.annotations.Nullable;
  * the application's constructors and validators do, the only thing thrown is {@link InvalidValue}. Thread-safe.
  */
 public final class ToolBinder {
-    static final String INVALID = "The arguments are invalid:";
-
     private static final Invocation NO_INVOCATION = new Invocation("", null);
 
     private final ToolDefinition tool;
 
     private final Parameters parameters;
-    private final @Nullable Constraints constraints;
-    private final Results results;
+    private final @Nullable ToolConstraints constraints;
+    private final ResultCodec results;
     private final String signature;
 
-    ToolBinder(ToolDefinition tool, Parameters parameters, @Nullable Constraints constraints, Results results) {
+    ToolBinder(ToolDefinition tool, Parameters parameters, @Nullable ToolConstraints constraints, ResultCodec results) {
 
         this.tool = tool;
 
@@ -53,8 +58,8 @@ public final class ToolBinder {
                     return arguments;
                 }
             }
-            Reading reading = parameters.newReading();
-            return accept(reading.arguments(json), converted, reading);
+            InputCheck input = parameters.newInputCheck();
+            return accept(input.arguments(json), converted, input);
         } catch (Throwable e) {
             throw asInvalid(e);
         }
@@ -66,9 +71,9 @@ public final class ToolBinder {
      */
     public Arguments bind(@Nullable Object[] typedArguments, Invocation invocation) throws InvalidValue {
         try {
-            Reading reading = parameters.newReading();
+            InputCheck input = parameters.newInputCheck();
             Arguments arguments =
-                    accept(parameters.describe(typedArguments, reading.problems), convert(invocation), reading);
+                    accept(parameters.describe(typedArguments, input.problems), convert(invocation), input);
             requireFaithfulCopies(arguments);
             return arguments;
         } catch (Throwable e) {
@@ -80,7 +85,7 @@ public final class ToolBinder {
     public Arguments restore(String stored) throws InvalidValue {
         try {
             JsonNode form = Json.read(stored);
-            Optional<MemoryId> memoryId = parameters.memoryId();
+            Optional<MemoryIdParameter> memoryId = parameters.memoryId();
             Invocation invocation = memoryId.isEmpty()
                     ? NO_INVOCATION
                     : new Invocation(memoryId.get().restore(form), null);
@@ -90,7 +95,7 @@ public final class ToolBinder {
             }
             Problems problems = new Problems();
             Arguments arguments = new Arguments(tool.name(), parameters, clean, invocation, problems);
-            problems.refuseIfAny(INVALID);
+            InvalidValue.throwIfAny(problems);
             prepareForLedger(arguments, new Problems());
             return arguments;
         } catch (Throwable e) {
@@ -102,7 +107,7 @@ public final class ToolBinder {
     public void validate(Arguments arguments) throws InvalidValue {
         Problems problems = new Problems();
         check(arguments, problems);
-        problems.refuseIfAny(INVALID);
+        InvalidValue.throwIfAny(problems);
     }
 
     /** A hash of the parameters' names and types, and of which are required. */
@@ -135,30 +140,30 @@ public final class ToolBinder {
     }
 
     private JsonNode cleanTree(String accepted) {
-        Reading reading = parameters.newReading();
-        return parameters.root().accept(reading.arguments(accepted), Place.ARGUMENTS, reading);
+        InputCheck input = parameters.newInputCheck();
+        return parameters.root().accept(input.arguments(accepted), Place.ARGUMENTS, input);
     }
 
     private Invocation convert(Invocation given) throws InvalidValue {
-        Optional<MemoryId> memoryId = parameters.memoryId();
+        Optional<MemoryIdParameter> memoryId = parameters.memoryId();
         return memoryId.isEmpty()
                 ? given
                 : new Invocation(memoryId.get().convert(given.memoryId()), given.parameters());
     }
 
-    private Arguments accept(JsonNode sent, Invocation invocation, Reading reading) throws InvalidValue, IOException {
-        Problems problems = reading.problems;
-        problems.refuseIfAny(INVALID);
-        JsonNode clean = parameters.root().accept(sent, Place.ARGUMENTS, reading);
+    private Arguments accept(JsonNode sent, Invocation invocation, InputCheck input) throws InvalidValue, IOException {
+        Problems problems = input.problems;
+        InvalidValue.throwIfAny(problems);
+        JsonNode clean = parameters.root().accept(sent, Place.ARGUMENTS, input);
 
         if (problems.isFull()) {
-            problems.refuseIfAny(INVALID);
+            InvalidValue.throwIfAny(problems);
         }
-        // What is sound is still bound and validated, so that one reply lists everything that needs mending.
+        // The usable values are still bound and validated, so that one reply lists every problem.
         Arguments arguments = new Arguments(tool.name(), parameters, clean, invocation, problems);
         check(arguments, problems);
         prepareForLedger(arguments, problems);
-        problems.refuseIfAny(INVALID);
+        InvalidValue.throwIfAny(problems);
         return arguments;
     }
 
@@ -166,9 +171,9 @@ public final class ToolBinder {
         boolean whole = problems.isEmpty();
         try {
             List<Violation> violations = constraints == null ? List.of() : constraints.brokenBy(arguments.values());
-            List<Place> unsound = violations.isEmpty() ? List.of() : problems.places();
+            List<Place> unusable = violations.isEmpty() ? List.of() : problems.places();
             for (Violation violation : violations) {
-                if (unsound.stream().noneMatch(violation::followsFrom)) {
+                if (unusable.stream().noneMatch(violation::followsFrom)) {
                     problems.add(violation.place(), violation.rule());
                 }
             }
@@ -201,7 +206,7 @@ public final class ToolBinder {
                 }
             }
         }
-        problems.refuseIfAny(INVALID);
+        InvalidValue.throwIfAny(problems);
     }
 
     private static InvalidValue asInvalid(Throwable failure) {

@@ -1,4 +1,4 @@
-/** Binds, validates and fingerprints arguments, and validates and serialises results. Not API. */
+/** Turns a call's JSON into validated Java values, a fingerprint and a stored form, and its result into JSON. Not API. */
 @NullMarked
 package dev.belay.internal.arguments;
 

@@ -1,0 +1,82 @@
+package dev.belay.internal.arguments.validation;
+
+import jakarta.validation.ParameterNameProvider;
+import jakarta.validation.Validation;
+import jakarta.validation.Validator;
+import jakarta.validation.ValidatorFactory;
+import jakarta.validation.valueextraction.ExtractedValue;
+import jakarta.validation.valueextraction.ValueExtractor;
+import java.lang.reflect.Constructor;
+import java.lang.reflect.Method;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletionStage;
+import java.util.concurrent.ConcurrentHashMap;
+import org.hibernate.validator.HibernateValidator;
+import org.hibernate.validator.HibernateValidatorFactory;
+import org.jspecify.annotations.Nullable;
+
+/** Sets the application's validator up for tools, or starts Hibernate Validator when a tool first needs it. Thread-safe. */
+public final class Validators {
+    private @Nullable Validator validator;
+    private @Nullable ValidatorFactory ownFactory;
+
+    public Validators(@Nullable Validator validator) {
+        // Spring's validator is also its factory, and so can be set up for tools like Belay's own.
+        this.validator = validator instanceof ValidatorFactory factory ? forTools(factory) : validator;
+    }
+
+    public synchronized Validator get() {
+        if (validator == null) {
+            ownFactory = Validation.byProvider(HibernateValidator.class)
+                    .providerResolver(() -> List.of(new HibernateValidator()))
+                    .configure()
+                    .ignoreXmlConfiguration()
+                    .messageInterpolator(new EnglishMessages())
+                    .buildValidatorFactory();
+            validator = forTools(ownFactory);
+        }
+        return validator;
+    }
+
+    private static Validator forTools(ValidatorFactory factory) {
+        return factory.unwrap(HibernateValidatorFactory.class)
+                .usingContext()
+                .addValueExtractor(new Awaited())
+                .parameterNameProvider(new CachedNames(factory.getParameterNameProvider(), new ConcurrentHashMap<>()))
+                .enableTraversableResolverResultCache(false)
+                // An interface's method may be the tool while its implementation holds the constraints.
+                .allowOverridingMethodAlterParameterConstraint(true)
+                .allowParallelMethodsDefineParameterConstraints(true)
+                .allowMultipleCascadedValidationOnReturnValues(true)
+                .getValidator();
+    }
+
+    public synchronized void close() {
+        if (ownFactory != null) {
+            ownFactory.close();
+        }
+    }
+
+    /** Lets a tool that returns a future put constraints on its value. */
+    private static final class Awaited implements ValueExtractor<CompletionStage<@ExtractedValue ?>> {
+        @Override
+        public void extractValues(CompletionStage<?> stage, ValueReceiver receiver) {
+            receiver.value(null, stage.toCompletableFuture().getNow(null));
+        }
+    }
+
+    /** The validator would otherwise look a method's parameter names up for every call. */
+    private record CachedNames(ParameterNameProvider source, Map<Method, List<String>> names)
+            implements ParameterNameProvider {
+        @Override
+        public List<String> getParameterNames(Constructor<?> constructor) {
+            return source.getParameterNames(constructor);
+        }
+
+        @Override
+        public List<String> getParameterNames(Method method) {
+            return names.computeIfAbsent(method, source::getParameterNames);
+        }
+    }
+}
