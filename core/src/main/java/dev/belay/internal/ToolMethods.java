@@ -10,6 +10,7 @@ import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
@@ -23,6 +24,12 @@ public final class ToolMethods {
     public static final String RUN_THE_PROCESSOR =
             "Put dev.belay:belay-processor in Maven's annotationProcessorPaths or Gradle's "
                     + "annotationProcessor, and rebuild from clean. JDK 23 and later do not search the class path for processors.";
+
+    /**
+     * The annotations that make a method a tool, each with its attribute for the tool's name. They are known by name,
+     * because only an adapter may depend on its framework. The processor's {@code ToolAnnotations} has the same rows.
+     */
+    private static final Map<String, String> TOOL_ANNOTATIONS = Map.of("dev.langchain4j.agent.tool.Tool", "name");
 
     private ToolMethods() {}
 
@@ -83,11 +90,24 @@ public final class ToolMethods {
         return toolOn(method).isPresent();
     }
 
-    /** Goes by name, because only the adapter may depend on LangChain4j. */
+    /** The annotation that makes this declaration a tool. */
     public static Optional<Annotation> toolOn(Method method) {
         return Arrays.stream(method.getDeclaredAnnotations())
-                .filter(annotation -> annotation.annotationType().getName().equals("dev.langchain4j.agent.tool.Tool"))
+                .filter(annotation ->
+                        TOOL_ANNOTATIONS.containsKey(annotation.annotationType().getName()))
                 .findFirst();
+    }
+
+    /** The name that an annotation from {@link #toolOn} gives the tool, or else the method's. */
+    public static String nameOf(Annotation tool, Method method) {
+        String attribute = Objects.requireNonNull(
+                TOOL_ANNOTATIONS.get(tool.annotationType().getName()));
+        try {
+            String name = (String) tool.annotationType().getMethod(attribute).invoke(tool);
+            return name.isBlank() ? method.getName() : name;
+        } catch (ReflectiveOperationException e) {
+            throw new LinkageError("Cannot read the name of " + tool, e);
+        }
     }
 
     public static IllegalArgumentException stale(Class<?> type, String difference) {

@@ -9,7 +9,6 @@ import javax.lang.model.type.TypeMirror;
 
 /** The annotations that speak about one thing, from all the places where it is declared, nearest first. */
 record Annotations(List<Annotation> all) {
-    static final String TOOL = "dev.langchain4j.agent.tool.Tool";
     static final String BELAY = "dev.belay.annotations.";
     static final String JACKSON = "com.fasterxml.jackson.annotation.";
     static final String DATABIND = "com.fasterxml.jackson.databind.annotation.";

@@ -29,7 +29,8 @@ final class InterfaceCheck {
                 .filter(method -> Mirrors.owner(method).getKind().isInterface())
                 .toList();
         Member seen = new Member(inInterfaces, member.type());
-        if (inInterfaces.equals(member.declarations()) || !seen.annotations().has(Annotations.TOOL)) {
+        if (inInterfaces.equals(member.declarations())
+                || ToolAnnotations.findTool(seen.annotations()).isEmpty()) {
             return;
         }
         Problems ofInterfaces = problems.apart();

@@ -28,7 +28,7 @@ final class ReconcilerReader {
     void attach(Member member, Annotation reconciles, Map<String, Tool> tools) {
         String name = reconciles.text("value");
         Tool tool = tools.get(name);
-        if (member.annotations().has(Annotations.TOOL)) {
+        if (ToolAnnotations.findTool(member.annotations()).isPresent()) {
             problems.add(
                     reconciles,
                     "%s is both a tool and a reconciler. Only Belay may call a reconciler, so make it a method of its own.",

@@ -1,7 +1,6 @@
 package dev.belay.processor;
 
 import static dev.belay.processor.Annotations.BELAY;
-import static dev.belay.processor.Annotations.TOOL;
 
 import dev.belay.processor.ToolClass.Tool;
 import java.util.LinkedHashMap;
@@ -19,7 +18,7 @@ import javax.lang.model.util.ElementFilter;
 /** Finds the tools and reconcilers of a class, its inherited ones included, and checks what concerns them together. */
 final class ToolClassReader {
     private static final Set<String> MARKS =
-            Set.of(TOOL, BELAY + "ReadOnly", BELAY + "SideEffect", BELAY + "Idempotent", BELAY + "Reconciles");
+            Set.of(BELAY + "ReadOnly", BELAY + "SideEffect", BELAY + "Idempotent", BELAY + "Reconciles");
 
     private final Mirrors mirrors;
     private final Problems problems;
@@ -44,7 +43,9 @@ final class ToolClassReader {
     }
 
     private static boolean isMarked(ExecutableElement method) {
-        return Annotations.on(method).all().stream().anyMatch(annotation -> MARKS.contains(annotation.name()));
+        return Annotations.on(method).all().stream()
+                .anyMatch(annotation -> MARKS.contains(annotation.name())
+                        || ToolAnnotations.frameworkOf(annotation).isPresent());
     }
 
     /** Empty if the type needs no wrapper. */
@@ -90,7 +91,7 @@ final class ToolClassReader {
         Map<String, Tool> tools = new LinkedHashMap<>();
         for (Member member : members) {
             checkCallable(member);
-            Optional<Annotation> annotation = member.annotations().find(TOOL);
+            Optional<Annotation> annotation = ToolAnnotations.findTool(member.annotations());
             if (annotation.isPresent()) {
                 Tool tool = reader.read(member, annotation.get());
                 Tool first = tools.putIfAbsent(tool.name(), tool);

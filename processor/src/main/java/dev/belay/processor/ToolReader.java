@@ -23,7 +23,6 @@ import javax.lang.model.type.TypeMirror;
 /** Reads and checks one tool: its name, parameters and result. */
 final class ToolReader {
     static final String FUTURE = "java.util.concurrent.CompletionStage";
-    private static final String P = "dev.langchain4j.agent.tool.P";
     private static final Set<String> RESERVED = Set.of("check_operation", "repeat_operation", "withdraw_operation");
 
     // What OpenAI, Anthropic and Gemini all accept.
@@ -64,7 +63,9 @@ final class ToolReader {
     }
 
     Tool read(Member member, Annotation tool) {
-        String name = name(member, tool);
+        ToolAnnotations framework = ToolAnnotations.frameworkOf(tool).orElseThrow();
+        String name = framework.toolName(tool).orElse(member.name());
+        checkName(name, tool);
         ExecutableElement declaration = (ExecutableElement) tool.element();
         Effect effect = new EffectReader(mirrors, problems).read(member, name);
         new InterfaceCheck(mirrors, problems).check(member, name, effect);
@@ -72,7 +73,7 @@ final class ToolReader {
         List<Parameter> parameters = new ArrayList<>();
         Set<String> names = new HashSet<>();
         for (int position = 0; position < member.arity(); position++) {
-            Parameter parameter = parameter(member, declaration, position, effect.kind(), schema);
+            Parameter parameter = parameter(member, declaration, position, effect.kind(), schema, framework);
             if (parameter.source() == Source.ARGUMENT && !names.add(parameter.name())) {
                 problems.add(
                         member.parameter(position).get(0),
@@ -84,7 +85,7 @@ final class ToolReader {
         constraints.checkResult(member);
         return new Tool(
                 name,
-                tool.text("value"),
+                framework.toolDescription(tool),
                 declaration,
                 effect,
                 parameters,
@@ -94,8 +95,7 @@ final class ToolReader {
                 Optional.empty());
     }
 
-    private String name(Member member, Annotation tool) {
-        String name = tool.text("name").isBlank() ? member.name() : tool.text("name");
+    private void checkName(String name, Annotation tool) {
         if (RESERVED.contains(name)) {
             problems.addOnAttribute(
                     tool,
@@ -109,7 +109,6 @@ final class ToolReader {
                     "Providers reject the tool name '%s'. With @Tool(name = \"...\"), give it up to 64 ASCII letters, digits, '_' and '-', starting with a letter or '_'.",
                     name);
         }
-        return name;
     }
 
     private TypeMirror result(Member member, String tool) {
@@ -126,7 +125,12 @@ final class ToolReader {
     }
 
     private Parameter parameter(
-            Member member, ExecutableElement declaration, int position, Kind kind, SchemaReader schema) {
+            Member member,
+            ExecutableElement declaration,
+            int position,
+            Kind kind,
+            SchemaReader schema,
+            ToolAnnotations framework) {
         VariableElement element = member.parameter(position).stream()
                 .filter(problems::hasSource)
                 .findFirst()
@@ -136,14 +140,14 @@ final class ToolReader {
         Optional<Signatures.Declared> declared = signatures.parameter(member, declaration, position);
         String javaName = declared.map(Signatures.Declared::name)
                 .orElse(element.getSimpleName().toString());
-        Optional<String> given = annotations.text(P, "name").filter(text -> !text.isBlank());
+        Optional<String> given = framework.parameterName(annotations);
         String name = given.orElse(javaName);
         Source source = source(element, type, annotations, kind);
         boolean required = !(annotations.nullable()
                 || declared.filter(Signatures.Declared::nullable).isPresent()
                 || SchemaReader.isOptional(type)
-                || withDefault(annotations).isPresent()
-                || annotations.find(P).filter(p -> !p.flag("required")).isPresent());
+                || framework.withDefault(annotations).isPresent()
+                || framework.isOptional(annotations));
         Parameter parameter = new Parameter(
                 name,
                 javaName,
@@ -161,13 +165,17 @@ final class ToolReader {
                         "The class file has no name for this parameter. Override %s, or compile its class with Belay's processor, -parameters or -g.",
                         member.name());
             }
-            addArgument(element, parameter, annotations, schema);
+            addArgument(element, parameter, annotations, schema, framework);
         }
         return parameter;
     }
 
     private void addArgument(
-            VariableElement element, Parameter argument, Annotations annotations, SchemaReader schema) {
+            VariableElement element,
+            Parameter argument,
+            Annotations annotations,
+            SchemaReader schema,
+            ToolAnnotations framework) {
         String name = argument.name();
         TypeMirror type = argument.type();
         if (!PARAMETER_NAME.matcher(name).matches()) {
@@ -176,7 +184,7 @@ final class ToolReader {
                     "Providers reject the parameter name '%s'. With @P(name = \"...\"), give it up to 64 ASCII letters, digits, '_', '.' and '-'.",
                     name);
         }
-        Optional<Annotation> withDefault = withDefault(annotations);
+        Optional<Annotation> withDefault = framework.withDefault(annotations);
         if (!argument.required() && withDefault.isEmpty() && type.getKind().isPrimitive()) {
             problems.add(
                     element,
@@ -196,18 +204,12 @@ final class ToolReader {
                     "Belay does not inject %s. Take an Attempt and use Attempt.caller(), a @ToolMemoryId, or on a read InvocationParameters.",
                     Mirrors.show(type));
         } else if (!(open && Mirrors.hasVariable(type))) {
-            Optional<String> description = annotations
-                    .text(P, "description")
-                    .or(() -> annotations.text(P, "value"))
-                    .or(annotations::description);
+            Optional<String> description =
+                    framework.parameterDescription(annotations).or(annotations::description);
             Map<String, Object> node =
                     schema.parameter(element, new Property(name, type, annotations, argument.required(), description));
             withDefault.ifPresent(p -> Defaults.apply(p, type, node, problems));
         }
-    }
-
-    private static Optional<Annotation> withDefault(Annotations annotations) {
-        return annotations.find(P).filter(p -> p.written("defaultValue").isPresent());
     }
 
     private Source source(VariableElement element, TypeMirror type, Annotations annotations, Kind kind) {
