@@ -31,7 +31,8 @@ import java.util.stream.IntStream;
 final class AgentTurns {
     private static final int CALLS = 5;
     private static final String ANSWER = "Each order comes to 24.50.";
-    private static final Pattern RIGHT_RESULT = Pattern.compile("24\\.50|" + Payments.receiptFor("invoice-"));
+    private static final Pattern RIGHT_QUOTE = Pattern.compile("24\\.50");
+    private static final String RECEIPT = Payments.receiptFor("invoice-");
 
     private static final String READ = function("quote", Sample.SMALL.arguments());
     private static final byte[] READS = asking(Collections.nCopies(CALLS, READ));
@@ -101,9 +102,8 @@ final class AgentTurns {
         try (exchange) {
             String request = new String(exchange.getRequestBody().readAllBytes(), StandardCharsets.UTF_8);
             boolean afterTools = request.contains("\"tool_call_id\"");
-            Side.expect(
-                    afterTools ? CALLS : 0L,
-                    RIGHT_RESULT.matcher(request).results().count());
+            long quotes = RIGHT_QUOTE.matcher(request).results().count();
+            Side.expect(afterTools ? CALLS : 0L, quotes + (request.contains(RECEIPT) ? 1 : 0));
             byte[] body = afterTools ? TEXT : calls.get();
             exchange.getResponseHeaders().add("Content-Type", "application/json");
             exchange.sendResponseHeaders(200, body.length);

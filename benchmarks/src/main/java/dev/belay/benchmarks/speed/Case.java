@@ -64,12 +64,13 @@ record Case(String name, double target, int threads, int warmUp, Opener belay, O
                 bench -> Reads.onFailsafe(bench, sample));
     }
 
+    /** The callers leave the compiler a small share of the processors, so the warm-up is long. */
     private static Case deadlineRead(String name, Sample sample) {
         return new Case(
                 name,
                 1,
                 16,
-                8,
+                24,
                 bench -> Reads.throughBelay(bench, sample, Policy.defaults()),
                 bench -> Reads.onResilience4j(bench, sample));
     }
