@@ -93,6 +93,15 @@ public final class SqlLedger implements Ledger {
     }
 
     @Override
+    public List<StoredOperation> before(@Nullable String id) {
+        Sql query = id == null
+                ? Sql.of(OperationRows.SELECT + "ORDER BY id DESC LIMIT 500")
+                : Sql.of(OperationRows.SELECT + "WHERE id < ? ORDER BY id DESC LIMIT 500")
+                        .text(id);
+        return dialect.survey(query, OperationRows::read);
+    }
+
+    @Override
     public Optional<StoredOperation> successorOf(String id) {
         return first(Sql.of(SUCCESSOR).text(id), OperationRows::read);
     }
