@@ -20,6 +20,7 @@ import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
 import java.util.Objects;
+import java.util.concurrent.CompletionStage;
 import java.util.concurrent.Executor;
 import java.util.function.Function;
 import java.util.function.UnaryOperator;
@@ -82,7 +83,8 @@ public final class Belay implements AutoCloseable {
 
     /**
      * Runs work as one task. If it returns, its successes count as having reached the user. If it throws, the task is
-     * abandoned, so that running it again finds those successes and does not repeat them.
+     * abandoned, so that running it again finds those successes and does not repeat them. If it returns a {@link
+     * CompletionStage}, the task ends with that, in the same two ways.
      */
     public <T extends @Nullable Object> T run(Caller caller, Function<? super Task, T> work) {
         return run(caller, engine.budget(), work);
@@ -92,14 +94,19 @@ public final class Belay implements AutoCloseable {
     public <T extends @Nullable Object> T run(Caller caller, Budget budget, Function<? super Task, T> work) {
         AgentTask task =
                 engine.openTask(Objects.requireNonNull(caller, "caller"), Objects.requireNonNull(budget, "budget"));
+        T value;
         try {
-            T value = work.apply(task);
-            task.close(true);
-            return value;
-        } finally {
-            // This does nothing to a task that has ended.
+            value = work.apply(task);
+        } catch (Throwable e) {
             task.cancel();
+            throw e;
         }
+        if (value instanceof CompletionStage<?> stage) {
+            CompletionStage<?> unused = stage.whenComplete((result, error) -> task.close(error == null));
+        } else {
+            task.close(true);
+        }
+        return value;
     }
 
     /**

@@ -112,7 +112,13 @@ class EmptyAnswerTest extends Fixture {
                 "...",
                 "<think>It is paid.</think>\n",
                 "<THINKING>\nIt is pa",
-                "It is paid.</think>"
+                "It is paid.</think>",
+                "null",
+                "<br>&nbsp;",
+                "```json\n```",
+                "<|im_end|>",
+                "[THINK]It is paid.[/THINK]",
+                "<reasoning>It is paid.</reasoning>"
             })
     void textWithNothingToReadIsNoAnswer(String text) {
         model.calls("pay", B1).says(text);
@@ -123,7 +129,16 @@ class EmptyAnswerTest extends Fixture {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"好", "1", "✅", "<think>Hm.</think>Paid.", "Paid. <think>Hm."})
+    @ValueSource(
+            strings = {
+                "好",
+                "1",
+                "✅",
+                "<think>Hm.</think>Paid.",
+                "Paid. <think>Hm.",
+                "<https://shop.example/receipt>",
+                "```\nPaid\n```"
+            })
     void theShortestAnswerIsStillAnAnswer(String text) {
         model.calls("pay", B1).says(text);
 

@@ -155,6 +155,17 @@ class StructuredAnswerTest extends Fixture {
     }
 
     @Test
+    void aListenerThatThrowsHasSeenNothing() {
+        model.calls("refund", B1).says(CLAIM);
+        Clerk clerk = clerk().onReport(report -> {
+                    throw new IllegalStateException("Not refunded");
+                })
+                .build();
+
+        assertThatThrownBy(() -> clerk.settle("Refund")).isInstanceOf(TaskFailedException.class);
+    }
+
+    @Test
     void aCheckOfAnotherTypeOrANoticeSeesNothing() {
         model.calls("refund", B1).says(CLAIM);
         Clerk clerk = clerk().answerValidator(Mood.class, answer -> Verdict.valid())

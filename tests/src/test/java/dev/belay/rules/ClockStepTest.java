@@ -2,11 +2,13 @@ package dev.belay.rules;
 
 import static dev.belay.Effect.APPLIED;
 import static dev.belay.Effect.UNKNOWN;
+import static dev.belay.Outcome.Status.ALREADY_DONE;
 import static dev.belay.Outcome.Status.SUCCEEDED;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.belay.Outcome;
 import dev.belay.Reconciliation;
+import dev.belay.Task;
 import dev.belay.spi.TimeSource;
 import java.time.Duration;
 import java.time.Instant;
@@ -96,5 +98,27 @@ class ClockStepTest extends ShopTest {
         operations().retry(idOf(doubt), "ops-1");
 
         assertThat(shop.requests).hasSize(requests);
+    }
+
+    @Test
+    void aStepForwardDoesNotMakeAnEqualCallANewAction() {
+        turn("pay", id("B1"));
+        step = Duration.ofHours(2);
+
+        assertOutcome(turn("pay", id("B1")), ALREADY_DONE, APPLIED);
+        kit.clock().advance(Duration.ofHours(1));
+        assertOutcome(turn("pay", id("B1")), SUCCEEDED, APPLIED);
+    }
+
+    @Test
+    void aStepForwardDoesNotLiftTheFenceOfADoubt() {
+        shop.next(Shop.LOSES_REPLY);
+        Outcome doubt = turn("pay", id("rent"));
+        step = Duration.ofDays(2);
+
+        try (Task task = task()) {
+            task.call("check_operation", about(doubt));
+            assertHeldBackBy(task.call("pay", id("Rent")), doubt, UNKNOWN);
+        }
     }
 }

@@ -10,8 +10,10 @@ import dev.belay.Task;
 import dev.belay.ToolFailure;
 import dev.belay.annotations.SideEffect;
 import dev.langchain4j.agent.tool.Tool;
+import jakarta.validation.constraints.Max;
 import jakarta.validation.constraints.Pattern;
 import jakarta.validation.constraints.Positive;
+import java.math.BigDecimal;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -51,6 +53,34 @@ class CorrectionTest extends ShopTest {
             assertOutcome(task.call("change", "{\"order\":\"W1\",\"quantity\":2}"), SUCCEEDED, APPLIED);
 
             assertThat(task.report().unfulfilled()).hasSize(corrected ? 0 : 1);
+        }
+    }
+
+    static class Transfers {
+        @Tool
+        @SideEffect
+        void transfer(String account, BigDecimal amount, @Max(5000) int order) {
+            if (!account.equals("12-3") || amount.compareTo(new BigDecimal("12.5")) != 0) {
+                throw ToolFailure.rejected("No");
+            }
+        }
+    }
+
+    @ParameterizedTest
+    @CsvSource({"12-3, 125, 1001", "12-3, -12.50, 1001", "1-23, 12.50, 1001", "12-3, 12.50, 9009"})
+    void anotherNumberIsNoCorrection(String account, String amount, int order) {
+
+        kit.tools(new Transfers());
+        try (Task task = task()) {
+            task.call(
+                    "transfer",
+                    "{\"account\":\"%s\",\"amount\":\"%s\",\"order\":%d}".formatted(account, amount, order));
+            assertOutcome(
+                    task.call("transfer", "{\"account\":\"12-3\",\"amount\":\"12.50\",\"order\":1001}"),
+                    SUCCEEDED,
+                    APPLIED);
+
+            assertThat(task.report().unfulfilled()).hasSize(1);
         }
     }
 

@@ -12,6 +12,9 @@ import dev.belay.annotations.ReadOnly;
 import dev.belay.annotations.Sensitive;
 import dev.belay.annotations.SideEffect;
 import dev.langchain4j.agent.tool.Tool;
+import dev.langchain4j.data.message.Content;
+import dev.langchain4j.data.message.TextContent;
+import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -32,6 +35,12 @@ class ErrorTextTest extends ShopTest {
         @SideEffect
         CompletableFuture<String> bookLater(String answer) {
             return CompletableFuture.completedFuture(answer);
+        }
+
+        @Tool
+        @SideEffect
+        List<Content> bookWithContent() {
+            return List.of(TextContent.from("Error: taken"));
         }
 
         @Tool
@@ -71,7 +80,8 @@ class ErrorTextTest extends ShopTest {
     }
 
     @Test
-    void aFutureOfItIsTheSame() {
+    void aFutureOrAContentOfItIsTheSame() {
+        assertOutcome(turn(SAME_USER_ELSEWHERE, "bookWithContent", "{}"), NEEDS_REVIEW, UNKNOWN);
         assertOutcome(turn("bookLater", "{\"answer\":\"Error: taken\"}"), NEEDS_REVIEW, UNKNOWN);
     }
 

@@ -158,4 +158,21 @@ class RedoneOperationTest extends LedgerFileTest {
 
         assertThat(shop.books).containsExactly("release F2", "release F1");
     }
+
+    @Test
+    void theModelsRetryIsRefusedToo() {
+        Outcome rent = deferred(CALLER, "pay", id("rent"));
+        Outcome redo = turn("pay", id("Rent"));
+
+        assertRefusedBecauseOf(turn("check_operation", retryOf(rent)), redo);
+        assertThat(shop.books).hasSize(1);
+    }
+
+    @Test
+    void keysWithTheSameNumbersInAnotherOrderAreDifferentActions() {
+        Outcome january = deferred(CALLER, "refund", amount("2027-01-02", 5));
+        turn("refund", amount("2027-02-01", 5));
+
+        assertOutcome(retry(january), SUCCEEDED, APPLIED);
+    }
 }

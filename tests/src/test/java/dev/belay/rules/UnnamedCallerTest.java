@@ -9,6 +9,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.belay.Caller;
 import dev.belay.Outcome;
+import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.Test;
 
 /** What ends the guard that unnamed conversations share. */
@@ -58,5 +59,24 @@ class UnnamedCallerTest extends ShopTest {
 
         assertOutcome(turn("pay", id("Rent")), BLOCKED, APPLIED);
         assertThat(shop.books).hasSize(1);
+    }
+
+    @Test
+    void aRunThatReturnsAFutureEndsWithThatFuture() {
+        CompletableFuture<String> answer = new CompletableFuture<>();
+        CompletableFuture<String> unused = kit.belay().run(Caller.unnamed(), task -> {
+            task.call("pay", id("B1"));
+            return answer;
+        });
+        answer.completeExceptionally(new IllegalStateException());
+
+        Outcome again = kit.belay()
+                .run(
+                        Caller.unnamed(),
+                        task -> CompletableFuture.supplyAsync(() -> task.call("pay", id("B1")), Runnable::run))
+                .join();
+
+        assertOutcome(again, ALREADY_DONE, APPLIED);
+        assertOutcome(payAndReturn(Caller.unnamed()), SUCCEEDED, APPLIED);
     }
 }

@@ -17,6 +17,7 @@ import dev.belay.Caller;
 import dev.belay.OperationState;
 import dev.belay.Outcome;
 import dev.belay.Policy;
+import dev.belay.Reconciliation;
 import dev.belay.Task;
 import dev.belay.Waits;
 import dev.belay.annotations.SideEffect;
@@ -218,8 +219,55 @@ class WorkerTroubleTest extends LedgerFileTest {
             operations().recover();
             return null;
         });
-        Waits.until(() -> hanging.get() == 32);
-        kit.clock().advance(Duration.ofSeconds(5));
+
+        Waits.until(() -> hanging.get() == 32 && shop.books.contains("release F1"));
+        testOver.complete(null);
+        pass.join();
+        assertThat(hanging).hasValue(100);
+    }
+
+    @Test
+    void aCallbackThatHangsIsNotMadeAgainForTheSameOperation() throws InterruptedException {
+        shop.next(Shop.LOSES_REPLY);
+        Outcome doubt = turn("ship", id("S1"));
+        shop.lookUp = () -> {
+            testOver.join();
+            return Reconciliation.notSeenYet();
+        };
+        CompletableFuture<Outcome> check = inBackground(() -> turn("check_operation", about(doubt)));
+        Waits.until(() -> shop.lookUps.get() == 2);
+        kit.clock().advanceOnceAwaited(Policy.defaults().deadline());
+        check.join();
+
+        shop.lookUp = Reconciliation::notSeenYet;
+        kit.recoverAfter(Duration.ofMinutes(2));
+        assertThat(shop.lookUps).hasValue(2);
+
+        testOver.complete(null);
+        Waits.until(() -> {
+            operations().reconcile(idOf(doubt), "ops-1");
+            return shop.lookUps.get() > 2;
+        });
+    }
+
+    @Test
+    void aListenerThatHangsOnExpiriesHoldsUpNoOtherRecovery() {
+        kit.configure(builder -> builder.listener(event -> {
+            if (event instanceof BelayEvent.Transitioned change && change.to() == OperationState.FAILED) {
+                testOver.join();
+            }
+        }));
+        for (int i = 0; i < 40; i++) {
+            turn(Caller.conversation("c-" + i), "release", id("old"));
+        }
+        kit.clock().advance(Duration.ofHours(25));
+        Outcome request = turn(SAME_USER_ELSEWHERE, "release", id("F1"));
+        try (Belay commandLine = other().build()) {
+            commandLine.operations().approve(idOf(request), "ops-1");
+        }
+
+        CompletableFuture<Void> pass =
+                CompletableFuture.runAsync(operations()::recover, job -> new Thread(job).start());
 
         Waits.until(() -> shop.books.contains("release F1"));
         testOver.complete(null);

@@ -8,14 +8,19 @@ import dev.belay.internal.failure.Classifiers;
 import dev.belay.internal.tracing.Trace;
 import dev.belay.spi.TimeSource;
 import java.time.Duration;
+import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.CompletionStage;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executor;
 import java.util.random.RandomGenerator;
 import org.jspecify.annotations.Nullable;
 
 /** Opens calls, admits their attempts and runs them, for tools, models and callbacks alike. Thread-safe. */
 public final class AttemptRunner {
+    private static final String RECONCILER = "reconciler";
+
     private final TimeSource time;
     private final RandomGenerator random;
     private final Executor threads;
@@ -23,6 +28,9 @@ public final class AttemptRunner {
     private final Classifiers classifiers;
     private final ActiveCalls calls;
     private final HungCalls hung;
+
+    /** Each a callback's name and an operation's id. */
+    private final Set<List<String>> hungCallbacks = ConcurrentHashMap.newKeySet();
 
     public AttemptRunner(
             TimeSource time,
@@ -79,7 +87,7 @@ public final class AttemptRunner {
     }
 
     /** Runs the attempt, reports the dependency's health, and holds the permit for as long as the code really runs. */
-    public AttemptResult run(CallContext call, RunningAttempt attempt, Admission.Permit permit) {
+    private AttemptResult run(CallContext call, RunningAttempt attempt, Admission.Permit permit) {
         AttemptResult result = attempt.run(threads, call.callee().dependency());
         if (!(result instanceof AttemptResult.Failed failed)) {
             permit.succeeded();
@@ -94,10 +102,36 @@ public final class AttemptRunner {
     public AttemptResult runCallback(CallContext call, String name, String operationId, Job.Body body) {
         try {
             hung.requireRoom(name);
-            return prepare(call, Job.harmless(body), 1, operationId).run(threads, name);
+            requireNotHung(name, operationId);
+            RunningAttempt attempt = prepare(call, Job.harmless(body), 1, operationId);
+            return watch(name, operationId, attempt, attempt.run(threads, name));
         } catch (AttemptRefused refused) {
             return refused.result();
         }
+    }
+
+    /** Asks a tool's reconciler. That is a request to the tool's dependency, so it needs admission. */
+    public AttemptResult runReconciler(CallContext call, Job job, int number, String operationId)
+            throws AttemptRefused {
+        requireNotHung(RECONCILER, operationId);
+        Admission.Permit permit = admit(call, true, 0);
+        RunningAttempt attempt = prepare(call, job, number, operationId);
+        return watch(RECONCILER, operationId, attempt, run(call, attempt, permit));
+    }
+
+    /** Recovery asks again and again, so one operation whose callback hangs would soon use up the cap on hung calls. */
+    private void requireNotHung(String callback, String operationId) throws AttemptRefused {
+        if (hungCallbacks.contains(List.of(callback, operationId))) {
+            throw new AttemptRefused(CallContext.OUT_OF_TIME, null);
+        }
+    }
+
+    private AttemptResult watch(String callback, String operationId, RunningAttempt attempt, AttemptResult result) {
+        List<String> key = List.of(callback, operationId);
+        if (result instanceof AttemptResult.Failed failed && failed.stillRunning() && hungCallbacks.add(key)) {
+            CompletionStage<Void> unused = attempt.finished().thenRun(() -> hungCallbacks.remove(key));
+        }
+        return result;
     }
 
     /** The wait before retry n, counted from 0, if the failure could pass and the wait fits the deadline. */

@@ -49,12 +49,16 @@ public final class DueWork {
         this.root = root;
     }
 
+    public static boolean isDue(StoredOperation operation) {
+        return operation.pendingWork().request() != PendingWork.Request.NONE
+                || Approvals.isOfferDue(operation)
+                || operation.state().isInDoubt();
+    }
+
     public Done perform(RegisteredTool tool, StoredOperation operation) {
         Tracing.Kind kind =
                 operation.state() == OperationState.AWAITING_APPROVAL ? Tracing.Kind.APPROVAL : Tracing.Kind.RECOVERY;
-        boolean due = operation.pendingWork().request() != PendingWork.Request.NONE
-                || Approvals.isOfferDue(operation)
-                || operation.state().isInDoubt();
+        boolean due = isDue(operation);
         try (Trace trace = due ? root.start(kind, tool.name()) : root;
                 CallContext call = runner.open(tool.callee(), operation.intent().caller(), null, trace)) {
             trace.concerns(operation.intent());

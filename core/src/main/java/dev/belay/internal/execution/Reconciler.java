@@ -4,7 +4,6 @@ import dev.belay.BelayEvent;
 import dev.belay.Effect;
 import dev.belay.OperationState;
 import dev.belay.Reconciliation;
-import dev.belay.internal.admission.Admission;
 import dev.belay.internal.arguments.Arguments;
 import dev.belay.internal.attempt.AttemptRefused;
 import dev.belay.internal.attempt.AttemptResult;
@@ -62,7 +61,7 @@ public final class Reconciler {
             throws AttemptRefused {
         AttemptRefused.throwIfAny(call.refusal());
         Arguments arguments = values.arguments(operation, tool);
-        Admission.Permit permit = runner.admit(call, true, 0);
+
         // Judged before asking too: an attempt that ends while the reconciler looks may have landed after it looked.
         boolean quietBefore = noAttemptCanSend(operation);
         AtomicReference<Effect> answer = new AtomicReference<>(Effect.UNKNOWN);
@@ -72,7 +71,7 @@ public final class Reconciler {
                 true,
                 UnaryOperator.identity());
         AttemptResult result =
-                runner.run(call, runner.prepare(call, job, operation.attempts().count(), operation.id()), permit);
+                runner.runReconciler(call, job, operation.attempts().count(), operation.id());
         Effect found = result instanceof AttemptResult.Returned ? Objects.requireNonNull(answer.get()) : Effect.UNKNOWN;
         call.emit(() -> new BelayEvent.Reconciled(tool.name(), operation.id(), found));
 

@@ -10,13 +10,13 @@ import org.jspecify.annotations.Nullable;
 public record Moment(Instant wall, ClockOffset offset) {
 
     /** The earliest that it can be now, on the clock as it was set at an earlier reading. */
-    Instant earliestSince(@Nullable ClockOffset reading) {
+    public Instant earliestSince(@Nullable ClockOffset reading) {
         Instant unstepped = unstepped(reading);
         return unstepped.isBefore(wall) ? unstepped : wall;
     }
 
     /** The latest that it can be now, on the clock as it was set at an earlier reading. */
-    Instant latestSince(@Nullable ClockOffset reading) {
+    public Instant latestSince(@Nullable ClockOffset reading) {
         Instant unstepped = unstepped(reading);
         return unstepped.isAfter(wall) ? unstepped : wall;
     }

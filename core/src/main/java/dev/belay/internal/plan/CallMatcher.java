@@ -5,6 +5,7 @@ import dev.belay.Effect;
 import dev.belay.OperationState;
 import dev.belay.Timing;
 import dev.belay.internal.operation.Intent;
+import dev.belay.internal.operation.Moment;
 import dev.belay.internal.operation.StoredOperation;
 import dev.belay.internal.operation.ToolTimings;
 import dev.belay.spi.ToolEffect;
@@ -20,9 +21,9 @@ public final class CallMatcher {
     private final CallIdentity identity;
     private final RelatedOperations related;
     private final ToolTimings timings;
-    private final Instant now;
+    private final Moment now;
 
-    CallMatcher(SideEffectCall call, RelatedOperations related, ToolTimings timings, Instant now) {
+    CallMatcher(SideEffectCall call, RelatedOperations related, ToolTimings timings, Moment now) {
         this.call = call;
         this.related = related;
         this.timings = timings;
@@ -85,14 +86,15 @@ public final class CallMatcher {
      * it was reported.
      */
     public static boolean isOver(
-            StoredOperation operation, ToolTimings timings, Instant now, BooleanSupplier followedByChange) {
+            StoredOperation operation, ToolTimings timings, Moment now, BooleanSupplier followedByChange) {
         if (operation.state() != OperationState.SUCCEEDED) {
             return false;
         }
         Instant reportedAt = operation.reporting().reportedAt();
         return operation.intent().kind() == ToolEffect.Kind.NATURAL
                 || (reportedAt != null
-                        && (!now.isBefore(timings.after(reportedAt, Timing.DUPLICATE_WINDOW))
+                        && (!now.earliestSince(operation.attempts().leaseClock())
+                                        .isBefore(timings.after(reportedAt, Timing.DUPLICATE_WINDOW))
                                 || followedByChange.getAsBoolean()));
     }
 
@@ -108,8 +110,9 @@ public final class CallMatcher {
     /** Asking again does not get round a recent decline. */
     private Plan declinedOrNew(@Nullable StoredOperation replaced) {
         return related.all().stream()
-                .filter(operation ->
-                        identity.isEqualTo(operation) && operation.isDeclined(now) && hasSamePrincipal(operation))
+                .filter(operation -> identity.isEqualTo(operation)
+                        && operation.isDeclined(now.wall())
+                        && hasSamePrincipal(operation))
                 .findFirst()
                 .<Plan>map(Plan.Existing::new)
                 .orElse(new Plan.RunNew(replaced));

@@ -43,7 +43,7 @@ public final class CallPlanner {
     }
 
     private Plan plan() {
-        Plan match = new CallMatcher(call, related, timings, now.wall()).match();
+        Plan match = new CallMatcher(call, related, timings, now).match();
         if (call.denial() != null) {
             return denied(match, call.denial());
         }
@@ -122,7 +122,7 @@ public final class CallPlanner {
     }
 
     private Fence fence(@Nullable StoredOperation own) {
-        return new Fence(call, related.all(), own, task, timings, now.wall());
+        return new Fence(call, related.all(), own, task, timings, now);
     }
 
     private boolean isWritable() {

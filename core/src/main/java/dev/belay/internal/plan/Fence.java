@@ -5,11 +5,11 @@ import dev.belay.Effect;
 import dev.belay.FailureClass;
 import dev.belay.OperationState;
 import dev.belay.Timing;
+import dev.belay.internal.operation.Moment;
 import dev.belay.internal.operation.Reporting;
 import dev.belay.internal.operation.StoredOperation;
 import dev.belay.internal.operation.ToolTimings;
 import dev.belay.spi.ToolEffect;
-import java.time.Instant;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
@@ -31,7 +31,7 @@ final class Fence {
     private final SideEffectCall call;
     private final TaskSnapshot task;
     private final ToolTimings timings;
-    private final Instant now;
+    private final Moment now;
     private final List<StoredOperation> related;
     private final @Nullable String ownId;
 
@@ -42,7 +42,7 @@ final class Fence {
             @Nullable StoredOperation own,
             TaskSnapshot task,
             ToolTimings timings,
-            Instant now) {
+            Moment now) {
         this.call = call;
         this.related = related;
         this.task = task;
@@ -83,7 +83,8 @@ final class Fence {
     /** A doubt that no one settles must not lock the conversation out for ever. */
     private boolean isOldAndChecked(StoredOperation doubt) {
         return task.of(doubt).told() == Effect.UNKNOWN
-                && !now.isBefore(timings.after(doubt.doubtSince(), Timing.FENCE));
+                && !now.earliestSince(doubt.attempts().leaseClock())
+                        .isBefore(timings.after(doubt.doubtSince(), Timing.FENCE));
     }
 
     /** Two calls side by side are two actions, unless the model has been given a reason to send one of them again. */

@@ -3,12 +3,10 @@ package dev.belay.internal.plan;
 import java.text.Normalizer;
 import java.util.List;
 import java.util.Locale;
-import java.util.Set;
 import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
-import java.util.stream.Collectors;
 
-/** A value as a model might rewrite it: without its case, spaces, punctuation and leading zeros. */
+/** A value as a model might rewrite it: its runs of letters and of digits, without their case. */
 public record LooseText(List<String> runs) {
     private static final Pattern RUN = Pattern.compile("[\\p{L}\\p{M}]+|\\p{N}+");
     private static final Pattern LEADING_ZEROS = Pattern.compile("^0+(?=.)");
@@ -21,28 +19,31 @@ public record LooseText(List<String> runs) {
                 RUN.matcher(folded).results().map(MatchResult::group).toList());
     }
 
-    /** Whether the two are written with the same letters and digits. */
-    boolean isSameAs(LooseText other) {
-        return String.join("", runs).equals(String.join("", other.runs));
+    /** Whether the two could name one thing: {@code A-007} matches {@code a7} and {@code order A-007}. Blank matches all. */
+    public boolean matches(LooseText other) {
+        return joined().equals(other.joined()) || isWithin(other) || other.isWithin(this);
     }
 
     boolean isStartOf(LooseText other) {
-        return String.join("", other.runs).startsWith(String.join("", runs));
+        return other.joined().startsWith(joined());
     }
 
-    /** Whether the two could name one thing: {@code A-007} matches {@code a7} and {@code order A-007}. Blank matches all. */
-    public boolean matches(LooseText other) {
-        return isSameAs(other) || isWithin(other) || other.isWithin(this);
-    }
-
-    /** Whether each of its runs of letters or of digits occurs in the other. */
+    /** Whether its runs occur in the other in the same order, leading zeros apart. */
     boolean isWithin(LooseText other) {
-        return other.words().containsAll(words());
+        int found = 0;
+        for (String run : other.runs) {
+            if (found < runs.size() && withoutZeros(run).equals(withoutZeros(runs.get(found)))) {
+                found++;
+            }
+        }
+        return found == runs.size();
     }
 
-    private Set<String> words() {
-        return runs.stream()
-                .map(run -> LEADING_ZEROS.matcher(run).replaceFirst(""))
-                .collect(Collectors.toSet());
+    private String joined() {
+        return String.join("", runs);
+    }
+
+    private static String withoutZeros(String run) {
+        return LEADING_ZEROS.matcher(run).replaceFirst("");
     }
 }

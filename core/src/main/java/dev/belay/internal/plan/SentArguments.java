@@ -4,6 +4,7 @@ import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
+import java.math.BigDecimal;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -19,13 +20,14 @@ import java.util.stream.Stream;
 public record SentArguments(String json, List<String> faults, boolean cutOff) {
     private static final ObjectMapper JSON =
             new ObjectMapper().enable(DeserializationFeature.USE_BIG_DECIMAL_FOR_FLOATS);
-    private static final Pattern DECIMAL = Pattern.compile("-?\\d+\\.\\d+");
+    private static final Pattern NUMBER = Pattern.compile("[-+]?\\d{1,100}(\\.\\d{1,100})?");
+    private static final Pattern NUMERIC_ID = Pattern.compile("[1-9]\\d*");
     private static final Pattern QUANTITY = Pattern.compile("true|false|[-+\\d.:TZ ]+");
 
     /**
      * Whether the later call keeps every value of this one, but for how it is spelt or what it is called. A value at fault
      * may also be dropped, or become a number, a date or a flag, provided that another is kept. Text that changes could
-     * name another order or payee.
+     * name another order or payee, and so could a whole number that becomes another.
      */
     boolean isCorrectedBy(SentArguments later) {
         if (cutOff && LooseText.of(json).isStartOf(LooseText.of(later.json))) {
@@ -45,13 +47,17 @@ public record SentArguments(String json, List<String> faults, boolean cutOff) {
             if (now == null ? hasMoved(value.getValue(), before, after) : isSame(value.getValue(), now)) {
                 keptAny = true;
             } else if (!isAtFault(value.getKey())
-                    || !(now == null
-                            ? addsNoText(before, after)
-                            : QUANTITY.matcher(now).matches())) {
+                    || !(now == null ? addsNoText(before, after) : isMendedQuantity(value.getValue(), now))) {
                 return false;
             }
         }
         return keptAny;
+    }
+
+    private static boolean isMendedQuantity(String before, String after) {
+        return QUANTITY.matcher(after).matches()
+                && !(NUMERIC_ID.matcher(before).matches()
+                        && NUMERIC_ID.matcher(after).matches());
     }
 
     private static boolean hasMoved(String value, Map<String, String> before, Map<String, String> after) {
@@ -70,7 +76,10 @@ public record SentArguments(String json, List<String> faults, boolean cutOff) {
     }
 
     private static boolean isSame(String one, String other) {
-        return LooseText.of(one).isSameAs(LooseText.of(other));
+        boolean numbers = NUMBER.matcher(one).matches() && NUMBER.matcher(other).matches();
+        return numbers
+                ? new BigDecimal(one).compareTo(new BigDecimal(other)) == 0
+                : LooseText.of(one).equals(LooseText.of(other));
     }
 
     private boolean isAtFault(String place) {
@@ -93,8 +102,7 @@ public record SentArguments(String json, List<String> faults, boolean cutOff) {
         } else if (node.isObject()) {
             node.forEachEntry((name, value) -> collect(place.isEmpty() ? name : place + "." + name, value, values));
         } else if (!node.isNull() && !node.asText().isBlank()) {
-            String text = node.asText();
-            values.put(place, DECIMAL.matcher(text).matches() ? text.replaceFirst("\\.?0+$", "") : text);
+            values.put(place, node.asText());
         }
     }
 }

@@ -16,6 +16,7 @@ import dev.belay.internal.operation.ReplayRules;
 import dev.belay.internal.operation.StoredOperation;
 import dev.belay.internal.store.OperationStore;
 import dev.belay.internal.store.OperationViews;
+import dev.belay.internal.store.PossibleRedos;
 import dev.belay.internal.tool.RegisteredTool;
 import dev.belay.internal.tool.ToolRegistry;
 import java.util.List;
@@ -30,6 +31,7 @@ public final class OperatorActions {
     private final OperationViews views;
     private final ToolRegistry tools;
     private final DueWork dueWork;
+    private final PossibleRedos possibleRedos;
 
     /**
      * What an operator has said about the circumstances of an action.
@@ -46,7 +48,13 @@ public final class OperatorActions {
     }
 
     public OperatorActions(
-            Ledger ledger, OperationStore store, OperationViews views, ToolRegistry tools, DueWork dueWork) {
+            Ledger ledger,
+            OperationStore store,
+            OperationViews views,
+            ToolRegistry tools,
+            DueWork dueWork,
+            PossibleRedos possibleRedos) {
+        this.possibleRedos = possibleRedos;
         this.ledger = ledger;
         this.store = store;
         this.views = views;
@@ -135,7 +143,7 @@ public final class OperatorActions {
     }
 
     private Optional<Outcome.Builder> redo(StoredOperation operation, Conditions conditions) {
-        List<StoredOperation> redos = PossibleRedos.of(operation, ledger);
+        List<StoredOperation> redos = possibleRedos.of(operation);
         return redos.stream()
                 .findFirst()
                 .filter(newest -> !newest.id().equals(conditions.despite()))

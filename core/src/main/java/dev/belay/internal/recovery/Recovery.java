@@ -5,6 +5,7 @@ import dev.belay.Timing;
 import dev.belay.internal.execution.Approvals;
 import dev.belay.internal.execution.DueWork;
 import dev.belay.internal.ledger.Ledger;
+import dev.belay.internal.operation.DueTimes;
 import dev.belay.internal.operation.OperationEvent;
 import dev.belay.internal.operation.StoredOperation;
 import dev.belay.internal.operation.ToolTimings;
@@ -12,24 +13,30 @@ import dev.belay.internal.store.OperationStore;
 import dev.belay.internal.tool.RegisteredTool;
 import dev.belay.internal.tool.ToolRegistry;
 import dev.belay.spi.ExceptionLog;
-import dev.belay.spi.TimeSource;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
+import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executor;
 import java.util.function.BooleanSupplier;
+import java.util.function.UnaryOperator;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
  * The pass that leaves no operation without an owner. It takes from the ledger only what is due, so its cost follows the open
- * operations, and it works on several at once. Thread-safe.
+ * operations. Each dependency, the approver, the sink and expiry have a queue of their own, so code of the application's that
+ * hangs holds up only its own operations. Thread-safe.
  */
 public final class Recovery {
     private static final Logger LOG = LoggerFactory.getLogger(Recovery.class);
+
+    private static final int AT_ONCE = 32;
+    private static final String EXPIRY = "expiry";
 
     private final Ledger ledger;
     private final OperationStore store;
@@ -39,7 +46,7 @@ public final class Recovery {
     private final ToolTimings timings;
     private final Executor threads;
     private final BooleanSupplier closing;
-    private final RecoverySlots slots;
+    private final Map<String, Executor> queues = new ConcurrentHashMap<>();
     private final Map<String, CompletableFuture<Void>> underWay = new ConcurrentHashMap<>();
 
     public Recovery(
@@ -50,7 +57,6 @@ public final class Recovery {
             DeadLetters deadLetters,
             ToolTimings timings,
             Executor threads,
-            TimeSource time,
             BooleanSupplier closing) {
         this.ledger = ledger;
         this.store = store;
@@ -60,7 +66,6 @@ public final class Recovery {
         this.timings = timings;
         this.threads = threads;
         this.closing = closing;
-        slots = new RecoverySlots(time);
     }
 
     /** One pass, to its end. */
@@ -70,78 +75,99 @@ public final class Recovery {
                 .join();
     }
 
-    /** Returns once work has begun on everything that is due. */
+    /** Returns once everything that is due has been started or queued. */
     public void startPass() {
         Set<String> taken = new HashSet<>();
-        boolean more = true;
-        while (more && !closing.getAsBoolean()) {
-            // It claims no more than it can start on, so that other workers can take the rest.
-            int limit = slots.takeAll();
-            int unused = limit;
-            try {
-                List<StoredOperation> due = ledger.claimDue(
-                        tools.sideEffects(), timings.get(Timing.REVIEW_AFTER), timings.get(Timing.LEASE), limit);
-                for (StoredOperation operation : due) {
-                    if (taken.add(operation.id()) && start(operation)) {
-                        unused--;
-                    }
-                }
-                more = due.size() == limit;
-            } finally {
-                slots.release(unused);
-            }
-        }
+        List<StoredOperation> due;
+        do {
+            due = closing.getAsBoolean()
+                    ? List.of()
+                    : ledger.claimDue(
+                            tools.sideEffects(), timings.get(Timing.REVIEW_AFTER), timings.get(Timing.LEASE), AT_ONCE);
+            due.stream().filter(operation -> taken.add(operation.id())).forEach(this::start);
+        } while (due.size() == AT_ONCE);
     }
 
-    /** Returns false if this worker is on it already. */
-    private boolean start(StoredOperation operation) {
+    private void start(StoredOperation claimed) {
+        String id = claimed.id();
         CompletableFuture<Void> done = new CompletableFuture<>();
-        if (underWay.putIfAbsent(operation.id(), done) != null) {
-            return false;
+        if (underWay.putIfAbsent(id, done) != null) {
+            return;
         }
-        RecoverySlots.Slot slot = slots.new Slot();
-        try {
-            threads.execute(() -> {
-                try {
-                    recover(operation, slot);
-                } catch (Throwable e) {
-                    // Its claim runs out, and it is taken up again.
-                    ExceptionLog.warn(LOG, "Recovery of operation " + operation.id() + " was put off", e);
-                } finally {
-                    underWay.remove(operation.id());
-                    slot.release();
-                    done.complete(null);
-                }
-            });
-            return true;
-        } catch (RuntimeException | Error noThread) {
-            underWay.remove(operation.id());
+        Runnable end = () -> {
+            underWay.remove(id);
             done.complete(null);
+        };
+        try {
+            boolean overdue = DueTimes.isOverdue(claimed, store.timingsOf(claimed), ledger.now());
+            CompletableFuture<?> unused = (overdue
+                            ? queue(EXPIRY, id, store::upToDate).thenCompose(this::doDueWork)
+                            : doDueWork(claimed))
+                    .thenCompose(this::deliverLetter)
+                    .thenAccept(this::scheduleNextRound)
+                    .whenComplete((nothing, error) -> {
+                        end.run();
+                        if (error != null && !closing.getAsBoolean()) {
+                            // Its claim runs out, and it is taken up again.
+                            ExceptionLog.warn(
+                                    LOG,
+                                    "Recovery of operation " + id + " was put off",
+                                    Objects.requireNonNullElse(error.getCause(), error));
+                        }
+                    });
+        } catch (RuntimeException | Error noThread) {
+            end.run();
             throw noThread;
         }
     }
 
-    private void recover(StoredOperation claimed, RecoverySlots.Slot slot) {
-        StoredOperation operation = store.upToDate(claimed);
+    private CompletableFuture<StoredOperation> doDueWork(StoredOperation operation) {
         RegisteredTool tool = tools.sideEffect(operation.intent().tool());
-        if (tool != null) {
-            String callee = Approvals.isOfferDue(operation)
-                    ? Approvals.APPROVER
-                    : tool.callee().dependency();
-            operation = slot.call(
-                    callee, operation, due -> dueWork.perform(tool, due).operation());
+        if (!DueWork.isDue(operation)) {
+            return CompletableFuture.completedFuture(operation);
         }
-        // A doubt goes to review as soon as nothing is left that could settle it.
-        operation = store.update(
-                operation,
-                current ->
-                        current.state() == OperationState.UNKNOWN ? List.of(new OperationEvent.Released()) : List.of());
-        // Another application's letter is not used up on this one's log.
-        if (tool != null || deadLetters.hasSink()) {
-            operation = slot.call(DeadLetters.SINK, operation, deadLetters::deliver);
-        }
+        String callee = tool == null
+                ? EXPIRY
+                : Approvals.isOfferDue(operation)
+                        ? Approvals.APPROVER
+                        : tool.callee().dependency();
+        return queue(callee, operation.id(), due -> {
+            StoredOperation after = tool == null
+                    ? due
+                    : dueWork.perform(tool, store.upToDate(due)).operation();
+            // A doubt goes to review as soon as nothing is left that could settle it.
+            return store.update(
+                    after,
+                    current -> current.state() == OperationState.UNKNOWN
+                            ? List.of(new OperationEvent.Released())
+                            : List.of());
+        });
+    }
+
+    /** Another application's letter is not used up on this one's log. */
+    private CompletableFuture<StoredOperation> deliverLetter(StoredOperation operation) {
+        boolean ours = tools.sideEffect(operation.intent().tool()) != null || deadLetters.hasSink();
+        return ours && operation.pendingWork().callbackDue()
+                ? queue(DeadLetters.SINK, operation.id(), deadLetters::deliver)
+                : CompletableFuture.completedFuture(operation);
+    }
+
+    private void scheduleNextRound(StoredOperation operation) {
         if (operation.pendingWork().dueAt() != null) {
             store.update(operation, new OperationEvent.RecoveryRoundEnded());
         }
+    }
+
+    /** The operation is read when its turn comes, since another worker may have dealt with it during a long wait. */
+    private CompletableFuture<StoredOperation> queue(String name, String id, UnaryOperator<StoredOperation> step) {
+        Executor queue = queues.computeIfAbsent(name, unused -> new BoundedExecutor(threads, AT_ONCE));
+        return CompletableFuture.supplyAsync(
+                () -> {
+                    if (closing.getAsBoolean()) {
+                        throw new CancellationException();
+                    }
+                    return step.apply(store.get(id).orElseThrow());
+                },
+                queue);
     }
 }

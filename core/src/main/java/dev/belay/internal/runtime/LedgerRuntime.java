@@ -25,6 +25,7 @@ import dev.belay.internal.store.Leases;
 import dev.belay.internal.store.LedgerClock;
 import dev.belay.internal.store.OperationStore;
 import dev.belay.internal.store.OperationViews;
+import dev.belay.internal.store.PossibleRedos;
 import dev.belay.internal.store.StoredValues;
 import dev.belay.internal.task.ControlTools;
 import dev.belay.internal.task.NewOperations;
@@ -80,7 +81,8 @@ final class LedgerRuntime {
         Leases leases = new Leases(ledger, clock, own.get(Timing.LEASE));
         OperationStore store = new OperationStore(ledger, clock, timings, leases, random, trace);
         OperationViews views = new OperationViews(clock, values, timings);
-        Fingerprints fingerprints = new Fingerprints(ledger, values, tools, timings);
+        Fingerprints fingerprints = new Fingerprints(ledger, clock, values, tools, timings);
+        PossibleRedos redos = new PossibleRedos(ledger);
         delayed = new DelayedWrites(store, leases, threads);
 
         Reconciler reconciler = new Reconciler(runner, store, values, delayed);
@@ -97,15 +99,16 @@ final class LedgerRuntime {
                 reconciler,
                 executor,
                 own);
-        controlTools = new ControlTools(tools, runner, access, store, delayed, values, views, reconciler, sideEffects);
+        controlTools =
+                new ControlTools(tools, runner, access, store, delayed, values, views, reconciler, redos, sideEffects);
         reports = new TaskReports(ledger, store, views, time);
 
         DueWork dueWork = new DueWork(runner, store, views, reconciler, approvals, executor, trace);
         DeadLetters deadLetters = new DeadLetters(settings.deadLetters, runner, store, hashes, trace, time);
-        Recovery recovery = new Recovery(ledger, store, tools, dueWork, deadLetters, own, threads, time, closing);
+        Recovery recovery = new Recovery(ledger, store, tools, dueWork, deadLetters, own, threads, closing);
         Purging purging = new Purging(ledger, timings, fingerprints, closing);
         operations = new LedgerOperations(
-                ledger, views, new OperatorActions(ledger, store, views, tools, dueWork), purging, () -> {
+                ledger, views, new OperatorActions(ledger, store, views, tools, dueWork, redos), purging, () -> {
                     delayed.writeAll();
                     recovery.runPass();
                     fingerprints.upkeep();

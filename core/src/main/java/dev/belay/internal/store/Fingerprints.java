@@ -33,14 +33,17 @@ public final class Fingerprints {
     private static final String NO_TASK = "-";
 
     private final Ledger ledger;
+    private final LedgerClock clock;
     private final StoredValues values;
     private final DeclaredTimings timings;
     private final @Nullable HashKey key;
     private final boolean hadFormatOne;
     private volatile Instant resealAt;
 
-    public Fingerprints(Ledger ledger, StoredValues values, ToolRegistry tools, DeclaredTimings timings) {
+    public Fingerprints(
+            Ledger ledger, LedgerClock clock, StoredValues values, ToolRegistry tools, DeclaredTimings timings) {
         this.ledger = ledger;
+        this.clock = clock;
         this.values = values;
         this.timings = timings;
         boolean identifies = !tools.sideEffects().isEmpty();
@@ -135,7 +138,7 @@ public final class Fingerprints {
             case RUNNING, UNKNOWN, NEEDS_REVIEW -> true;
             case SUCCEEDED ->
                 operation.intent().key() != null
-                        || !CallMatcher.isOver(operation, its, now, () -> ledger.changedSince(operation));
+                        || !CallMatcher.isOver(operation, its, clock.now(), () -> ledger.changedSince(operation));
         };
     }
 

@@ -17,9 +17,11 @@ import dev.belay.internal.operation.OperationEvent;
 import dev.belay.internal.operation.Outcomes;
 import dev.belay.internal.operation.ReplayRules;
 import dev.belay.internal.operation.StoredOperation;
+import dev.belay.internal.plan.CallIdentity;
 import dev.belay.internal.store.DelayedWrites;
 import dev.belay.internal.store.OperationStore;
 import dev.belay.internal.store.OperationViews;
+import dev.belay.internal.store.PossibleRedos;
 import dev.belay.internal.store.StoredValues;
 import dev.belay.internal.tool.RegisteredTool;
 import dev.belay.internal.tool.ToolAccess;
@@ -27,6 +29,7 @@ import dev.belay.internal.tool.ToolRegistry;
 import dev.belay.internal.tracing.Trace;
 import dev.belay.spi.ExceptionLog;
 import dev.belay.spi.agent.AgentTask;
+import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
 import java.util.regex.Pattern;
@@ -46,6 +49,7 @@ public final class ControlTools {
     private final StoredValues values;
     private final OperationViews views;
     private final Reconciler reconciler;
+    private final PossibleRedos redos;
     private final SideEffects sideEffects;
 
     public ControlTools(
@@ -57,7 +61,9 @@ public final class ControlTools {
             StoredValues values,
             OperationViews views,
             Reconciler reconciler,
+            PossibleRedos redos,
             SideEffects sideEffects) {
+        this.redos = redos;
         this.tools = tools;
         this.runner = runner;
         this.access = access;
@@ -107,7 +113,7 @@ public final class ControlTools {
                 return switch (name) {
                     case AgentTask.CHECK_OPERATION ->
                         Boolean.TRUE.equals(arguments.values()[1]) && mayRetry(task, tool, operation)
-                                ? sideEffects.retry(call, task, tool, operation)
+                                ? retry(call, task, tool, operation)
                                 : check(call, task, tool, operation);
                     case AgentTask.REPEAT_OPERATION -> repeat(call, task, tool, operation);
                     default -> withdraw(call, task, operation);
@@ -124,6 +130,20 @@ public final class ControlTools {
         boolean open = operation.state().isInDoubt()
                 || (operation.state() == OperationState.DEFERRED && operation.belongsTo(task.caller));
         return open && !tool.isNatural();
+    }
+
+    /** An id does not show the model what it would run, so it must send the call itself if a redo may have come since. */
+    private Outcome retry(CallContext call, TaskContext task, RegisteredTool tool, StoredOperation operation) {
+        List<StoredOperation> others = operation.state() == OperationState.DEFERRED ? redos.of(operation) : List.of();
+        if (others.isEmpty()) {
+            return sideEffects.retry(call, task, tool, operation);
+        }
+        Outcome outcome = call.finish(Outcomes.blockedBy(others.get(0), BlockRule.POSSIBLY_REDONE)
+                .message("Operation " + others.get(0).id()
+                        + " may have done the same. If this is a different action, call its tool again.")
+                .nextAction(NextAction.REPORT_OR_REVISE));
+        task.state.turnedAway(CallIdentity.of(operation), null, outcome, false);
+        return outcome;
     }
 
     private Outcome check(CallContext call, TaskContext task, RegisteredTool tool, StoredOperation known) {

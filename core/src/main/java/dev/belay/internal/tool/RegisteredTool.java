@@ -7,6 +7,7 @@ import dev.belay.Failure;
 import dev.belay.FailureClass;
 import dev.belay.Outcome;
 import dev.belay.Verdict;
+import dev.belay.internal.Foreign;
 import dev.belay.internal.arguments.Arguments;
 import dev.belay.internal.arguments.InvalidValue;
 import dev.belay.internal.arguments.ToolBinder;
@@ -36,6 +37,7 @@ public record RegisteredTool(ToolDefinition definition, ToolBinder binder, Calle
 
     private static final Pattern ERROR_TEXT =
             Pattern.compile("[\\s\\p{Z}\\p{Cf}]*+error\\h*+:", Pattern.CASE_INSENSITIVE);
+    private static final String TEXT_CONTENT = "dev.langchain4j.data.message.TextContent";
     private static final int LONGEST_ERROR_TEXT = 16_000;
 
     public String name() {
@@ -98,6 +100,12 @@ public record RegisteredTool(ToolDefinition definition, ToolBinder binder, Calle
     private static @Nullable String textOf(@Nullable Object result) {
         if (result instanceof Optional<?> optional) {
             return textOf(optional.orElse(null));
+        }
+        if (result instanceof List<?> parts && !parts.isEmpty() && new Foreign(parts.get(0)).is(TEXT_CONTENT)) {
+            return textOf(parts.get(0));
+        }
+        if (new Foreign(result).is(TEXT_CONTENT)) {
+            return new Foreign(result).call("text").text();
         }
         if (result instanceof JsonNode node) {
             return node.textValue();

@@ -18,8 +18,13 @@ import org.jspecify.annotations.Nullable;
 public final class Delivery {
     /** Some models think in their text. The opening tag may be in the prompt, and the closing one may be cut off. */
     private static final Pattern THINKING = Pattern.compile(
-            "<think(?:ing)?>.*?(?:</think(?:ing)?>|\\z)|\\A(?:(?!<think).)*?</think(?:ing)?>",
+            "[<\\[]TAG[>\\]].*?(?:[<\\[]/TAG[>\\]]|\\z)|\\A(?:(?![<\\[]TAG).)*?[<\\[]/TAG[>\\]]"
+                    .replace("TAG", "(?:think(?:ing)?|reasoning)"),
             Pattern.DOTALL | Pattern.CASE_INSENSITIVE);
+
+    /** What is not shown as words: tags, a model's own tokens, entities, code fences, and the word for a missing value. */
+    private static final Pattern MARKUP =
+            Pattern.compile("</?\\w+\\s*/?>|<\\|\\w+\\|>|&#?\\w+;|(?m:^```\\w*$)|\\A\\s*+null\\s*+\\z");
 
     /** A letter, a number or a symbol such as an emoji, except for those that are drawn blank or stand for a loss. */
     private static final Pattern LEGIBLE =
@@ -99,7 +104,8 @@ public final class Delivery {
 
     static boolean isEmpty(@Nullable Object content) {
         if (content instanceof CharSequence text) {
-            return !LEGIBLE.matcher(withoutThinking(text)).find();
+            return !LEGIBLE.matcher(MARKUP.matcher(withoutThinking(text)).replaceAll(""))
+                    .find();
         }
         return content instanceof Collection<?> elements
                 ? elements.stream().allMatch(Delivery::isEmpty)
@@ -126,6 +132,8 @@ public final class Delivery {
 
     private static String withoutThinking(CharSequence text) {
         String whole = text.toString();
-        return whole.indexOf('<') < 0 ? whole : THINKING.matcher(whole).replaceAll("");
+        return whole.indexOf('<') < 0 && whole.indexOf('[') < 0
+                ? whole
+                : THINKING.matcher(whole).replaceAll("");
     }
 }

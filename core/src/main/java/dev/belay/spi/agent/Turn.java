@@ -148,11 +148,11 @@ public final class Turn<M> {
         });
     }
 
-    /** Runs on one of Belay's threads; or on this one once Belay is closed, when every call is refused at once. */
+    /** Runs on one of Belay's threads; or on this one if none can be had, and then every call is refused at once. */
     public void inBackground(Runnable work) {
         try {
             task.executor().execute(work);
-        } catch (RejectedExecutionException closed) {
+        } catch (RejectedExecutionException | OutOfMemoryError noThread) {
             work.run();
         }
     }
@@ -193,9 +193,9 @@ public final class Turn<M> {
 
     private Ending answered(@Nullable Object answer) {
         TaskReport report = task.report();
-        publish(report);
+        boolean heard = publish(report);
         boolean isText = type.kind() == Kind.TEXT;
-        boolean applicationKnows = !listeners.isEmpty() || (checks.hasApplicationChecks() && rounds.answer() != null);
+        boolean applicationKnows = heard || (checks.hasApplicationChecks() && rounds.answer() != null);
         if (!isText && !applicationKnows && calls.fellShort(report)) {
             task.close(false);
             return Ending.failure(new TurnFailedException(StopReason.unseenShortfall(), report, answer));
@@ -243,13 +243,17 @@ public final class Turn<M> {
         return Notices.standard(report, followsAnswer);
     }
 
-    private void publish(TaskReport report) {
+    /** Returns whether any listener took the report in. */
+    private boolean publish(TaskReport report) {
+        boolean heard = false;
         for (Consumer<TaskReport> listener : listeners) {
             try {
                 listener.accept(report);
+                heard = true;
             } catch (Throwable e) {
                 ExceptionLog.warn(LOG, "A report listener failed", e);
             }
         }
+        return heard;
     }
 }

@@ -1,4 +1,4 @@
-package dev.belay.internal.recovery;
+package dev.belay.internal.store;
 
 import dev.belay.Effect;
 import dev.belay.HistoryEntry;
@@ -15,15 +15,19 @@ import java.util.List;
  * Finds the operations that may have done what another one is still waiting to do. A user who hears "not done" asks again,
  * and the model may word it differently, so running the first operation later could pay twice.
  */
-final class PossibleRedos {
-    private PossibleRedos() {}
+public final class PossibleRedos {
+    private final Ledger ledger;
+
+    public PossibleRedos(Ledger ledger) {
+        this.ledger = ledger;
+    }
 
     /** Newest first. */
-    static List<StoredOperation> of(StoredOperation waiting, Ledger ledger) {
+    public List<StoredOperation> of(StoredOperation waiting) {
         return ledger.activeSince(waiting).stream()
                 .filter(PossibleRedos::mayBeApplied)
                 .filter(other -> !isAnotherAction(waiting.intent(), other.intent()))
-                .filter(other -> !wasAskedFirst(other.intent(), waiting.intent()) || wasDeferred(other, ledger))
+                .filter(other -> !wasAskedFirst(other.intent(), waiting.intent()) || wasDeferred(other))
                 .sorted(Comparator.comparing(
                                 (StoredOperation other) -> other.intent().createdAt())
                         .thenComparing(other -> other.intent().sequence())
@@ -53,7 +57,7 @@ final class PossibleRedos {
     }
 
     /** Then what the conversation saw was "not done". */
-    private static boolean wasDeferred(StoredOperation operation, Ledger ledger) {
+    private boolean wasDeferred(StoredOperation operation) {
         return ledger.history(operation.id()).stream().anyMatch(entry -> entry.kind() == HistoryEntry.Kind.DEFERRED);
     }
 }
