@@ -36,7 +36,7 @@ record Case(String name, double target, int threads, int warmUp, Opener belay, O
                     bench -> BelayWrites.onPostgres(bench, RANDOM, 1_000_000),
                     bench -> BelayWrites.onPostgres(bench, RANDOM, 0)));
 
-    /** These run only by name, which keeps a whole run under 20 minutes. */
+    /** These run only by name, which keeps a whole run to about 20 minutes. */
     private static final List<Case> EXTRA =
             List.of(postgresWrite("random-postgres-64", 6, 64, RANDOM), sqliteWrite("random-sqlite-64", RANDOM));
 
