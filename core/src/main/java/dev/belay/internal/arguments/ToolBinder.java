@@ -5,7 +5,6 @@ import dev.belay.internal.arguments.json.Json;
 import dev.belay.internal.arguments.shape.InputCheck;
 import dev.belay.internal.arguments.shape.Place;
 import dev.belay.internal.arguments.shape.Problems;
-import dev.belay.internal.arguments.shape.Shape;
 import dev.belay.internal.arguments.validation.ToolConstraints;
 import dev.belay.internal.arguments.validation.Violation;
 import dev.belay.spi.Invocation;
@@ -74,7 +73,7 @@ public final class ToolBinder {
             InputCheck input = parameters.newInputCheck();
             Arguments arguments =
                     accept(parameters.describe(typedArguments, input.problems), convert(invocation), input);
-            requireFaithfulCopies(arguments);
+            TypedCopies.requireUnchanged(parameters.slots(), typedArguments, arguments);
             return arguments;
         } catch (Throwable e) {
             throw asInvalid(e);
@@ -193,20 +192,6 @@ public final class ToolBinder {
             arguments.identify(problems);
             arguments.store();
         }
-    }
-
-    private void requireFaithfulCopies(Arguments arguments) throws InvalidValue, ReflectiveOperationException {
-        Problems problems = new Problems();
-        for (Parameters.Slot slot : parameters.slots()) {
-            Shape shape = slot.property().shape();
-            if (!shape.parts().isEmpty()) {
-                JsonNode copy = Shape.describeNullable(shape, arguments.values()[slot.index()]);
-                if (!Canonical.agree(shape, copy, slot.in(arguments.clean()))) {
-                    problems.add(slot.cursor().place(), "changes when it is written as JSON and read back");
-                }
-            }
-        }
-        InvalidValue.throwIfAny(problems);
     }
 
     private static InvalidValue asInvalid(Throwable failure) {

@@ -2,7 +2,6 @@ package dev.belay.internal.arguments.shape;
 
 import com.fasterxml.jackson.annotation.JsonFormat;
 import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.node.TextNode;
 import java.time.DateTimeException;
 import java.time.Instant;
 import java.time.LocalDate;
@@ -41,15 +40,6 @@ public final class PatternShape implements Shape {
     private final DateTimeFormatter formatter;
     private final TemporalQuery<?> query;
 
-    /** A typed call's value, which must not be read by the pattern as well. */
-    private static final class Described extends TextNode {
-        private static final long serialVersionUID = 1L;
-
-        Described(String text) {
-            super(text);
-        }
-    }
-
     private PatternShape(Shape iso, JsonFormat.Value format, TemporalQuery<?> query) {
         this.iso = iso;
         this.pattern = format.getPattern();
@@ -81,7 +71,7 @@ public final class PatternShape implements Shape {
     @Override
     public JsonNode accept(JsonNode sent, Place at, InputCheck input) {
         try {
-            return sent instanceof Described
+            return sent instanceof TextShape.Described
                     ? sent
                     : iso.describe(formatter.parse(sent.asText().strip(), query));
         } catch (DateTimeException | ReflectiveOperationException e) {
@@ -91,7 +81,7 @@ public final class PatternShape implements Shape {
 
     @Override
     public JsonNode describe(Object value) throws ReflectiveOperationException {
-        return new Described(iso.describe(value).asText());
+        return iso.describe(value);
     }
 
     @Override

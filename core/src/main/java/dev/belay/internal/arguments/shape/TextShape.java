@@ -8,6 +8,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.KeyDeserializer;
 import com.fasterxml.jackson.databind.deser.std.StdScalarDeserializer;
 import com.fasterxml.jackson.databind.module.SimpleModule;
+import com.fasterxml.jackson.databind.node.TextNode;
 import dev.belay.internal.arguments.json.Json;
 import java.io.IOException;
 import java.math.BigDecimal;
@@ -81,6 +82,15 @@ public record TextShape<T>(Class<T> type, String expected, Function<String, T> p
             trimmed(ZoneId.class, "a time zone like Europe/Paris", ZoneId::of),
             trimmed(ZoneOffset.class, "an offset like +01:00", ZoneOffset::of));
 
+    /** Text that was made from a Java value. It is clean already, and must not be read by a date's pattern. */
+    static final class Described extends TextNode {
+        private static final long serialVersionUID = 1L;
+
+        private Described(String text) {
+            super(text);
+        }
+    }
+
     public static Optional<Shape> of(Class<?> boxed) {
         return Stream.concat(Stream.of(STRING), PARSED.stream())
                 .filter(shape -> shape.type == boxed)
@@ -124,6 +134,9 @@ public record TextShape<T>(Class<T> type, String expected, Function<String, T> p
 
     @Override
     public JsonNode accept(JsonNode sent, Place at, InputCheck input) {
+        if (sent instanceof Described) {
+            return sent;
+        }
         JsonNode clean = sent;
         if (!sent.isTextual()) {
             // An id that looks like a number is often sent as one. Behind an exponent, its digits are a guess.
@@ -148,7 +161,7 @@ public record TextShape<T>(Class<T> type, String expected, Function<String, T> p
 
     @Override
     public JsonNode describe(Object value) {
-        return Json.NODES.textNode(print.apply(type.cast(value)));
+        return new Described(print.apply(type.cast(value)));
     }
 
     public String usualSpelling(String clean) {
