@@ -23,38 +23,43 @@ final class Calls {
         InstantTools shop = new InstantTools();
         try (Belay belay = Database.sqlite(scratch).belay().tools(shop).build()) {
             Calls calls = new Calls(belay);
-            Table.compare("Typed wrapper, a read of %s items", 100, calls::typedRead);
-            Table.compare("`task.call`, a read of %s items", 100, calls::jsonRead);
-            Table.compare("Typed wrapper, a write of %s items", 100, calls::typedWrite);
-            Table.compare("`task.call`, a write of %s items", 100, items -> calls.jsonWrites(1, items));
-            Table.compare("`task.call`, %s writes in one task", 100, writes -> calls.jsonWrites(writes, 1));
+            Table.compare(
+                    "Typed wrapper, a read of %s items",
+                    "`task.call`, a read of %s items", 100, calls::typedRead, calls::jsonRead);
+            Table.compare(
+                    "Typed wrapper, a write of %s items",
+                    "`task.call`, a write of %s items", 100, calls::typedWrite, items -> calls.jsonWrites(1, items));
+            Table.compare(
+                    "`task.call`, %s writes in one task", 100, writes -> Cost.typical(calls.jsonWrites(writes, 1)));
             Wide.expect(calls.references.get(), shop.orders.get());
-            Table.compare("Typed wrapper, %s approvals left open in one task", 200, calls::approvals);
+            Table.compare(
+                    "Typed wrapper, %s approvals left open in one task",
+                    200, count -> Cost.typical(calls.approvals(count)));
         }
     }
 
-    private Cost typedRead(int size) throws Exception {
+    private Cost.Work typedRead(int size) {
         List<InstantTools.Item> items = InstantTools.items(size);
         return inATask(
                 Optional.of(items),
                 task -> new BelayInstantTools(task).inStock(items).value());
     }
 
-    private Cost jsonRead(int size) throws Exception {
+    private Cost.Work jsonRead(int size) {
         String arguments = "{\"items\":" + InstantTools.json(InstantTools.items(size)) + "}";
         return inATask(
                 true,
                 task -> task.call("inStock", arguments).output().orElseThrow().contains("sku-" + (size - 1)));
     }
 
-    private Cost typedWrite(int size) throws Exception {
+    private Cost.Work typedWrite(int size) {
         List<InstantTools.Item> items = InstantTools.items(size);
         return inATask(
                 Optional.of(size),
                 task -> new BelayInstantTools(task).order(reference(), items).value());
     }
 
-    private Cost jsonWrites(int writes, int size) throws Exception {
+    private Cost.Work jsonWrites(int writes, int size) {
         String items = InstantTools.json(InstantTools.items(size));
         return inATask(writes, task -> {
             for (int i = 0; i < writes; i++) {
@@ -67,7 +72,7 @@ final class Calls {
         });
     }
 
-    private Cost approvals(int count) throws Exception {
+    private Cost.Work approvals(int count) {
         return inATask(count, task -> {
             for (int i = 0; i < count; i++) {
                 Wide.expect(
@@ -85,11 +90,11 @@ final class Calls {
         return "order-" + references.incrementAndGet();
     }
 
-    private Cost inATask(Object expected, Function<Task, Object> work) throws Exception {
-        return Cost.typical(() -> {
+    private Cost.Work inATask(Object expected, Function<Task, Object> work) {
+        return () -> {
             try (Task task = belay.task(Caller.conversation("after-" + references.get()))) {
                 Wide.expect(expected, work.apply(task));
             }
-        });
+        };
     }
 }

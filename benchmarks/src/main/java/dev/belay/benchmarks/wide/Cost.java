@@ -36,6 +36,18 @@ record Cost(long nanos, long bytes) {
         return median(runs);
     }
 
+    /** The medians of two kinds of work, which take turns for a spell. */
+    static List<Cost> inTurns(Duration spell, Work one, Work other) throws Exception {
+        List<Cost> ones = new ArrayList<>();
+        List<Cost> others = new ArrayList<>();
+        long start = System.nanoTime();
+        while (ones.size() < FEWEST_RUNS || System.nanoTime() - start < spell.toNanos()) {
+            ones.add(of(one));
+            others.add(of(other));
+        }
+        return List.of(median(ones), median(others));
+    }
+
     static Cost median(List<Cost> runs) {
         int middle = runs.size() / 2;
         return new Cost(

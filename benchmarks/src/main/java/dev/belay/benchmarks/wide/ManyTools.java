@@ -3,6 +3,11 @@ package dev.belay.benchmarks.wide;
 import dev.belay.Belay;
 import dev.belay.Caller;
 import dev.belay.testkit.ScriptedModel;
+import dev.langchain4j.memory.chat.MessageWindowChatMemory;
+import dev.langchain4j.service.AiServices;
+import dev.langchain4j.service.MemoryId;
+import dev.langchain4j.service.Result;
+import dev.langchain4j.service.UserMessage;
 import java.io.IOException;
 import java.net.URL;
 import java.net.URLClassLoader;
@@ -15,6 +20,7 @@ import java.util.List;
 public final class ManyTools {
     private static final int FEW = 20;
     private static final int MANY = 10 * FEW;
+    private static final int LAUNCHES = 5;
     private static final String SOURCE = """
             package app;
 
@@ -45,7 +51,10 @@ public final class ManyTools {
         Table.row(
                 "`javac` with the processor, %s tool classes",
                 FEW, compile(scratch, FEW, true), compile(scratch, MANY, true));
-        Table.row("From launch to the first answer, %s tools", FEW, start(scratch, FEW), start(scratch, MANY));
+        List<Cost> few = launches(scratch, FEW);
+        List<Cost> many = launches(scratch, MANY);
+        Table.row("From launch to the first answer, %s tools", FEW, few.get(0), many.get(0));
+        Table.row("The same on plain LangChain4j, %s tools", FEW, few.get(1), many.get(1));
         Table.compare(
                 "A turn that offers %s tools",
                 FEW, tools -> {
@@ -58,7 +67,7 @@ public final class ManyTools {
     private static Cost compile(Path scratch, int tools, boolean processed) throws Exception {
         Path sources = Files.createTempDirectory(scratch, "sources");
         Path classes = scratch.resolve("classes-" + tools);
-        List<String> arguments = new ArrayList<>(List.of("-d", classes.toString()));
+        List<String> arguments = new ArrayList<>(List.of("-parameters", "-d", classes.toString()));
         arguments.addAll(
                 processed ? List.of("-processor", "dev.belay.processor.BelayProcessor") : List.of("-proc:none"));
         for (int i = 0; i < tools; i++) {
@@ -71,17 +80,66 @@ public final class ManyTools {
         return cost;
     }
 
-    private static Cost start(Path scratch, int tools) throws Exception {
-        return Jvm.cost(
-                scratch.resolve("output"),
-                ManyTools.class.getName(),
-                List.of(scratch.toString(), Integer.toString(tools)));
+    /** The median launch with Belay and without, which take turns. */
+    private static List<Cost> launches(Path scratch, int tools) throws Exception {
+        List<String> arguments = List.of(scratch.toString(), Integer.toString(tools));
+        List<Cost> guarded = new ArrayList<>();
+        List<Cost> plain = new ArrayList<>();
+        for (int i = 0; i < LAUNCHES; i++) {
+            guarded.add(Jvm.cost(scratch.resolve("output"), ManyTools.class.getName(), arguments));
+            plain.add(Jvm.cost(scratch.resolve("output"), Plain.class.getName(), arguments));
+        }
+        return List.of(Cost.median(guarded), Cost.median(plain));
+    }
+
+    private static URLClassLoader loader(Path scratch, int tools) throws IOException {
+        return new URLClassLoader(
+                new URL[] {scratch.resolve("classes-" + tools).toUri().toURL()});
+    }
+
+    private static Object[] desks(ClassLoader loader, int tools) throws ReflectiveOperationException {
+        Object[] desks = new Object[tools];
+        for (int i = 0; i < tools; i++) {
+            desks[i] = loader.loadClass("app.Desk" + i).getConstructor().newInstance();
+        }
+        return desks;
+    }
+
+    private static Puppet model() {
+        String arguments = "{\"id\":\"1\",\"lines\":[{\"sku\":\"tea\",\"price\":2}]}";
+        return new Puppet(tool -> List.of(ScriptedModel.call(tool, arguments)), "Done.");
     }
 
     /** Takes the directory of the compiled tools, and their number. It starts the application, and takes one turn. */
     public static void main(String[] arguments) throws Exception {
         try (Application application = new Application(Path.of(arguments[0]), Integer.parseInt(arguments[1]))) {
             application.turn();
+        }
+    }
+
+    /** The same tools and turn on LangChain4j alone, which validates nothing and keeps no record. */
+    public static final class Plain {
+        interface Clerk {
+            Result<String> ask(@MemoryId String conversation, @UserMessage String question);
+        }
+
+        private Plain() {}
+
+        /** Takes the arguments of {@link ManyTools#main}. */
+        public static void main(String[] arguments) throws Exception {
+            int tools = Integer.parseInt(arguments[1]);
+            try (URLClassLoader loader = loader(Path.of(arguments[0]), tools)) {
+                Result<String> answer = AiServices.builder(Clerk.class)
+                        .chatModel(model())
+                        .chatMemoryProvider(id -> MessageWindowChatMemory.withMaxMessages(10))
+                        .tools(desks(loader, tools))
+                        .build()
+                        .ask("c-0", "order1");
+                Wide.expect("Done.", answer.content());
+                Wide.expect(
+                        "{\"id\":\"1\",\"lines\":1}",
+                        answer.toolExecutions().get(0).result().replaceAll("\\s", ""));
+            }
         }
     }
 
@@ -92,15 +150,9 @@ public final class ManyTools {
         private int turns;
 
         Application(Path scratch, int tools) throws IOException, ReflectiveOperationException {
-            loader = new URLClassLoader(
-                    new URL[] {scratch.resolve("classes-" + tools).toUri().toURL()});
-            Belay.Builder builder = Database.sqlite(scratch).belay();
-            for (int i = 0; i < tools; i++) {
-                builder.tools(loader.loadClass("app.Desk" + i).getConstructor().newInstance());
-            }
-            belay = builder.build();
-            String arguments = "{\"id\":\"1\",\"lines\":[{\"sku\":\"tea\",\"price\":2}]}";
-            assistant = new Puppet(tool -> List.of(ScriptedModel.call(tool, arguments)), "Done.").assistant(belay, 10);
+            loader = loader(scratch, tools);
+            belay = Database.sqlite(scratch).belay().tools(desks(loader, tools)).build();
+            assistant = model().assistant(belay, 10);
         }
 
         /** Had the call not succeeded, the answer would end with a notice. */

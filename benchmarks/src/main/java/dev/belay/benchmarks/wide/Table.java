@@ -3,7 +3,9 @@ package dev.belay.benchmarks.wide;
 import java.math.BigDecimal;
 import java.math.MathContext;
 import java.time.Duration;
+import java.util.List;
 import java.util.Locale;
+import java.util.function.IntFunction;
 
 /** The rows of the table, each of which sets a size beside ten times that size. */
 final class Table {
@@ -26,6 +28,20 @@ final class Table {
             Cost unused = measurement.at(10 * size);
         } while (System.nanoTime() - start < WARM_UP.toNanos());
         row(label, size, measurement.at(size), measurement.at(10 * size));
+    }
+
+    /**
+     * Measures two ways of doing the same work, each under its own label. They take turns, also while warming up, so that
+     * neither pays for compiling what they share, and a drift in the machine's speed falls on both.
+     */
+    static void compare(
+            String label, String otherLabel, int size, IntFunction<Cost.Work> work, IntFunction<Cost.Work> otherWork)
+            throws Exception {
+        List<Cost> unused = Cost.inTurns(WARM_UP.multipliedBy(4), work.apply(size), otherWork.apply(size));
+        List<Cost> small = Cost.inTurns(WARM_UP, work.apply(size), otherWork.apply(size));
+        List<Cost> large = Cost.inTurns(WARM_UP, work.apply(10 * size), otherWork.apply(10 * size));
+        row(label, size, small.get(0), large.get(0));
+        row(otherLabel, size, small.get(1), large.get(1));
     }
 
     static void row(String label, int size, Cost small, Cost large) {
