@@ -203,6 +203,24 @@ public final class Belay implements AutoCloseable {
             return this;
         }
 
+        /**
+         * Says that a tool is gone for good, so that a new one with the same key parameters is not taken for it. Where an edit
+         * could hide a tool's earlier operations, start-up stops and gives the text that retires only its earlier versions.
+         */
+        public Builder retire(String tool) {
+            settings.retired.add(Objects.requireNonNull(tool, "tool"));
+            return this;
+        }
+
+        /** Tells this application's releases from those of others that share its ledger. By default it has no name. */
+        public Builder application(String name) {
+            if (name.isBlank()) {
+                throw new IllegalArgumentException("The application's name must not be blank");
+            }
+            settings.application = name;
+            return this;
+        }
+
         /** Sets the policy of every tool that has none of its own. The default is {@link Policy#defaults()}. */
         public Builder policy(Policy policy) {
             settings.policy = policy;
@@ -410,7 +428,8 @@ public final class Belay implements AutoCloseable {
         /**
          * Checks the tools and settings, opens the ledger, and starts recovery.
          *
-         * @throws IllegalArgumentException if a tool or a setting cannot work
+         * @throws IllegalArgumentException if a tool or a setting cannot work, or a tool has changed in a way that could
+         *     hide an earlier operation
          * @throws LedgerException if the ledger cannot be used
          */
         public Belay build() {

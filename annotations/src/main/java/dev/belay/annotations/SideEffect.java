@@ -37,4 +37,7 @@ public @interface SideEffect {
 
     /** Who answers for a stuck operation, such as a team. Empty means the application's default owner. */
     String owner() default "";
+
+    /** The name that the tool had in an earlier release. It then continues that tool's operations and keys. */
+    String formerly() default "";
 }

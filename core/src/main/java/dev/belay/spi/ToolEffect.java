@@ -2,6 +2,7 @@ package dev.belay.spi;
 
 import com.fasterxml.jackson.annotation.JsonAutoDetect;
 import com.fasterxml.jackson.annotation.JsonAutoDetect.Visibility;
+import com.fasterxml.jackson.annotation.JsonInclude;
 import dev.belay.annotations.SideEffect;
 import java.time.Duration;
 import java.util.List;
@@ -32,6 +33,9 @@ public final class ToolEffect {
     private final List<String> scopes;
     private final String owner;
 
+    @JsonInclude(JsonInclude.Include.NON_EMPTY)
+    private final String formerly;
+
     private ToolEffect(
             Kind kind,
             Duration keyTtl,
@@ -40,11 +44,13 @@ public final class ToolEffect {
             boolean fallback,
             String dependency,
             List<String> scopes,
-            String owner) {
+            String owner,
+            String formerly) {
         if (keyTtl.isNegative() || (kind == Kind.KEYED) == keyTtl.isZero()) {
             throw new IllegalArgumentException("A keyed tool needs a positive keyTtl, and no other kind takes one");
         }
-        if (kind == Kind.READ_ONLY && (approval || singleChange || fallback || !owner.isEmpty())) {
+        if (kind == Kind.READ_ONLY
+                && (approval || singleChange || fallback || !owner.isEmpty() || !formerly.isEmpty())) {
             throw new IllegalArgumentException(
                     "A read takes only a dependency and scopes; declare a side effect instead");
         }
@@ -56,6 +62,7 @@ public final class ToolEffect {
         this.dependency = dependency;
         this.scopes = List.copyOf(scopes);
         this.owner = owner;
+        this.formerly = formerly;
     }
 
     /** As {@code @ReadOnly}. */
@@ -79,7 +86,7 @@ public final class ToolEffect {
     }
 
     private static ToolEffect of(Kind kind, Duration keyTtl) {
-        return new ToolEffect(kind, keyTtl, false, false, false, "", List.of(), "");
+        return new ToolEffect(kind, keyTtl, false, false, false, "", List.of(), "", "");
     }
 
     public boolean isReadOnly() {
@@ -87,27 +94,33 @@ public final class ToolEffect {
     }
 
     public ToolEffect withApproval() {
-        return new ToolEffect(kind, keyTtl, true, singleChange, fallback, dependency, scopes, owner);
+        return new ToolEffect(kind, keyTtl, true, singleChange, fallback, dependency, scopes, owner, formerly);
     }
 
     public ToolEffect withSingleChange() {
-        return new ToolEffect(kind, keyTtl, approval, true, fallback, dependency, scopes, owner);
+        return new ToolEffect(kind, keyTtl, approval, true, fallback, dependency, scopes, owner, formerly);
     }
 
     public ToolEffect withFallback() {
-        return new ToolEffect(kind, keyTtl, approval, singleChange, true, dependency, scopes, owner);
+        return new ToolEffect(kind, keyTtl, approval, singleChange, true, dependency, scopes, owner, formerly);
     }
 
     public ToolEffect withDependency(String dependency) {
-        return new ToolEffect(kind, keyTtl, approval, singleChange, fallback, dependency, scopes, owner);
+        return new ToolEffect(kind, keyTtl, approval, singleChange, fallback, dependency, scopes, owner, formerly);
     }
 
     public ToolEffect withScopes(String... scopes) {
-        return new ToolEffect(kind, keyTtl, approval, singleChange, fallback, dependency, List.of(scopes), owner);
+        return new ToolEffect(
+                kind, keyTtl, approval, singleChange, fallback, dependency, List.of(scopes), owner, formerly);
     }
 
     public ToolEffect withOwner(String owner) {
-        return new ToolEffect(kind, keyTtl, approval, singleChange, fallback, dependency, scopes, owner);
+        return new ToolEffect(kind, keyTtl, approval, singleChange, fallback, dependency, scopes, owner, formerly);
+    }
+
+    /** As {@link SideEffect#formerly()}. */
+    public ToolEffect withFormerly(String formerly) {
+        return new ToolEffect(kind, keyTtl, approval, singleChange, fallback, dependency, scopes, owner, formerly);
     }
 
     /** When a repeat is safe. */
@@ -150,6 +163,11 @@ public final class ToolEffect {
         return owner;
     }
 
+    /** See {@link SideEffect#formerly()}; empty for none. */
+    public String formerly() {
+        return formerly;
+    }
+
     @Override
     public boolean equals(@Nullable Object other) {
         return other instanceof ToolEffect that && values().equals(that.values());
@@ -164,10 +182,10 @@ public final class ToolEffect {
     public String toString() {
         return "ToolEffect[kind=" + kind + ", keyTtl=" + keyTtl + ", approval=" + approval + ", singleChange="
                 + singleChange + ", fallback=" + fallback + ", dependency=" + dependency + ", scopes=" + scopes
-                + ", owner=" + owner + "]";
+                + ", owner=" + owner + (formerly.isEmpty() ? "" : ", formerly=" + formerly) + "]";
     }
 
     private List<Object> values() {
-        return List.of(kind, keyTtl, approval, singleChange, fallback, dependency, scopes, owner);
+        return List.of(kind, keyTtl, approval, singleChange, fallback, dependency, scopes, owner, formerly);
     }
 }

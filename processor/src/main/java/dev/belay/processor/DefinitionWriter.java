@@ -152,6 +152,9 @@ final class DefinitionWriter {
         if (!effect.owner().isEmpty()) {
             code.add("\n.withOwner($S)", effect.owner());
         }
+        if (!effect.formerly().isEmpty()) {
+            code.add("\n.withFormerly($S)", effect.formerly());
+        }
         return code.build();
     }
 

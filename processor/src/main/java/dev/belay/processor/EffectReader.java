@@ -130,7 +130,7 @@ final class EffectReader {
 
     private Effect effect(Kind kind, Duration keyTtl, Optional<Annotation> annotation) {
         if (annotation.isEmpty()) {
-            return new Effect(kind, keyTtl, false, false, false, "", List.of(), "");
+            return new Effect(kind, keyTtl, false, false, false, "", List.of(), "", "");
         }
         Annotation options = annotation.get();
         if (options.texts("scopes").stream().anyMatch(String::isBlank)) {
@@ -144,6 +144,7 @@ final class EffectReader {
                 options.flag("fallback"),
                 options.text("dependency"),
                 options.texts("scopes"),
-                options.text("owner"));
+                options.text("owner"),
+                options.text("formerly"));
     }
 }

@@ -84,7 +84,8 @@ record ToolClass(TypeElement type, List<Tool> tools, List<String> signatures) {
             boolean fallback,
             String dependency,
             List<String> scopes,
-            String owner) {}
+            String owner,
+            String formerly) {}
 
     /** A reconciler, and for each of its parameters the position of the tool's that it takes, or {@link #ATTEMPT}. */
     record Reconciler(String method, List<Integer> positions) {

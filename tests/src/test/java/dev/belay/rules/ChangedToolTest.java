@@ -15,10 +15,10 @@ import dev.belay.Task;
 import dev.belay.annotations.Idempotent;
 import dev.belay.annotations.SideEffect;
 import dev.langchain4j.agent.tool.Tool;
+import dev.langchain4j.agent.tool.ToolMemoryId;
 import jakarta.validation.constraints.Size;
 import java.time.Duration;
 import java.util.List;
-import java.util.Optional;
 import java.util.concurrent.CopyOnWriteArrayList;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -26,7 +26,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** An operation outlives a release, and is held to the stricter of its tool's two declarations. */
 class ChangedToolTest extends LedgerFileTest {
-    /** The shop's tools in a later release, where only {@code ship} has other parameters. */
+    /** The shop's tools in a later release, where only {@code ship} has a parameter that earlier operations did not store. */
     static class StricterShop {
         final List<String> requests = new CopyOnWriteArrayList<>();
 
@@ -56,7 +56,7 @@ class ChangedToolTest extends LedgerFileTest {
 
         @Tool
         @SideEffect
-        String ship(String id, Optional<String> note) {
+        String ship(String id, @ToolMemoryId String conversation) {
             return serve(id);
         }
 

@@ -21,6 +21,7 @@ import dev.belay.ToolFailure;
 import dev.belay.annotations.Reconciles;
 import dev.belay.annotations.SideEffect;
 import dev.langchain4j.agent.tool.Tool;
+import dev.langchain4j.agent.tool.ToolMemoryId;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
@@ -36,19 +37,19 @@ import org.junit.jupiter.api.Test;
 
 /** Two instances on one file, and what the file holds. */
 class SharedLedgerTest extends LedgerFileTest {
-    /** The shop's {@code release} and {@code ship} in a later release, with other parameters. */
+    /** The shop's {@code release} and {@code ship} in a later release, with a parameter that was not stored. */
     static class ChangedShop {
         final List<String> books = new CopyOnWriteArrayList<>();
 
         @Tool
         @SideEffect(approval = true)
-        void release(String id, Optional<String> note) {
+        void release(String id, @ToolMemoryId String conversation) {
             books.add(id);
         }
 
         @Tool
         @SideEffect
-        void ship(String id, Optional<String> note) {
+        void ship(String id, @ToolMemoryId String conversation) {
             books.add(id);
         }
 

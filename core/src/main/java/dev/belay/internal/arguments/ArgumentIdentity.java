@@ -1,22 +1,32 @@
 package dev.belay.internal.arguments;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.belay.internal.Hashes;
-import dev.belay.internal.arguments.json.Json;
 import dev.belay.internal.arguments.shape.Place;
 import dev.belay.internal.arguments.shape.Problems;
 import dev.belay.internal.arguments.shape.Property;
 import dev.belay.internal.arguments.shape.Shape;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
+import java.util.SortedMap;
 import java.util.TreeMap;
+import java.util.TreeSet;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
-/** What makes two calls the same call: the fingerprint of all their values, and the key among them. */
-record ArgumentIdentity(String fingerprint, Optional<Arguments.Key> key) {
+/**
+ * What makes two calls the same call: all their values, and the key among them.
+ *
+ * @param values the canonical text of each parameter that has a value, by {@link ParameterSpec#name()}; not masked
+ * @param keys the names of the {@code @OperationKey} parameters, sorted
+ * @param keyLabel the key as an operator would search for it, with sensitive values masked
+ * @param withNulls whether the fingerprint has the mark of a tool that takes raw JSON
+ */
+public record ArgumentIdentity(
+        String tool, SortedMap<String, String> values, Set<String> keys, String keyLabel, boolean withNulls) {
     private static final Pattern INVISIBLE = Pattern.compile("[\\p{Z}\\p{Cc}\\p{Cf}]*+");
     private static final Pattern UNPRINTABLE = Pattern.compile("[\\p{Cc}\\p{Cs}]");
     private static final int LABEL_LENGTH = 200;
@@ -43,34 +53,64 @@ record ArgumentIdentity(String fingerprint, Optional<Arguments.Key> key) {
 
     private static ArgumentIdentity of(
             String tool, Parameters parameters, JsonNode clean, Problems problems, boolean marked) {
-        ObjectNode values = Json.NODES.objectNode();
-        Map<String, String> keys = new TreeMap<>();
+        SortedMap<String, String> values = new TreeMap<>();
+        Set<String> keys = new TreeSet<>();
         List<String> labels = new ArrayList<>();
-        JsonNode all = values;
         for (Parameters.Slot slot : parameters.slots()) {
             Property property = slot.property();
             JsonNode value = asBound(slot, slot.in(clean), parameters.keepsNulls());
-            values.set(property.name(), value);
-            all = slot.takesAll() ? value : all;
+            String text = canonical(slot, value, parameters);
+            if (text != null) {
+                values.put(slot.specName(), text);
+            }
             if (slot.parameter().operationKey()) {
                 if (isBlank(value)) {
                     problems.add(slot.cursor().place(), "identifies the operation, so it must not be blank");
                 }
-                keys.put(property.name(), Canonical.of(property.shape(), value));
+                keys.add(slot.specName());
                 JsonNode shown = CleanValues.masked(property.shape(), value, property.sensitive());
                 labels.add(shown.isValueNode() ? shown.asText() : shown.toString());
             }
         }
-        String text = Canonical.of(parameters.root(), all);
-        String fingerprint = marked ? Hashes.of(tool, text, WITH_NULLS) : Hashes.of(tool, text);
-        if (keys.isEmpty()) {
-            return new ArgumentIdentity(fingerprint, Optional.empty());
-        }
         String label = UNPRINTABLE
                 .matcher(Place.cut(String.join(", ", labels), LABEL_LENGTH))
                 .replaceAll("\uFFFD");
-        return new ArgumentIdentity(
-                fingerprint, Optional.of(new Arguments.Key("[" + String.join(",", keys.values()) + "]", label)));
+        return new ArgumentIdentity(tool, values, keys, label, marked);
+    }
+
+    /** The text that is hashed for a parameter that is sent this value; null if it is left out. */
+    static @Nullable String textOf(Parameters.Slot slot, JsonNode sent, Parameters parameters) {
+        return canonical(slot, asBound(slot, sent, parameters.keepsNulls()), parameters);
+    }
+
+    private static @Nullable String canonical(Parameters.Slot slot, JsonNode value, Parameters parameters) {
+        boolean absent = value.isNull()
+                && !parameters.shape().nullFor(slot.property().name()).differsFromAbsent();
+        return absent
+                ? null
+                : Canonical.of(
+                        slot.takesAll() ? parameters.root() : slot.property().shape(), value);
+    }
+
+    /** A hash of the tool's name and the values, the same for every way of writing them. */
+    public String fingerprint() {
+        String whole = values.get("");
+        String text = whole != null ? whole : Canonical.ofMembers(values);
+        return withNulls ? Hashes.of(tool, text, WITH_NULLS) : Hashes.of(tool, text);
+    }
+
+    /** The same for equal keys; empty if there is none. It is not masked, so it is for hashing only. */
+    public Optional<String> key() {
+        return keys.isEmpty()
+                ? Optional.empty()
+                : Optional.of(keys.stream()
+                        .map(name -> values.getOrDefault(name, "null"))
+                        .collect(Collectors.joining(",", "[", "]")));
+    }
+
+    @Override
+    public String toString() {
+        return tool + " " + keyLabel;
     }
 
     /**

@@ -11,6 +11,7 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.function.Supplier;
 import java.util.regex.Pattern;
@@ -32,19 +33,6 @@ public final class Arguments {
     private final @Nullable Object[] values;
     private volatile @Nullable ArgumentIdentity identity;
     private volatile @Nullable String stored;
-
-    /**
-     * The values of a tool's {@code @OperationKey} parameters.
-     *
-     * @param canonical the same for equal values; not masked, so it is for hashing only
-     * @param label what an operator would search for, with sensitive values masked
-     */
-    public record Key(String canonical, String label) {
-        @Override
-        public String toString() {
-            return label;
-        }
-    }
 
     Arguments(String tool, Parameters parameters, JsonNode clean, Invocation invocation, Problems problems) {
         this(tool, parameters, () -> clean, invocation, parameters.bind(clean, invocation, problems));
@@ -72,6 +60,19 @@ public final class Arguments {
         }
     }
 
+    /** The names of the arguments within a stored form. */
+    public static List<String> namesIn(String stored) {
+        try {
+            return Json.read(shown(stored))
+                    .propertyStream()
+                    .map(Map.Entry::getKey)
+                    .toList();
+        } catch (JsonProcessingException e) {
+            // A cipher that does not authenticate gives noise for a wrong key.
+            return List.of();
+        }
+    }
+
     /** One value for each of the tool's parameters, in order. An {@code Attempt}'s is null. */
     public @Nullable Object[] values() {
         return values;
@@ -92,9 +93,8 @@ public final class Arguments {
         return identify(new Problems()).fingerprint();
     }
 
-    /** Empty unless the tool has an {@code @OperationKey}. */
-    public Optional<Key> key() {
-        return identify(new Problems()).key();
+    public ArgumentIdentity identity() {
+        return identify(new Problems());
     }
 
     /** This call with the fingerprint and key that ledger format 1 gave it; empty if they are today's. */

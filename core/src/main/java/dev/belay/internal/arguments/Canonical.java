@@ -16,6 +16,7 @@ import java.util.Collections;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
+import java.util.SortedMap;
 import java.util.function.Function;
 import java.util.function.Predicate;
 
@@ -30,6 +31,17 @@ final class Canonical {
         Canonical out = new Canonical();
         out.value(shape, clean);
         return out.text.toString();
+    }
+
+    /** The object that has these texts as its members. */
+    static String ofMembers(SortedMap<String, String> members) {
+        Canonical out = new Canonical();
+        members.forEach((name, value) -> {
+            out.text.append(out.text.isEmpty() ? "" : ",");
+            out.string(name);
+            out.text.append(':').append(value);
+        });
+        return "{" + out.text + "}";
     }
 
     /** Whether two values have the same text. Equal trees do, and are much quicker to compare than to write. */

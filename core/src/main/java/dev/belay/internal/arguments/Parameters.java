@@ -46,6 +46,7 @@ final class Parameters {
     private final List<ToolParameter> declared;
     private final List<Slot> slots = new ArrayList<>();
     private final Map<String, Slot> byName = new HashMap<>();
+    private final Map<String, JsonNode> defaults = new HashMap<>();
     private final ObjectShape named = new ObjectShape(null, false);
     private final Shape root;
     private final String offered;
@@ -62,6 +63,10 @@ final class Parameters {
     record Slot(int index, ToolParameter parameter, Property property, ObjectReader reader, boolean transparent) {
         boolean takesAll() {
             return parameter.source() == Source.ALL_ARGUMENTS;
+        }
+
+        String specName() {
+            return takesAll() ? "" : property.name();
         }
 
         boolean takesString() {
@@ -135,8 +140,9 @@ final class Parameters {
 
     private void addDefault(Property property, JsonNode value) {
         InputCheck input = new InputCheck(parser, false);
-        named.whenAbsent(
-                property.name(), property.shape().accept(value.deepCopy(), property.in(Place.ARGUMENTS), input));
+        JsonNode clean = property.shape().accept(value.deepCopy(), property.in(Place.ARGUMENTS), input);
+        named.whenAbsent(property.name(), clean);
+        defaults.put(property.name(), clean);
         if (!input.problems.isEmpty()) {
             throw new IllegalArgumentException("a default value is invalid:" + input.problems.listing());
         }
@@ -280,6 +286,26 @@ final class Parameters {
             throw new IllegalArgumentException("There is no parameter named " + name + "; the names are " + names);
         }
         return names.indexOf(name);
+    }
+
+    List<ParameterSpec> specs() {
+        return slots.stream().map(this::specOf).toList();
+    }
+
+    private ParameterSpec specOf(Slot slot) {
+        Property property = slot.property();
+        JsonNode byDefault = defaults.get(property.name());
+        boolean required = property.required() || slot.takesAll();
+        return new ParameterSpec(
+                slot.specName(),
+                new Signature().add(property.shape()).toString(),
+                required,
+                slot.parameter().operationKey(),
+                property.shape().reachable().stream().anyMatch(AnyShape.class::isInstance),
+                byDefault == null ? null : byDefault.toString(),
+                required
+                        ? null
+                        : ArgumentIdentity.textOf(slot, byDefault == null ? Json.NODES.nullNode() : byDefault, this));
     }
 
     String signature() {

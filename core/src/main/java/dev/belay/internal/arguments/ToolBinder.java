@@ -114,6 +114,19 @@ public final class ToolBinder {
         return signature;
     }
 
+    /** The parameters that a caller sends. */
+    public List<ParameterSpec> specs() {
+        return parameters.specs();
+    }
+
+    /** One parameter's value as it would be stored. */
+    public JsonNode clean(String parameter, JsonNode sent) throws InvalidValue {
+        InputCheck input = parameters.newInputCheck();
+        JsonNode clean = parameters.shape().property(parameter).shape().accept(sent, Place.ARGUMENTS, input);
+        InvalidValue.throwIfAny(input.problems);
+        return clean;
+    }
+
     /** Whether any part of the arguments is JSON that is passed on as it is. */
     public boolean takesRawJson() {
         return parameters.takesRawJson();

@@ -13,7 +13,7 @@ import dev.belay.internal.operation.OperationEvent;
 import dev.belay.internal.operation.StoredOperation;
 import dev.belay.internal.store.OperationStore;
 import dev.belay.internal.store.OperationViews;
-import dev.belay.internal.store.StoredValues;
+import dev.belay.internal.store.ToolVersions;
 import dev.belay.internal.tool.RegisteredTool;
 import java.util.List;
 import java.util.NoSuchElementException;
@@ -32,19 +32,19 @@ public final class Approvals {
     private final @Nullable Approver approver;
     private final AttemptRunner runner;
     private final OperationStore store;
-    private final StoredValues values;
+    private final ToolVersions versions;
     private final OperationViews views;
 
     public Approvals(
             @Nullable Approver approver,
             AttemptRunner runner,
             OperationStore store,
-            StoredValues values,
+            ToolVersions versions,
             OperationViews views) {
         this.approver = approver;
         this.runner = runner;
         this.store = store;
-        this.values = values;
+        this.versions = versions;
         this.views = views;
     }
 
@@ -87,7 +87,7 @@ public final class Approvals {
                 APPROVER,
                 operation.id(),
                 attempt -> callback.review(
-                        new Request(views.forOperator(operation), tool.binder(), values.arguments(operation, tool))));
+                        new Request(views.forOperator(operation), tool.binder(), versions.arguments(operation, tool))));
         if (result instanceof AttemptResult.Returned returned && returned.value() instanceof Approver.Answer answer) {
             return Optional.of(answer);
         }

@@ -11,6 +11,7 @@ import dev.belay.internal.operation.ReplayRules;
 import dev.belay.internal.operation.StoredOperation;
 import dev.belay.internal.store.OperationStore;
 import dev.belay.internal.store.OperationViews;
+import dev.belay.internal.store.ToolVersions;
 import dev.belay.internal.tool.RegisteredTool;
 import dev.belay.internal.tracing.Trace;
 import dev.belay.spi.Tracing;
@@ -24,6 +25,7 @@ public final class DueWork {
     private final AttemptRunner runner;
     private final OperationStore store;
     private final OperationViews views;
+    private final ToolVersions versions;
     private final Reconciler reconciler;
     private final Approvals approvals;
     private final OperationExecutor executor;
@@ -36,6 +38,7 @@ public final class DueWork {
             AttemptRunner runner,
             OperationStore store,
             OperationViews views,
+            ToolVersions versions,
             Reconciler reconciler,
             Approvals approvals,
             OperationExecutor executor,
@@ -43,6 +46,7 @@ public final class DueWork {
         this.runner = runner;
         this.store = store;
         this.views = views;
+        this.versions = versions;
         this.reconciler = reconciler;
         this.approvals = approvals;
         this.executor = executor;
@@ -72,7 +76,7 @@ public final class DueWork {
     private Done perform(CallContext call, RegisteredTool tool, StoredOperation due) {
         PendingWork.Request request = due.pendingWork().request();
         OperationEvent requestDone = new OperationEvent.WorkDone(request);
-        if (!tool.canBind(due)) {
+        if (!versions.canBind(due, tool)) {
             return asItStands(call, store.update(due, new OperationEvent.ToolChanged(), requestDone));
         }
         StoredOperation operation = Approvals.isOfferDue(due) ? approvals.offer(call, tool, due) : due;

@@ -26,6 +26,7 @@ import dev.belay.internal.store.Leases;
 import dev.belay.internal.store.OperationStore;
 import dev.belay.internal.store.OperationViews;
 import dev.belay.internal.store.StoredValues;
+import dev.belay.internal.store.ToolVersions;
 import dev.belay.internal.tool.RegisteredTool;
 import dev.belay.internal.tool.ToolAccess;
 import dev.belay.spi.ExceptionLog;
@@ -51,6 +52,7 @@ public final class OperationExecutor {
     private final ToolAccess access;
     private final OperationStore store;
     private final StoredValues values;
+    private final ToolVersions versions;
     private final OperationViews views;
     private final Leases leases;
     private final DelayedWrites delayed;
@@ -76,6 +78,7 @@ public final class OperationExecutor {
             ToolAccess access,
             OperationStore store,
             StoredValues values,
+            ToolVersions versions,
             OperationViews views,
             Leases leases,
             DelayedWrites delayed,
@@ -85,6 +88,7 @@ public final class OperationExecutor {
         this.access = access;
         this.store = store;
         this.values = values;
+        this.versions = versions;
         this.views = views;
         this.leases = leases;
         this.delayed = delayed;
@@ -252,7 +256,7 @@ public final class OperationExecutor {
         /** Authorization and validation are checked again for each attempt, on objects that no earlier one has touched. */
         private Arguments checkedArguments() throws AttemptRefused {
             AttemptRefused.throwIfAny(access.denial(operation.intent().caller(), tool));
-            return values.validArguments(operation, tool);
+            return versions.validArguments(operation, tool);
         }
 
         private boolean lacksApproval() {

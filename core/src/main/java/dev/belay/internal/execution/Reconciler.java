@@ -17,6 +17,7 @@ import dev.belay.internal.operation.StoredOperation;
 import dev.belay.internal.store.DelayedWrites;
 import dev.belay.internal.store.OperationStore;
 import dev.belay.internal.store.StoredValues;
+import dev.belay.internal.store.ToolVersions;
 import dev.belay.internal.tool.RegisteredTool;
 import dev.belay.spi.ExceptionLog;
 import dev.belay.spi.Invoker;
@@ -35,12 +36,19 @@ public final class Reconciler {
     private final AttemptRunner runner;
     private final OperationStore store;
     private final StoredValues values;
+    private final ToolVersions versions;
     private final DelayedWrites delayed;
 
-    public Reconciler(AttemptRunner runner, OperationStore store, StoredValues values, DelayedWrites delayed) {
+    public Reconciler(
+            AttemptRunner runner,
+            OperationStore store,
+            StoredValues values,
+            ToolVersions versions,
+            DelayedWrites delayed) {
         this.runner = runner;
         this.store = store;
         this.values = values;
+        this.versions = versions;
         this.delayed = delayed;
     }
 
@@ -60,7 +68,7 @@ public final class Reconciler {
     private StoredOperation ask(CallContext call, RegisteredTool tool, Invoker method, StoredOperation operation)
             throws AttemptRefused {
         AttemptRefused.throwIfAny(call.refusal());
-        Arguments arguments = values.arguments(operation, tool);
+        Arguments arguments = versions.arguments(operation, tool);
 
         // Judged before asking too: an attempt that ends while the reconciler looks may have landed after it looked.
         boolean quietBefore = noAttemptCanSend(operation);

@@ -10,7 +10,8 @@ import org.jspecify.annotations.Nullable;
  * What was asked for. Once it is recorded, only the upkeep of its hashes changes it.
  *
  * @param id a time-ordered UUID, which is also the idempotency key
- * @param signature a hash of the tool's parameters, so that stored arguments are never bound to changed ones
+ * @param tool the first name that the tool had
+ * @param signature a hash of the tool's parameters, which says what version of it stored the arguments
  * @param fingerprint a hash of the tool's name and the bound values
  * @param scope the conversation, as the ledger names it
  * @param sequence the version that recording it gave the conversation's guard, which orders a conversation's operations

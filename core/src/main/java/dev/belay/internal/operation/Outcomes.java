@@ -23,8 +23,8 @@ public final class Outcomes {
     }
 
     /** A call that may be, or concerns, this operation. It carries that one's id and effect, and never "not applied" of its own. */
-    public static Outcome.Builder blockedBy(StoredOperation operation, BlockRule rule) {
-        return blocked(operation.intent().tool(), rule, operation.id(), operation.effect());
+    public static Outcome.Builder blockedBy(String tool, StoredOperation operation, BlockRule rule) {
+        return blocked(tool, rule, operation.id(), operation.effect());
     }
 
     /** The effect is null if the call is certainly not the operation in its way. */

@@ -7,6 +7,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * The hashes by which a call of a side effect is recognised.
  *
+ * @param tool the name under which its operations are recorded, which a rename does not change
  * @param key its operation key
  * @param unnamedKey what equal calls in all unnamed conversations share; null in a named one
  */

@@ -47,6 +47,16 @@ public final class CallMatcher {
                 .max(Comparator.comparing((StoredOperation operation) -> operation.effect() != Effect.NOT_APPLIED)
                         .thenComparing(identity::isEqualTo))
                 .orElse(null);
+        // A release in which the tool had no key may have recorded this very call.
+        Optional<StoredOperation> withoutKey = related.all().stream()
+                .filter(operation -> operation.intent().key() == null && identity.isEqualTo(operation))
+                .filter(operation -> operation.belongsTo(call.caller()) || isUnnamedRetryOf(operation))
+                .filter(operation -> operation.state() != OperationState.FAILED)
+                .filter(operation -> holder == null || operation.effect() != Effect.NOT_APPLIED)
+                .max(Comparator.comparingLong(operation -> operation.intent().sequence()));
+        if (withoutKey.isPresent()) {
+            return new Plan.Existing(withoutKey.get());
+        }
         if (holder == null) {
             return declinedOrNew(null);
         }

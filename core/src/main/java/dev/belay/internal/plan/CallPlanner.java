@@ -87,7 +87,7 @@ public final class CallPlanner {
         if (state != OperationState.DEFERRED && !state.isInDoubt()) {
             return status;
         }
-        if (!operation.intent().signature().equals(call.signature())) {
+        if (!call.canBind().test(operation)) {
             return new Plan.Outdated(operation);
         }
         if (state == OperationState.DEFERRED) {

@@ -2,13 +2,15 @@ package dev.belay.internal.plan;
 
 import dev.belay.Caller;
 import dev.belay.Failure;
+import dev.belay.internal.operation.StoredOperation;
 import dev.belay.spi.ToolEffect;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
  * A task's call of a side effect, as the planner sees it.
  *
- * @param signature of the tool's parameters as they are now
+ * @param canBind whether an operation's stored arguments mean the same to the tool as it is now
  * @param denial why the authorizer refused the caller; null if it did not
  * @param reconciled whether the reconciler has been asked during this call
  */
@@ -17,7 +19,7 @@ public record SideEffectCall(
         CallIdentity identity,
         Caller caller,
         ToolEffect effect,
-        String signature,
+        Predicate<StoredOperation> canBind,
         @Nullable Failure denial,
         boolean cancelled,
         boolean reconciled) {

@@ -7,7 +7,6 @@ import dev.belay.OperationState;
 import dev.belay.Outcome;
 import dev.belay.TaskReport;
 import java.util.Objects;
-import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -34,6 +33,10 @@ final class TaskEntry {
 
     /** Null if the call's arguments could not be bound. */
     final @Nullable CallIdentity call;
+
+    /** The tool's present name, once the task has dispatched the operation. */
+    @Nullable
+    String dispatchedAs;
 
     Interest interest = Interest.NONE;
 
@@ -115,7 +118,7 @@ final class TaskEntry {
         Outcome.Builder outcome = told != null
                 ? told.toBuilder()
                 : Outcome.builder(Outcome.Status.IN_PROGRESS, Effect.UNKNOWN)
-                        .tool(Objects.requireNonNull(call).tool())
+                        .tool(dispatchedAs)
                         .operationId(operationId);
         if (isDone()) {
             outcome.status(doneEarlier ? Outcome.Status.ALREADY_DONE : Outcome.Status.SUCCEEDED);
@@ -127,12 +130,12 @@ final class TaskEntry {
     }
 
     /** Whether a later call that went through is shown to be this failed one, put right. */
-    boolean isCorrectedBy(CallIdentity later, @Nullable SentArguments laterSent) {
+    boolean isCorrectedBy(CallIdentity later, Outcome laterOutcome, @Nullable SentArguments laterSent) {
         if (call != null && call.fingerprint().equals(later.fingerprint())) {
             return true;
         }
         if (told == null
-                || !told.tool().equals(Optional.of(later.tool()))
+                || !told.tool().equals(laterOutcome.tool())
                 || told.failureClass().filter(CORRECTABLE::contains).isEmpty()) {
             return false;
         }

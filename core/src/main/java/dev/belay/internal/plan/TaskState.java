@@ -82,9 +82,11 @@ public final class TaskState {
     }
 
     /** Takes in an operation before its call returns, since the task may end first. */
-    public synchronized void dispatched(StoredOperation operation) {
+    public synchronized void dispatched(String tool, StoredOperation operation) {
         dispatched = true;
-        inReport.add(entryFor(operation));
+        TaskEntry entry = entryFor(operation);
+        entry.dispatchedAs = tool;
+        inReport.add(entry);
     }
 
     /** Takes in the answer to a call that made or found an operation. */
@@ -106,7 +108,7 @@ public final class TaskState {
         if (first && outcome.status() == Outcome.Status.FAILED) {
             awaitCorrection(entry, sent);
         } else if (first) {
-            correctEarlierFailures(call, sent);
+            correctEarlierFailures(call, outcome, sent);
         }
     }
 
@@ -337,11 +339,11 @@ public final class TaskState {
     }
 
     /** A call corrects at most one failure of each earlier reply. */
-    private void correctEarlierFailures(CallIdentity call, @Nullable SentArguments sent) {
+    private void correctEarlierFailures(CallIdentity call, Outcome outcome, @Nullable SentArguments sent) {
         Set<Integer> correctedReplies = new HashSet<>();
         uncorrected.removeIf(failed -> {
             failed.corrected |= failed.firstReply < replies.current()
-                    && failed.isCorrectedBy(call, sent)
+                    && failed.isCorrectedBy(call, outcome, sent)
                     && correctedReplies.add(failed.firstReply);
             return failed.corrected;
         });

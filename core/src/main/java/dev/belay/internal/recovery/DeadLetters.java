@@ -12,6 +12,7 @@ import dev.belay.internal.operation.Intent;
 import dev.belay.internal.operation.OperationEvent;
 import dev.belay.internal.operation.StoredOperation;
 import dev.belay.internal.store.OperationStore;
+import dev.belay.internal.store.ToolVersions;
 import dev.belay.internal.tracing.ArgumentHashes;
 import dev.belay.internal.tracing.Trace;
 import dev.belay.spi.TimeSource;
@@ -33,6 +34,7 @@ public final class DeadLetters {
     private final @Nullable DeadLetterSink sink;
     private final AttemptRunner runner;
     private final OperationStore store;
+    private final ToolVersions versions;
     private final ArgumentHashes hashes;
     private final Trace trace;
     private final Callee callee;
@@ -41,12 +43,14 @@ public final class DeadLetters {
             @Nullable DeadLetterSink sink,
             AttemptRunner runner,
             OperationStore store,
+            ToolVersions versions,
             ArgumentHashes hashes,
             Trace trace,
             TimeSource time) {
         this.sink = sink;
         this.runner = runner;
         this.store = store;
+        this.versions = versions;
         this.hashes = hashes;
         this.trace = trace;
         callee = Callee.of(SINK, Policy.defaults(), time);
@@ -108,7 +112,7 @@ public final class DeadLetters {
         return new DeadLetter(
                 intent.id(),
                 operation.revision(),
-                intent.tool(),
+                versions.nameOf(operation),
                 hashes.of(intent.fingerprint()),
                 intent.caller().tenant(),
                 intent.owner(),

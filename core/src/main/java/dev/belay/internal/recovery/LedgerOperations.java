@@ -15,6 +15,7 @@ import dev.belay.internal.operation.OperationEvent;
 import dev.belay.internal.operation.PendingWork;
 import dev.belay.internal.operation.StoredOperation;
 import dev.belay.internal.store.OperationViews;
+import dev.belay.internal.store.ToolVersions;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -29,25 +30,33 @@ public final class LedgerOperations implements Operations {
 
     private final Ledger ledger;
     private final OperationViews views;
+    private final ToolVersions versions;
     private final OperatorActions actions;
     private final Purging purging;
     private final Runnable recoveryPass;
     private final OperatorActions.Conditions conditions;
 
     public LedgerOperations(
-            Ledger ledger, OperationViews views, OperatorActions actions, Purging purging, Runnable recoveryPass) {
-        this(ledger, views, actions, purging, recoveryPass, OperatorActions.Conditions.NONE);
+            Ledger ledger,
+            OperationViews views,
+            ToolVersions versions,
+            OperatorActions actions,
+            Purging purging,
+            Runnable recoveryPass) {
+        this(ledger, views, versions, actions, purging, recoveryPass, OperatorActions.Conditions.NONE);
     }
 
     private LedgerOperations(
             Ledger ledger,
             OperationViews views,
+            ToolVersions versions,
             OperatorActions actions,
             Purging purging,
             Runnable recoveryPass,
             OperatorActions.Conditions conditions) {
         this.ledger = ledger;
         this.views = views;
+        this.versions = versions;
         this.actions = actions;
         this.purging = purging;
         this.recoveryPass = recoveryPass;
@@ -65,7 +74,7 @@ public final class LedgerOperations implements Operations {
     }
 
     private Operations with(OperatorActions.Conditions conditions) {
-        return new LedgerOperations(ledger, views, actions, purging, recoveryPass, conditions);
+        return new LedgerOperations(ledger, views, versions, actions, purging, recoveryPass, conditions);
     }
 
     @Override
@@ -87,7 +96,8 @@ public final class LedgerOperations implements Operations {
 
     @Override
     public Page<Operation> list(OperationQuery query) {
-        Page<StoredOperation> page = ledger.list(query);
+        Page<StoredOperation> page = ledger.list(
+                query.tool().map(versions::storedName).map(query::withTool).orElse(query));
         return new Page<>(page.items().stream().map(views::forOperator).toList(), page.next());
     }
 

@@ -17,8 +17,8 @@ import dev.belay.internal.operation.StoredOperation;
 import dev.belay.internal.store.OperationStore;
 import dev.belay.internal.store.OperationViews;
 import dev.belay.internal.store.PossibleRedos;
+import dev.belay.internal.store.ToolVersions;
 import dev.belay.internal.tool.RegisteredTool;
-import dev.belay.internal.tool.ToolRegistry;
 import java.util.List;
 import java.util.NoSuchElementException;
 import java.util.Optional;
@@ -29,7 +29,7 @@ public final class OperatorActions {
     private final Ledger ledger;
     private final OperationStore store;
     private final OperationViews views;
-    private final ToolRegistry tools;
+    private final ToolVersions versions;
     private final DueWork dueWork;
     private final PossibleRedos possibleRedos;
 
@@ -51,21 +51,21 @@ public final class OperatorActions {
             Ledger ledger,
             OperationStore store,
             OperationViews views,
-            ToolRegistry tools,
+            ToolVersions versions,
             DueWork dueWork,
             PossibleRedos possibleRedos) {
         this.possibleRedos = possibleRedos;
         this.ledger = ledger;
         this.store = store;
         this.views = views;
-        this.tools = tools;
+        this.versions = versions;
         this.dueWork = dueWork;
     }
 
     Outcome retry(String id, String by, Conditions conditions) {
         StoredOperation operation = current(id);
         OperationEvent retry = new OperationEvent.WorkRequested(PendingWork.Request.RUN, by, conditions.detail());
-        if (toolOf(operation) == null
+        if (versions.toolOf(operation) == null
                 || !operation.state().isInDoubt()
                 || !isReconcilable(operation)
                 || retryRefusal(operation).isEmpty()) {
@@ -97,7 +97,7 @@ public final class OperatorActions {
             if (refusal.isPresent()) {
                 return refusal.get().build();
             }
-            RegisteredTool tool = toolOf(operation);
+            RegisteredTool tool = versions.toolOf(operation);
             List<OperationEvent> events =
                     tool == null ? List.of(decision) : List.of(decision, new OperationEvent.WorkTakenOn());
             Optional<StoredOperation> stored =
@@ -150,7 +150,7 @@ public final class OperatorActions {
                 .map(newest -> {
                     String others = redos.size() == 1 ? "" : ", and so may " + (redos.size() - 1) + " more before it";
                     String message = "Operation " + newest.id() + " of "
-                            + newest.intent().tool() + " is " + newest.state() + " and may have done the same" + others
+                            + versions.nameOf(newest) + " is " + newest.state() + " and may have done the same" + others
                             + ". Compare them, and overrule this only if they are different actions.";
                     return blocked(operation, BlockRule.POSSIBLY_REDONE, message)
                             .blockedBy(newest.id())
@@ -186,7 +186,7 @@ public final class OperatorActions {
     }
 
     private boolean isReconcilable(StoredOperation operation) {
-        RegisteredTool tool = toolOf(operation);
+        RegisteredTool tool = versions.toolOf(operation);
         return tool == null
                 ? operation.intent().reconcilable()
                 : tool.definition().reconciler().isPresent();
@@ -194,10 +194,6 @@ public final class OperatorActions {
 
     private StoredOperation current(String id) {
         return store.find(id).orElseThrow(() -> new NoSuchElementException("The ledger has no operation with that id"));
-    }
-
-    private @Nullable RegisteredTool toolOf(StoredOperation operation) {
-        return tools.sideEffect(operation.intent().tool());
     }
 
     private Outcome.Builder blocked(StoredOperation operation, BlockRule rule, String why) {

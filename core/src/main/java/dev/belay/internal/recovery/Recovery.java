@@ -10,8 +10,8 @@ import dev.belay.internal.operation.OperationEvent;
 import dev.belay.internal.operation.StoredOperation;
 import dev.belay.internal.operation.ToolTimings;
 import dev.belay.internal.store.OperationStore;
+import dev.belay.internal.store.ToolVersions;
 import dev.belay.internal.tool.RegisteredTool;
-import dev.belay.internal.tool.ToolRegistry;
 import dev.belay.spi.ExceptionLog;
 import java.util.HashSet;
 import java.util.List;
@@ -40,7 +40,7 @@ public final class Recovery {
 
     private final Ledger ledger;
     private final OperationStore store;
-    private final ToolRegistry tools;
+    private final ToolVersions versions;
     private final DueWork dueWork;
     private final DeadLetters deadLetters;
     private final ToolTimings timings;
@@ -52,7 +52,7 @@ public final class Recovery {
     public Recovery(
             Ledger ledger,
             OperationStore store,
-            ToolRegistry tools,
+            ToolVersions versions,
             DueWork dueWork,
             DeadLetters deadLetters,
             ToolTimings timings,
@@ -60,7 +60,7 @@ public final class Recovery {
             BooleanSupplier closing) {
         this.ledger = ledger;
         this.store = store;
-        this.tools = tools;
+        this.versions = versions;
         this.dueWork = dueWork;
         this.deadLetters = deadLetters;
         this.timings = timings;
@@ -83,7 +83,10 @@ public final class Recovery {
             due = closing.getAsBoolean()
                     ? List.of()
                     : ledger.claimDue(
-                            tools.sideEffects(), timings.get(Timing.REVIEW_AFTER), timings.get(Timing.LEASE), AT_ONCE);
+                            versions.ownStoredNames(),
+                            timings.get(Timing.REVIEW_AFTER),
+                            timings.get(Timing.LEASE),
+                            AT_ONCE);
             due.stream().filter(operation -> taken.add(operation.id())).forEach(this::start);
         } while (due.size() == AT_ONCE);
     }
@@ -122,7 +125,7 @@ public final class Recovery {
     }
 
     private CompletableFuture<StoredOperation> doDueWork(StoredOperation operation) {
-        RegisteredTool tool = tools.sideEffect(operation.intent().tool());
+        RegisteredTool tool = versions.toolOf(operation);
         if (!DueWork.isDue(operation)) {
             return CompletableFuture.completedFuture(operation);
         }
@@ -146,7 +149,7 @@ public final class Recovery {
 
     /** Another application's letter is not used up on this one's log. */
     private CompletableFuture<StoredOperation> deliverLetter(StoredOperation operation) {
-        boolean ours = tools.sideEffect(operation.intent().tool()) != null || deadLetters.hasSink();
+        boolean ours = versions.toolOf(operation) != null || deadLetters.hasSink();
         return ours && operation.pendingWork().callbackDue()
                 ? queue(DeadLetters.SINK, operation.id(), deadLetters::deliver)
                 : CompletableFuture.completedFuture(operation);

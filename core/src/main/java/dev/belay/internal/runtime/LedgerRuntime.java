@@ -26,7 +26,9 @@ import dev.belay.internal.store.LedgerClock;
 import dev.belay.internal.store.OperationStore;
 import dev.belay.internal.store.OperationViews;
 import dev.belay.internal.store.PossibleRedos;
+import dev.belay.internal.store.ReleaseCheck;
 import dev.belay.internal.store.StoredValues;
+import dev.belay.internal.store.ToolVersions;
 import dev.belay.internal.task.ControlTools;
 import dev.belay.internal.task.NewOperations;
 import dev.belay.internal.task.OperationLookup;
@@ -75,23 +77,25 @@ final class LedgerRuntime {
             Executor threads,
             BooleanSupplier closing) {
         ToolTimings own = settings.timings();
-        DeclaredTimings timings = new DeclaredTimings(ledger, own, tools.timings(own));
         LedgerClock clock = new LedgerClock(ledger, time);
         StoredValues values = new StoredValues(settings.cipher);
+        ToolVersions versions = ReleaseCheck.run(ledger, clock, values, settings, tools);
+        DeclaredTimings timings = new DeclaredTimings(ledger, own, versions.timings(own));
         Leases leases = new Leases(ledger, clock, own.get(Timing.LEASE));
-        OperationStore store = new OperationStore(ledger, clock, timings, leases, random, trace);
-        OperationViews views = new OperationViews(clock, values, timings);
-        Fingerprints fingerprints = new Fingerprints(ledger, clock, values, tools, timings);
+        OperationStore store = new OperationStore(ledger, clock, timings, versions, leases, random, trace);
+        OperationViews views = new OperationViews(clock, values, versions, timings);
+        Fingerprints fingerprints = new Fingerprints(ledger, clock, values, versions, timings);
         PossibleRedos redos = new PossibleRedos(ledger);
         delayed = new DelayedWrites(store, leases, threads);
 
-        Reconciler reconciler = new Reconciler(runner, store, values, delayed);
-        Approvals approvals = new Approvals(settings.approver, runner, store, values, views);
-        OperationExecutor executor =
-                new OperationExecutor(runner, access, store, values, views, leases, delayed, reconciler, approvals);
+        Reconciler reconciler = new Reconciler(runner, store, values, versions, delayed);
+        Approvals approvals = new Approvals(settings.approver, runner, store, versions, views);
+        OperationExecutor executor = new OperationExecutor(
+                runner, access, store, values, versions, views, leases, delayed, reconciler, approvals);
         sideEffects = new SideEffects(
                 access,
                 fingerprints,
+                versions,
                 new OperationLookup(ledger, store, delayed),
                 new NewOperations(values, settings.defaultOwner),
                 store,
@@ -99,16 +103,21 @@ final class LedgerRuntime {
                 reconciler,
                 executor,
                 own);
-        controlTools =
-                new ControlTools(tools, runner, access, store, delayed, values, views, reconciler, redos, sideEffects);
+        controlTools = new ControlTools(
+                tools, runner, access, store, delayed, versions, views, reconciler, redos, sideEffects);
         reports = new TaskReports(ledger, store, views, time);
 
-        DueWork dueWork = new DueWork(runner, store, views, reconciler, approvals, executor, trace);
-        DeadLetters deadLetters = new DeadLetters(settings.deadLetters, runner, store, hashes, trace, time);
-        Recovery recovery = new Recovery(ledger, store, tools, dueWork, deadLetters, own, threads, closing);
+        DueWork dueWork = new DueWork(runner, store, views, versions, reconciler, approvals, executor, trace);
+        DeadLetters deadLetters = new DeadLetters(settings.deadLetters, runner, store, versions, hashes, trace, time);
+        Recovery recovery = new Recovery(ledger, store, versions, dueWork, deadLetters, own, threads, closing);
         Purging purging = new Purging(ledger, timings, fingerprints, closing);
         operations = new LedgerOperations(
-                ledger, views, new OperatorActions(ledger, store, views, tools, dueWork, redos), purging, () -> {
+                ledger,
+                views,
+                versions,
+                new OperatorActions(ledger, store, views, versions, dueWork, redos),
+                purging,
+                () -> {
                     delayed.writeAll();
                     recovery.runPass();
                     fingerprints.upkeep();

@@ -24,8 +24,10 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.EnumMap;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.Executor;
 import java.util.function.Function;
 import java.util.random.RandomGenerator;
@@ -47,6 +49,8 @@ public final class Settings {
     public int maxHungCalls = 64;
     public boolean backgroundRecovery = true;
     public String defaultOwner = "operators";
+    public String application = "";
+    public final Set<String> retired = new HashSet<>();
 
     public final List<FailureClassifier> classifiers = new ArrayList<>();
     public final Map<String, List<FailureClassifier>> toolClassifiers = new HashMap<>();

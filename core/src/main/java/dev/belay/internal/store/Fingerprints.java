@@ -4,6 +4,7 @@ import dev.belay.Caller;
 import dev.belay.OperationState;
 import dev.belay.Timing;
 import dev.belay.internal.Hashes;
+import dev.belay.internal.arguments.ArgumentIdentity;
 import dev.belay.internal.arguments.Arguments;
 import dev.belay.internal.attempt.AttemptRefused;
 import dev.belay.internal.ledger.Ledger;
@@ -16,7 +17,7 @@ import dev.belay.internal.operation.ToolTimings;
 import dev.belay.internal.plan.CallIdentity;
 import dev.belay.internal.plan.CallMatcher;
 import dev.belay.internal.tool.RegisteredTool;
-import dev.belay.internal.tool.ToolRegistry;
+import dev.belay.internal.tool.ToolVersion;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -34,19 +35,19 @@ public final class Fingerprints {
 
     private final Ledger ledger;
     private final LedgerClock clock;
-    private final StoredValues values;
+    private final ToolVersions versions;
     private final DeclaredTimings timings;
     private final @Nullable HashKey key;
     private final boolean hadFormatOne;
     private volatile Instant resealAt;
 
     public Fingerprints(
-            Ledger ledger, LedgerClock clock, StoredValues values, ToolRegistry tools, DeclaredTimings timings) {
+            Ledger ledger, LedgerClock clock, StoredValues values, ToolVersions versions, DeclaredTimings timings) {
         this.ledger = ledger;
         this.clock = clock;
-        this.values = values;
+        this.versions = versions;
         this.timings = timings;
-        boolean identifies = !tools.sideEffects().isEmpty();
+        boolean identifies = !versions.ownStoredNames().isEmpty();
         key = identifies ? HashKey.open(ledger.hashes(), values) : null;
         hadFormatOne = identifies && ledger.hashes().keying().hadFormatOne();
         resealAt = ledger.now().plus(RESEAL_INTERVAL);
@@ -84,16 +85,19 @@ public final class Fingerprints {
 
     public CallIdentity identify(RegisteredTool tool, Arguments arguments, Caller caller) {
         String tenant = caller.tenant().orElse(null);
-        String fingerprint = arguments.fingerprint();
-        Intent.Key operationKey = arguments
-                .key()
-                .map(values -> new Intent.Key(
-                        stored(Hashes.of("key", tenant, tool.name(), values.canonical())), values.label()))
+        ToolVersion version = versions.of(tool);
+        ArgumentIdentity call = version.inStoredTerms(arguments.identity());
+        String fingerprint = call.fingerprint();
+        Intent.Key operationKey = call.key()
+                .map(values ->
+                        new Intent.Key(stored(Hashes.of("key", tenant, version.keySpace(), values)), call.keyLabel()))
                 .orElse(null);
-        String unnamedKey = caller.isUnnamed() && operationKey == null && !tool.isNatural()
+        // A release in which the tool has no key can find a retried task's operation in no other way.
+        String unnamedKey = caller.isUnnamed() && versions.hasVersionWithoutKey(version) && !tool.isNatural()
                 ? stored(Hashes.of("twin", tenant, caller.principal().orElse(null), fingerprint))
                 : null;
-        return new CallIdentity(tool.name(), tool.effect().dependency(), stored(fingerprint), operationKey, unnamedKey);
+        return new CallIdentity(
+                version.storedName(), tool.effect().dependency(), stored(fingerprint), operationKey, unnamedKey);
     }
 
     private String stored(String hash) {
@@ -113,15 +117,14 @@ public final class Fingerprints {
         boolean byKey = held != null
                 && held.hash().equals(old.keyHash())
                 && !held.hash().equals(call.keyHash());
-        if (!(byKey || old.isEqualTo(operation)) || !guards(operation)) {
+        if (!(byKey || old.isEqualTo(operation)) || !guards(operation, timings, ledger, clock)) {
             return false;
         }
-        Function<Arguments, Object> identity =
-                byKey ? each -> each.key().map(Arguments.Key::canonical) : Arguments::fingerprint;
+        Function<Arguments, Object> identity = byKey ? each -> each.identity().key() : Arguments::fingerprint;
         // Only format 1 recorded no reply. A later operation has the hashes of format 1 if it repeats or replaces one.
         boolean ofFormatOne = operation.intent().reply() == null;
         try {
-            Object its = identity.apply(values.arguments(operation, tool));
+            Object its = identity.apply(versions.arguments(operation, tool));
             return its.equals(identity.apply(ofFormatOne ? arguments.asStoredInFormatOne() : arguments));
         } catch (AttemptRefused erasedOrSealed) {
             return ofFormatOne || tool.binder().takesRawJson();
@@ -129,7 +132,7 @@ public final class Fingerprints {
     }
 
     /** Whether an equal call would be taken for this operation. */
-    private boolean guards(StoredOperation operation) {
+    static boolean guards(StoredOperation operation, DeclaredTimings timings, Ledger ledger, LedgerClock clock) {
         ToolTimings its = timings.of(operation.intent().tool());
         Instant now = ledger.now();
         return switch (operation.state()) {
@@ -147,7 +150,8 @@ public final class Fingerprints {
         while (!page.isEmpty()) {
             ledger.hashes()
                     .forget(page.stream()
-                            .filter(operation -> !guards(operation) && !mayYetSucceed(operation))
+                            .filter(operation ->
+                                    !guards(operation, timings, ledger, clock) && !mayYetSucceed(operation))
                             .toList());
             page = ledger.hashes().forgettableAfter(page.get(page.size() - 1).id());
         }

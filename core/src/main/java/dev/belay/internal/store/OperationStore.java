@@ -25,6 +25,7 @@ public final class OperationStore {
     private final Ledger ledger;
     private final LedgerClock clock;
     private final DeclaredTimings timings;
+    private final ToolVersions versions;
     private final Leases leases;
     private final RandomGenerator random;
     private final Trace listeners;
@@ -36,12 +37,14 @@ public final class OperationStore {
             Ledger ledger,
             LedgerClock clock,
             DeclaredTimings timings,
+            ToolVersions versions,
             Leases leases,
             RandomGenerator random,
             Trace listeners) {
         this.ledger = ledger;
         this.clock = clock;
         this.timings = timings;
+        this.versions = versions;
         this.leases = leases;
         this.random = random;
         this.listeners = listeners;
@@ -135,7 +138,7 @@ public final class OperationStore {
         boolean isNew = before.version() == 0;
         if (isNew || before.state() != after.state()) {
             Optional<OperationState> from = isNew ? Optional.empty() : Optional.of(before.state());
-            listeners.emit(() -> new BelayEvent.Transitioned(after.intent().tool(), after.id(), from, after.state()));
+            listeners.emit(() -> new BelayEvent.Transitioned(versions.nameOf(after), after.id(), from, after.state()));
         }
     }
 }

@@ -28,11 +28,13 @@ import java.util.Optional;
 public final class OperationViews {
     private final LedgerClock clock;
     private final StoredValues values;
+    private final ToolVersions versions;
     private final DeclaredTimings timings;
 
-    public OperationViews(LedgerClock clock, StoredValues values, DeclaredTimings timings) {
+    public OperationViews(LedgerClock clock, StoredValues values, ToolVersions versions, DeclaredTimings timings) {
         this.clock = clock;
         this.values = values;
+        this.versions = versions;
         this.timings = timings;
     }
 
@@ -42,7 +44,7 @@ public final class OperationViews {
         Moment now = clock.now();
         Instant notBefore = status.notBefore();
         return Outcome.builder(outcomeStatus(operation), operation.effect())
-                .tool(operation.intent().tool())
+                .tool(versions.nameOf(operation))
                 .operationId(operation.id())
                 .failureClass(status.failureClass())
                 .retryable(
@@ -112,7 +114,7 @@ public final class OperationViews {
                 : Optional.ofNullable(values.open(payload.arguments(), intent.id()))
                         .map(Arguments::shown)
                         .orElse(null);
-        return Operation.builder(intent.id(), intent.tool(), intent.caller(), operation.state())
+        return Operation.builder(intent.id(), versions.nameOf(operation), intent.caller(), operation.state())
                 .arguments(arguments)
                 .output(values.open(payload.output(), intent.id()))
                 .message(values.open(payload.message(), intent.id()))

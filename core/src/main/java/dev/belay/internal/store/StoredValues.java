@@ -1,14 +1,7 @@
 package dev.belay.internal.store;
 
-import dev.belay.Failure;
-import dev.belay.FailureClass;
 import dev.belay.LedgerCipher;
 import dev.belay.LedgerException;
-import dev.belay.internal.arguments.Arguments;
-import dev.belay.internal.arguments.InvalidValue;
-import dev.belay.internal.attempt.AttemptRefused;
-import dev.belay.internal.operation.StoredOperation;
-import dev.belay.internal.tool.RegisteredTool;
 import dev.belay.spi.ExceptionLog;
 import java.nio.charset.StandardCharsets;
 import java.util.Base64;
@@ -80,31 +73,6 @@ public final class StoredValues {
         } catch (Throwable e) {
             ExceptionLog.warn(LOG, "A value of operation " + operationId + " could not be decrypted", e);
             return null;
-        }
-    }
-
-    /** Binds an operation's stored arguments to new objects, without validating them. */
-    public Arguments arguments(StoredOperation operation, RegisteredTool tool) throws AttemptRefused {
-        String stored = open(operation.payload().arguments(), operation.id());
-        if (stored == null) {
-            // Another worker, or this one later, may have the key.
-            throw new AttemptRefused(Failure.notApplied(FailureClass.TRANSIENT), null);
-        }
-        try {
-            return tool.binder().restore(stored);
-        } catch (InvalidValue e) {
-            throw new AttemptRefused(e);
-        }
-    }
-
-    /** As {@link #arguments}, checked against the tool's constraints as they are now. */
-    public Arguments validArguments(StoredOperation operation, RegisteredTool tool) throws AttemptRefused {
-        Arguments arguments = arguments(operation, tool);
-        try {
-            tool.binder().validate(arguments);
-            return arguments;
-        } catch (InvalidValue e) {
-            throw new AttemptRefused(e);
         }
     }
 }

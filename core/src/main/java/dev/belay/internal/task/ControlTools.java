@@ -22,7 +22,7 @@ import dev.belay.internal.store.DelayedWrites;
 import dev.belay.internal.store.OperationStore;
 import dev.belay.internal.store.OperationViews;
 import dev.belay.internal.store.PossibleRedos;
-import dev.belay.internal.store.StoredValues;
+import dev.belay.internal.store.ToolVersions;
 import dev.belay.internal.tool.RegisteredTool;
 import dev.belay.internal.tool.ToolAccess;
 import dev.belay.internal.tool.ToolRegistry;
@@ -46,7 +46,7 @@ public final class ControlTools {
     private final ToolAccess access;
     private final OperationStore store;
     private final DelayedWrites delayed;
-    private final StoredValues values;
+    private final ToolVersions versions;
     private final OperationViews views;
     private final Reconciler reconciler;
     private final PossibleRedos redos;
@@ -58,7 +58,7 @@ public final class ControlTools {
             ToolAccess access,
             OperationStore store,
             DelayedWrites delayed,
-            StoredValues values,
+            ToolVersions versions,
             OperationViews views,
             Reconciler reconciler,
             PossibleRedos redos,
@@ -69,7 +69,7 @@ public final class ControlTools {
         this.access = access;
         this.store = store;
         this.delayed = delayed;
-        this.values = values;
+        this.versions = versions;
         this.views = views;
         this.reconciler = reconciler;
         this.sideEffects = sideEffects;
@@ -90,9 +90,8 @@ public final class ControlTools {
                             .filter(found -> found.belongsTo(task.caller) || task.state.wasToldOf(id))
                             .orElse(null)
                     : null;
-            RegisteredTool tool = operation == null
-                    ? null
-                    : task.offered(tools, operation.intent().tool());
+            RegisteredTool own = operation == null ? null : versions.toolOf(operation);
+            RegisteredTool tool = own == null ? null : task.offered(tools, own.name());
             if (operation != null
                     && tool == null
                     && name.equals(AgentTask.CHECK_OPERATION)
@@ -108,7 +107,8 @@ public final class ControlTools {
             try (CallContext call = task.openCall(runner, tool.callee(), span, withinBudget)) {
                 span.concerns(operation.intent());
                 if (access.denial(task.caller, tool) != null) {
-                    return call.finish(Outcomes.blockedBy(operation, BlockRule.ACCESS_DENIED));
+                    return call.finish(
+                            Outcomes.blockedBy(versions.nameOf(operation), operation, BlockRule.ACCESS_DENIED));
                 }
                 return switch (name) {
                     case AgentTask.CHECK_OPERATION ->
@@ -138,10 +138,11 @@ public final class ControlTools {
         if (others.isEmpty()) {
             return sideEffects.retry(call, task, tool, operation);
         }
-        Outcome outcome = call.finish(Outcomes.blockedBy(others.get(0), BlockRule.POSSIBLY_REDONE)
-                .message("Operation " + others.get(0).id()
-                        + " may have done the same. If this is a different action, call its tool again.")
-                .nextAction(NextAction.REPORT_OR_REVISE));
+        Outcome outcome =
+                call.finish(Outcomes.blockedBy(versions.nameOf(others.get(0)), others.get(0), BlockRule.POSSIBLY_REDONE)
+                        .message("Operation " + others.get(0).id()
+                                + " may have done the same. If this is a different action, call its tool again.")
+                        .nextAction(NextAction.REPORT_OR_REVISE));
         task.state.turnedAway(CallIdentity.of(operation), null, outcome, false);
         return outcome;
     }
@@ -149,7 +150,7 @@ public final class ControlTools {
     private Outcome check(CallContext call, TaskContext task, RegisteredTool tool, StoredOperation known) {
         StoredOperation operation = known;
         if (known.state().isInDoubt()) {
-            operation = tool.canBind(known)
+            operation = versions.canBind(known, tool)
                     ? reconciler.reconcile(call, tool, known)
                     : store.update(known, new OperationEvent.ToolChanged());
         }
@@ -182,7 +183,7 @@ public final class ControlTools {
         Optional<String> refusal = original.belongsTo(task.caller)
                 ? ReplayRules.repeatRefusal(original)
                 : Optional.of("It belongs to another conversation.");
-        if (refusal.isPresent() || !tool.canBind(original)) {
+        if (refusal.isPresent() || !versions.canBind(original, tool)) {
             return refuse(
                     call,
                     task,
@@ -192,7 +193,7 @@ public final class ControlTools {
         }
         Arguments arguments;
         try {
-            arguments = values.validArguments(original, tool);
+            arguments = versions.validArguments(original, tool);
         } catch (AttemptRefused e) {
             return refuse(
                     call, task, original, FailureClass.INVALID_INPUT, "Its stored arguments can no longer be used.");
@@ -224,9 +225,9 @@ public final class ControlTools {
         return outcome;
     }
 
-    private static Outcome refuse(
+    private Outcome refuse(
             CallContext call, TaskContext task, StoredOperation operation, FailureClass failureClass, String why) {
-        Outcome outcome = call.finish(Outcomes.blockedBy(operation, BlockRule.NOT_ALLOWED)
+        Outcome outcome = call.finish(Outcomes.blockedBy(versions.nameOf(operation), operation, BlockRule.NOT_ALLOWED)
                 .failureClass(failureClass)
                 .message(why));
         task.state.turnedAway(null, null, outcome, false);

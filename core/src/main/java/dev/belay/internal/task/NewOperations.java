@@ -33,7 +33,7 @@ public final class NewOperations {
         CallIdentity call = request.identity();
         Intent intent = new Intent(
                 id,
-                tool.name(),
+                call.tool(),
                 tool.binder().signature(),
                 call.fingerprint(),
                 task.caller,

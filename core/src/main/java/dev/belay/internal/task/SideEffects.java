@@ -25,6 +25,7 @@ import dev.belay.internal.plan.SideEffectCall;
 import dev.belay.internal.store.Fingerprints;
 import dev.belay.internal.store.OperationStore;
 import dev.belay.internal.store.OperationViews;
+import dev.belay.internal.store.ToolVersions;
 import dev.belay.internal.tool.RegisteredTool;
 import dev.belay.internal.tool.ToolAccess;
 import dev.belay.spi.ExceptionLog;
@@ -42,6 +43,7 @@ public final class SideEffects {
 
     private final ToolAccess access;
     private final Fingerprints fingerprints;
+    private final ToolVersions versions;
     private final OperationLookup lookup;
     private final NewOperations newOperations;
     private final OperationStore store;
@@ -53,6 +55,7 @@ public final class SideEffects {
     public SideEffects(
             ToolAccess access,
             Fingerprints fingerprints,
+            ToolVersions versions,
             OperationLookup lookup,
             NewOperations newOperations,
             OperationStore store,
@@ -62,6 +65,7 @@ public final class SideEffects {
             ToolTimings timings) {
         this.access = access;
         this.fingerprints = fingerprints;
+        this.versions = versions;
         this.lookup = lookup;
         this.newOperations = newOperations;
         this.store = store;
@@ -103,7 +107,7 @@ public final class SideEffects {
     private static CallIdentity identityOf(StoredOperation operation, RegisteredTool tool) {
         Intent intent = operation.intent();
         return new CallIdentity(
-                tool.name(), tool.effect().dependency(), intent.fingerprint(), intent.key(), intent.unnamedKey());
+                intent.tool(), tool.effect().dependency(), intent.fingerprint(), intent.key(), intent.unnamedKey());
     }
 
     /** One call. A step returns an empty outcome if the ledger has changed, so that the call must be planned again. */
@@ -153,7 +157,7 @@ public final class SideEffects {
                     request.identity(),
                     task.caller,
                     tool.effect(),
-                    tool.binder().signature(),
+                    operation -> versions.canBind(operation, tool),
                     denial,
                     call.isCancelled(),
                     reconciled);
@@ -194,7 +198,7 @@ public final class SideEffects {
         private Optional<Outcome> runNew(@Nullable StoredOperation replaced) {
             StoredOperation original = request.target();
             if (original != null && !charged && !task.budget.spendRepeat()) {
-                return Optional.of(turnAway(Outcomes.blockedBy(original, BlockRule.NOT_ALLOWED)
+                return Optional.of(turnAway(Outcomes.blockedBy(tool.name(), original, BlockRule.NOT_ALLOWED)
                         .failureClass(FailureClass.BUDGET_EXHAUSTED)
                         .message("This task has no repeats left.")));
             }
@@ -227,7 +231,12 @@ public final class SideEffects {
             OperationExecutor.Precondition precondition =
                     new OperationExecutor.Precondition(found.guards(), replaced, arguments);
             return executor.execute(
-                            call, tool, operation, attemptsLeft(operation), precondition, task.state::dispatched)
+                            call,
+                            tool,
+                            operation,
+                            attemptsLeft(operation),
+                            precondition,
+                            dispatched -> task.state.dispatched(tool.name(), dispatched))
                     .map(execution -> {
                         task.state.attemptsUsed(execution.operation(), execution.attemptsLeft());
                         return answer(execution.operation(), execution.outcome());

@@ -74,7 +74,7 @@ final class TaskContext {
     }
 
     boolean hasSideEffects(ToolRegistry tools) {
-        return !Collections.disjoint(offeredTools, tools.sideEffects());
+        return !Collections.disjoint(offeredTools, tools.sideEffects().keySet());
     }
 
     Trace startSpan(Tracing.Kind kind, String subject) {

@@ -16,7 +16,6 @@ import dev.belay.internal.attempt.Callee;
 import dev.belay.internal.attempt.Job;
 import dev.belay.internal.failure.Diagnosis;
 import dev.belay.internal.operation.Outcomes;
-import dev.belay.internal.operation.StoredOperation;
 import dev.belay.internal.settings.ResultCheck;
 import dev.belay.internal.tracing.Trace;
 import dev.belay.spi.ExceptionLog;
@@ -59,11 +58,6 @@ public record RegisteredTool(ToolDefinition definition, ToolBinder binder, Calle
 
     public boolean isNatural() {
         return effect().kind() == ToolEffect.Kind.NATURAL;
-    }
-
-    /** Whether an operation's stored arguments were written for the parameters that this tool has now. */
-    public boolean canBind(StoredOperation operation) {
-        return operation.intent().signature().equals(binder.signature());
     }
 
     /** One attempt at the tool with these arguments. */

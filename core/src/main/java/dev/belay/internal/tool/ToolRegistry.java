@@ -7,21 +7,18 @@ import dev.belay.internal.Primitives;
 import dev.belay.internal.arguments.Binders;
 import dev.belay.internal.arguments.ToolBinder;
 import dev.belay.internal.attempt.Callee;
-import dev.belay.internal.operation.ToolTimings;
 import dev.belay.internal.settings.ResultCheck;
 import dev.belay.internal.settings.Settings;
 import dev.belay.spi.ToolDefinition;
 import dev.belay.spi.ToolEffect;
 import java.time.Clock;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.regex.Pattern;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -31,7 +28,7 @@ public final class ToolRegistry {
 
     private final Map<String, RegisteredTool> tools = new LinkedHashMap<>();
     private final Map<String, ToolBinder> controls = new HashMap<>();
-    private final Set<String> sideEffects = new HashSet<>();
+    private final Map<String, RegisteredTool> sideEffects = new LinkedHashMap<>();
     private final List<ToolDefinition> definitions;
 
     public ToolRegistry(Settings settings, Binders binders, Clock clock) {
@@ -57,7 +54,7 @@ public final class ToolRegistry {
                                 callee(definition, settings, clock),
                                 List.copyOf(settings.resultValidators.getOrDefault(name, List.of()))));
                 if (!definition.effect().isReadOnly()) {
-                    sideEffects.add(name);
+                    sideEffects.put(name, tools.get(name));
                 }
             }
         }
@@ -91,6 +88,9 @@ public final class ToolRegistry {
                     name,
                     "has the scopes " + effect.scopes()
                             + ", but no Authorizer checks them. Add authorizer(...) to the builder.");
+        }
+        if (settings.retired.contains(name)) {
+            throw refusal(name, "is registered, so it is not gone for good. Remove retire(\"" + name + "\").");
         }
         Policy own = settings.toolPolicies.get(name);
         if (own != null && own.runsOnCallerThread() && !effect.isReadOnly()) {
@@ -143,12 +143,6 @@ public final class ToolRegistry {
         return tools.get(name);
     }
 
-    /** The tool that can run an operation; null if this process has no side effect of that name. */
-    @Nullable
-    public RegisteredTool sideEffect(String name) {
-        return sideEffects.contains(name) ? tools.get(name) : null;
-    }
-
     /** The binder of a control tool. They exist only beside side effects. */
     @Nullable
     public ToolBinder control(String name) {
@@ -163,21 +157,11 @@ public final class ToolRegistry {
         return tools.values().stream().map(tool -> tool.callee().dependency());
     }
 
-    public Set<String> sideEffects() {
+    public Map<String, RegisteredTool> sideEffects() {
         return sideEffects;
     }
 
     public List<ToolDefinition> definitions() {
         return definitions;
-    }
-
-    /** The timings of each side effect: the worker's, with the tool's own deadline. */
-    public Map<String, ToolTimings> timings(ToolTimings worker) {
-        return tools.values().stream()
-                .filter(tool -> sideEffects.contains(tool.name()))
-                .collect(Collectors.toMap(
-                        RegisteredTool::name,
-                        tool -> new ToolTimings(
-                                worker.timings(), tool.callee().policy().deadline())));
     }
 }

@@ -105,7 +105,8 @@ final class WrapperCheck {
     private static ToolEffect with(ToolEffect plain, SideEffect options) {
         ToolEffect effect = plain.withDependency(options.dependency())
                 .withScopes(options.scopes())
-                .withOwner(options.owner());
+                .withOwner(options.owner())
+                .withFormerly(options.formerly());
         effect = options.approval() ? effect.withApproval() : effect;
         effect = options.singleChange() ? effect.withSingleChange() : effect;
         return options.fallback() ? effect.withFallback() : effect;

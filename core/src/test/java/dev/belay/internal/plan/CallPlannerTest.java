@@ -187,7 +187,7 @@ class CallPlannerTest {
                 identity,
                 Examples.CALLER,
                 effect,
-                "signature",
+                stored -> stored.intent().signature().equals("signature"),
                 denial,
                 false,
                 reconciled);

@@ -7,6 +7,7 @@ import dev.belay.Policy;
 import dev.belay.Timing;
 import java.net.URI;
 import java.time.Duration;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.BiFunction;
@@ -35,6 +36,8 @@ import org.springframework.boot.context.properties.bind.DefaultValue;
  * @param maxHungCalls How many calls to one dependency may outlive their deadline before new ones are refused. The default is 64.
  * @param timing Durations in an operation's life. Give all workers of a ledger the same.
  * @param defaultOwner Who answers for the operations of tools that name no owner. The default is "operators".
+ * @param application Tells this application's releases from those of others that share its ledger. By default it has no name.
+ * @param retire Tools that are gone for good, or the text that start-up gave for a tool's earlier versions.
  * @param backgroundRecovery Whether this process runs recovery. If it does not, another must.
  * @param console The operator's console.
  */
@@ -55,6 +58,8 @@ record BelayProperties(
         @Nullable Integer maxHungCalls,
         @DefaultValue Map<Timing, Duration> timing,
         @Nullable String defaultOwner,
+        @Nullable String application,
+        @DefaultValue List<String> retire,
         @DefaultValue("true") boolean backgroundRecovery,
         @DefaultValue ConsoleProperties console) {
 
@@ -73,6 +78,8 @@ record BelayProperties(
         if (defaultOwner != null) {
             builder.defaultOwner(defaultOwner);
         }
+        named("application", () -> ifSet(builder, application, Belay.Builder::application));
+        retire.forEach(builder::retire);
         if (!backgroundRecovery) {
             builder.withoutBackgroundRecovery();
         }
