@@ -145,7 +145,7 @@ final class FormatOne {
 
     private FormatOne() {}
 
-    static Belay open(Path ledger, VirtualClock clock, Store store) {
+    static Belay open(Path ledger, VirtualClock clock, Object store) {
         return Belay.builder()
                 .ledger(ledger)
                 .cipher(new DummyCipher())

@@ -4,15 +4,21 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.belay.Belay;
+import dev.belay.Caller;
 import dev.belay.Effect;
 import dev.belay.Operation;
 import dev.belay.OperationQuery;
 import dev.belay.OperationState;
 import dev.belay.Outcome;
 import dev.belay.Outcome.Status;
+import dev.belay.annotations.OperationKey;
+import dev.belay.annotations.SideEffect;
 import dev.belay.crash.FormatOne.Call;
 import dev.belay.testkit.VirtualClock;
+import dev.langchain4j.agent.tool.P;
+import dev.langchain4j.agent.tool.Tool;
 import java.io.IOException;
+import java.math.BigDecimal;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.Connection;
@@ -23,6 +29,7 @@ import java.sql.Statement;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.CopyOnWriteArrayList;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
@@ -119,6 +126,36 @@ class FormatOneTest {
         assertThat(Call.TOMBSTONE.send(belay).status()).isEqualTo(Status.ALREADY_DONE);
         assertThat(Call.SUCCEEDED.send(belay).output()).contains("\"receipt\"");
         assertThat(requests).isEmpty();
+    }
+
+    /** Two of the store's tools, edited in the deployment that upgrades the ledger. */
+    static class EditedStore {
+        final List<String> requests = new CopyOnWriteArrayList<>();
+
+        @Tool
+        @SideEffect(formerly = "grant")
+        void giveCoupon(@OperationKey String code, long percent, @P(value = "Term", defaultValue = "30") int days) {
+            requests.add("coupon " + code);
+        }
+
+        @Tool
+        @SideEffect(approval = true)
+        void refund(@OperationKey String rma, BigDecimal amount, Optional<String> reason) {
+            requests.add("refund " + rma + " " + amount);
+        }
+    }
+
+    @Test
+    void toolsThatAreEditedWithTheUpgradeKeepTheirOperations(@TempDir Path directory) throws IOException {
+        EditedStore edited = new EditedStore();
+        Caller caller = Caller.conversation("later").withTenant("acme").withPrincipal("u-7");
+        try (Belay next = FormatOne.open(Files.copy(FIXTURE, directory.resolve("edited.db")), clock, edited)) {
+            assertThat(next.run(caller, task -> task.call("giveCoupon", Call.TOMBSTONE.arguments))
+                            .status())
+                    .isEqualTo(Status.ALREADY_DONE);
+            next.operations().approve(operation(Call.AWAITING_APPROVAL).id(), "ops-1");
+        }
+        assertThat(edited.requests).containsExactly("refund R2 12.50");
     }
 
     @Test

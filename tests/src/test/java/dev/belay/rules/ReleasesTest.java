@@ -321,7 +321,8 @@ class ReleasesTest {
         Outcome pending = pay(start(PLAIN), CALLER, 1);
         String cents = "pay(long order, int cents)";
 
-        Belay next = start(release(cents).retire(retirementAskedFor(cents)));
+        // The line stays in applications' sources, so no release of Belay may change it.
+        Belay next = start(release(cents).retire("pay:before-83b45384"));
 
         assertThat(approve(next, pending).failureClass()).contains(FailureClass.UNSUPPORTED);
         assertThat(payments).isEmpty();

@@ -11,6 +11,9 @@ import dev.belay.FailureClass;
 import dev.belay.Limits;
 import dev.belay.Task;
 import dev.belay.ToolFailure;
+import dev.belay.annotations.OperationKey;
+import dev.belay.annotations.SideEffect;
+import dev.langchain4j.agent.tool.Tool;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -99,6 +102,32 @@ class PropertiesTest {
                         testOver.complete(null);
                     }
                 });
+    }
+
+    static class Refunds {
+        @Tool
+        @SideEffect
+        public void refund(@OperationKey String order) {}
+    }
+
+    static class Parcels {
+        @Tool
+        @SideEffect
+        public void ship(@OperationKey String order) {}
+    }
+
+    @ParameterizedTest
+    @CsvSource({"belay.retire=refund", "belay.application=warehouse"})
+    void aPropertySaysThatAToolWasNotRenamed(String property) {
+        String order = "{\"order\":\"A\"}";
+        Apps.withLedgerIn(directory).withBean(Refunds.class).run(context -> Apps.call(context, "refund", order));
+
+        Apps.withLedgerIn(directory)
+                .withBean(Parcels.class)
+                .run(context -> assertThat(context).getFailure().hasStackTraceContaining("'refund' is gone"))
+                .withPropertyValues(property)
+                .run(context ->
+                        assertThat(Apps.call(context, "ship", order).isDone()).isTrue());
     }
 
     @Test
