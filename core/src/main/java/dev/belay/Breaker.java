@@ -1,7 +1,6 @@
 package dev.belay;
 
-import com.fasterxml.jackson.annotation.JsonAutoDetect;
-import com.fasterxml.jackson.annotation.JsonAutoDetect.Visibility;
+import dev.belay.internal.WrittenAsFields;
 import java.time.Duration;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -13,7 +12,7 @@ import org.jspecify.annotations.Nullable;
  * <p>An open circuit lets one probe through after {@code delay + uniform(0, min(maxJitter, delay * 2^n))}, where n
  * probes have failed so far. A probe that succeeds closes it.
  */
-@JsonAutoDetect(fieldVisibility = Visibility.ANY)
+@WrittenAsFields
 public final class Breaker {
     private static final int LARGEST_WINDOW = 10_000;
 

@@ -1,7 +1,6 @@
 package dev.belay;
 
-import com.fasterxml.jackson.annotation.JsonAutoDetect;
-import com.fasterxml.jackson.annotation.JsonAutoDetect.Visibility;
+import dev.belay.internal.WrittenAsFields;
 import java.time.Duration;
 import java.util.List;
 import java.util.Objects;
@@ -9,7 +8,7 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** What one failed attempt means. It never speaks for earlier attempts. Immutable. */
-@JsonAutoDetect(fieldVisibility = Visibility.ANY)
+@WrittenAsFields
 public final class Failure {
     private static final Duration LONGEST_WAIT = Duration.ofDays(365);
 

@@ -1,7 +1,6 @@
 package dev.belay;
 
-import com.fasterxml.jackson.annotation.JsonAutoDetect;
-import com.fasterxml.jackson.annotation.JsonAutoDetect.Visibility;
+import dev.belay.internal.WrittenAsFields;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
@@ -10,7 +9,7 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** How a call ended. Immutable. */
-@JsonAutoDetect(fieldVisibility = Visibility.ANY)
+@WrittenAsFields
 public final class Outcome {
 
     /** How a call ended. A later release may add constants. */

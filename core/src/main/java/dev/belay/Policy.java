@@ -1,13 +1,12 @@
 package dev.belay;
 
-import com.fasterxml.jackson.annotation.JsonAutoDetect;
-import com.fasterxml.jackson.annotation.JsonAutoDetect.Visibility;
+import dev.belay.internal.WrittenAsFields;
 import java.time.Duration;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** How often, and for how long, a call is tried. Immutable. */
-@JsonAutoDetect(fieldVisibility = Visibility.ANY)
+@WrittenAsFields
 public final class Policy {
 
     private final int maxAttempts;

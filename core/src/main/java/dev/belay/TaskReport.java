@@ -1,7 +1,6 @@
 package dev.belay;
 
-import com.fasterxml.jackson.annotation.JsonAutoDetect;
-import com.fasterxml.jackson.annotation.JsonAutoDetect.Visibility;
+import dev.belay.internal.WrittenAsFields;
 import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -19,7 +18,7 @@ public record TaskReport(Caller caller, List<Entry> entries, Optional<FailureCla
     }
 
     /** One side effect that the task asked for. Immutable. */
-    @JsonAutoDetect(fieldVisibility = Visibility.ANY)
+    @WrittenAsFields
     public static final class Entry {
 
         private final Outcome outcome;

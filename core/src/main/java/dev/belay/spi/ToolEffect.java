@@ -1,15 +1,13 @@
 package dev.belay.spi;
 
-import com.fasterxml.jackson.annotation.JsonAutoDetect;
-import com.fasterxml.jackson.annotation.JsonAutoDetect.Visibility;
-import com.fasterxml.jackson.annotation.JsonInclude;
 import dev.belay.annotations.SideEffect;
+import dev.belay.internal.WrittenAsFields;
 import java.time.Duration;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** What a tool declares about itself: the values of its effect annotations. Immutable. */
-@JsonAutoDetect(fieldVisibility = Visibility.ANY)
+@WrittenAsFields
 public final class ToolEffect {
 
     /** When a repeat is safe. A later release may add constants. */
@@ -33,7 +31,6 @@ public final class ToolEffect {
     private final List<String> scopes;
     private final String owner;
 
-    @JsonInclude(JsonInclude.Include.NON_EMPTY)
     private final String formerly;
 
     private ToolEffect(

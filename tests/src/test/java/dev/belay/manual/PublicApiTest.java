@@ -48,11 +48,12 @@ class PublicApiTest {
 
     @Test
     void valuesAreWrittenAsJsonAsTheFirstReleaseWroteThem() throws IOException {
+        // Only blockRule and formerly are new.
         String released = """
                 [{"outcome":{"tool":"pay", "status":"BLOCKED", "effect":"APPLIED", "failureClass":"DENIED",
                   "operationId":"id", "output":"1", "message":"No", "retryable":true, "attemptsRemaining":2,
                   "deadlineRemaining":3.0, "retryAfter":4.0, "completedAt":0.0, "blockedBy":"other",
-                  "nextAction":"TRY_LATER", "done":false}, "askedAgain":false, "repaired":true,
+                  "blockRule":null, "nextAction":"TRY_LATER", "done":false}, "askedAgain":false, "repaired":true,
                   "confirmedLate":false, "fulfilled":true},
                  {"id":"id", "tool":"pay", "caller":{"unnamed":false}, "state":"UNKNOWN", "arguments":null,
                   "output":null, "message":null, "key":null, "owner":"", "failureClass":null, "attempts":1,
@@ -65,7 +66,7 @@ class PublicApiTest {
                  {"enabled":true, "failuresInARow":5, "failuresInWindow":10, "window":20, "delay":5.0,
                   "maxJitter":15.0, "probeTimeout":30.0},
                  {"kind":"READ_ONLY", "keyTtl":0.0, "approval":false, "singleChange":false, "fallback":false,
-                  "dependency":"", "scopes":[], "owner":"", "readOnly":true}]
+                  "dependency":"", "scopes":[], "owner":"", "formerly":"", "readOnly":true}]
                 """;
 
         assertThat(JSON.readTree(JSON.writeValueAsString(values()))).isEqualTo(JSON.readTree(released));

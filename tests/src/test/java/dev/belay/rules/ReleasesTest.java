@@ -547,14 +547,14 @@ class ReleasesTest {
     }
 
     private ToolDefinition define(String declaration) {
-        String[] parts = declaration.split("[()]");
-        String[] names = parts[0].split("<");
+        String[] parts = declaration.split("[()]", -1);
+        String[] names = parts[0].split("<", -1);
         ToolDefinition.Builder tool =
                 ToolDefinition.builder(names[0], names.length == 1 ? effect : effect.withFormerly(names[1]));
         List<String> properties = new ArrayList<>();
         List<String> required = new ArrayList<>();
-        for (String parameter : parts[1].split(", ")) {
-            String[] words = parameter.replaceAll("[@?]", "").split("[ =]");
+        for (String parameter : parts[1].split(", ", -1)) {
+            String[] words = parameter.replaceAll("[@?]", "").split("[ =]", -1);
             ToolParameter argument = ToolParameter.argument(words[1], TYPES.get(words[0]));
             tool.parameter(parameter.startsWith("@") ? argument.asOperationKey() : argument);
             properties.add("'" + words[1] + "':" + (words.length == 3 ? "{'default':'" + words[2] + "'}" : "{}"));
@@ -585,7 +585,7 @@ class ReleasesTest {
     private static String arguments(Belay belay, int order) {
         return declared(belay)
                 .filter(parameter -> !parameter.matches(".*[?=].*"))
-                .map(parameter -> "\"" + parameter.split(" ")[1] + "\":" + valueFor(parameter, order))
+                .map(parameter -> "\"" + parameter.split(" ", -1)[1] + "\":" + valueFor(parameter, order))
                 .collect(Collectors.joining(",", "{", "}"));
     }
 
@@ -598,7 +598,7 @@ class ReleasesTest {
     }
 
     private static Stream<String> declared(Belay belay) {
-        return Stream.of(belay.tools().get(0).description().split(", "));
+        return Stream.of(belay.tools().get(0).description().split(", ", -1));
     }
 
     private static String valueFor(String parameter, int order) {

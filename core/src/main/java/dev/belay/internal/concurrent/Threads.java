@@ -23,7 +23,7 @@ public final class Threads implements Executor {
         if (given == null) {
             boolean virtual = Runtime.version().feature() >= 21;
             owned = virtual ? virtualThreads() : Executors.newCachedThreadPool(daemons("belay-worker"));
-            executor = owned;
+            executor = virtual ? owned : new SharedQueueExecutor(owned);
 
         } else {
             owned = null;

@@ -38,7 +38,7 @@ final class WrapperCheck {
                         .filter(each -> declarations.contains(each.method().orElseThrow()))
                         .findFirst()
                         .orElseThrow(() -> ToolMethods.stale(type, "it lacks the tool " + method));
-                if (!definition.name().equals(nameOf(tool.get(), method))
+                if (!definition.name().equals(ToolMethods.nameOf(tool.get(), declarations.get(0)))
                         || !effectOf(declarations).equals(Optional.of(definition.effect()))
                         || !hasSameMarks(declarations, definition)) {
                     throw ToolMethods.stale(type, "the tool " + method + " has other annotations");
@@ -52,15 +52,6 @@ final class WrapperCheck {
                                     && each.reconciler().isPresent())) {
                 throw ToolMethods.stale(type, "it lacks the reconciler " + method);
             }
-        }
-    }
-
-    private static String nameOf(Annotation tool, String method) {
-        try {
-            String name = (String) tool.annotationType().getMethod("name").invoke(tool);
-            return name.isBlank() ? method : name;
-        } catch (ReflectiveOperationException e) {
-            throw new LinkageError("Cannot read the name of " + tool, e);
         }
     }
 
