@@ -184,6 +184,12 @@ public final class Belay implements AutoCloseable {
             return this;
         }
 
+        /** The seam through which tests delay a task's mark on a virtual clock. */
+        Builder delayReportsBy(Duration delay) {
+            settings.reportDelay = delay;
+            return this;
+        }
+
         /** Encrypts stored arguments and results. By default they are stored as plain JSON. */
         public Builder cipher(LedgerCipher cipher) {
             settings.cipher =

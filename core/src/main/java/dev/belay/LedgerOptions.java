@@ -111,7 +111,8 @@ public final class LedgerOptions {
                 .replace("{schema}", '"' + schema + '"')
                 // Ids must sort by their bytes, whatever the database's locale.
                 .replace("{name}", "TEXT COLLATE \"C\"")
-                .replace(" {clustered}", ""));
+                .replace(" {clustered}", "")
+                .replaceAll("\\{json ([^}]+)}", "json_strip_nulls(json_build_object($1))"));
     }
 
     /** The SQL scripts that build the ledger in a SQLite file: one for each format, from format 1. */
@@ -119,7 +120,9 @@ public final class LedgerOptions {
         return migrations(format -> script(format + ".sql")
                 .replace("{schema}.", "")
                 .replace("{name}", "TEXT")
-                .replace("{clustered}", "WITHOUT ROWID"));
+                .replace("{clustered}", "WITHOUT ROWID")
+                // A patch leaves out the fields that are null.
+                .replaceAll("\\{json ([^}]+)}", "json_patch('{}', json_object($1))"));
     }
 
     private static List<String> migrations(Function<Integer, String> scriptOfFormat) {

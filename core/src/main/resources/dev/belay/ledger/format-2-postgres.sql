@@ -1,1 +1,18 @@
--- Format 2 has nothing that only PostgreSQL needs.
+-- A row is written three times in quick succession. With room on its page, recording the result touches no index.
+ALTER TABLE {schema}.belay_operations SET (fillfactor = 45);
+
+-- The new tables get the privileges that the workers have on belay_admission, so nobody need grant them again.
+DO $$
+DECLARE
+    given RECORD;
+BEGIN
+    FOR given IN
+        SELECT privilege_type, CASE WHEN grantee = 0 THEN 'PUBLIC' ELSE grantee::regrole::text END AS role
+        FROM pg_class, aclexplode(relacl) WHERE oid = '{schema}.belay_admission'::regclass
+    LOOP
+        EXECUTE format(
+            'GRANT %s ON {schema}.belay_operations, {schema}.belay_guards, {schema}.belay_definitions TO %s',
+            given.privilege_type, given.role);
+    END LOOP;
+END
+$$;

@@ -50,6 +50,9 @@ class FormatOneTest {
                 UNION SELECT conversation, 'scope', scope FROM belay_operations
                 UNION SELECT conversation, 'signature', signature FROM belay_operations)
             ORDER BY 1""";
+    private static final String HASHES_TODAY = HASHES.replace(
+            "belay_operations",
+            "(SELECT *, intent ->> 'conversation' AS conversation, intent ->> 'signature' AS signature FROM belay_operations)");
     private static final String SCHEMA = "SELECT sql FROM sqlite_schema WHERE name LIKE 'belay%' ORDER BY name";
     private static final String CHARGED = " [Line[sku=A, price=0.10]] 2027-05-01 " + FormatOne.CARD + " under ";
 
@@ -94,8 +97,8 @@ class FormatOneTest {
         List<String> pins = Files.readAllLines(PINS).stream()
                 .filter(pin -> !pin.contains(" fingerprint ") && !pin.contains(" key "))
                 .toList();
-        assertThat(column(ledger, HASHES)).containsAll(pins);
-        assertThat(column(writtenToday, HASHES)).containsAll(pins);
+        assertThat(column(ledger, HASHES_TODAY)).containsAll(pins);
+        assertThat(column(writtenToday, HASHES_TODAY)).containsAll(pins);
     }
 
     @Test

@@ -6,7 +6,6 @@ import static dev.belay.OperationState.RUNNING;
 import static dev.belay.OperationState.SUCCEEDED;
 import static dev.belay.OperationState.UNKNOWN;
 import static dev.belay.Waits.until;
-import static dev.belay.ledger.Draft.ids;
 import static dev.belay.ledger.Draft.writers;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
@@ -148,7 +147,7 @@ interface CommitContract extends LedgerFixture {
     @Test
     default void aStaleGuardOrRowUndoesTheWholeCommit() {
         List<Guard> read = guards("scope", "key");
-        assertThat(read).containsExactly(new Guard("scope", 0), new Guard("key", 0));
+        assertThat(read).containsExactly(Guard.absent("scope"), Guard.absent("key"));
         Draft winner = draft();
         ledger().commit(guards("elsewhere", "key"), winner.write(1, "winner"));
 
@@ -162,7 +161,7 @@ interface CommitContract extends LedgerFixture {
         }
 
         assertThat(listed(OperationQuery.all())).containsExactly(winner.id);
-        assertThat(guards("scope", "key")).containsExactly(new Guard("scope", 0), new Guard("key", 1));
+        assertThat(guards("scope", "key")).extracting(Guard::version).containsExactly(0L, 1L);
     }
 
     @Test
@@ -186,32 +185,41 @@ interface CommitContract extends LedgerFixture {
     }
 
     @Test
-    default void callersWhoReadTogetherEachGetTheirOwnSurroundings() {
+    default void aWriteOnAbsentGuardsFailsIfAnyOperationHasOneOfTheirNames() {
+        Draft first = draft().with(d -> d.key = new Intent.Key("key", "R1"));
+        assertThat(ledger().commit(absent("scope", "key"), first.write(1, "first")))
+                .isTrue();
+
         Threads.race(24, thread -> {
-            String scope = "scope " + thread;
-            Lookup lookup = new Lookup(scope, "task", "call", thread % 2 == 0 ? "key " + thread : null, null);
-            List<String> open = thread % 3 == 0 ? List.of(save(RUNNING, d -> d.scope = scope).id) : List.of();
-            for (int version = 0; version <= thread % 8; version++) {
-                LookupResult read = ledger().read(lookup);
-                assertThat(read.guards()).extracting(Guard::version).containsOnly((long) version);
-                assertThat(ids(read.operations())).isEqualTo(open);
-                assertThat(ledger().commit(read.guards(), List.of())).isTrue();
-            }
+            List<Guard> guards =
+                    absent(thread % 3 == 0 ? "scope" : "scope " + thread, thread % 3 == 1 ? "key" : "key " + thread);
+            Draft draft = new Draft(ledger().now());
+            boolean isNew = thread % 3 == 2;
+
+            assertThat(ledger().commit(guards, draft.write(1, "guessed"))).isEqualTo(isNew);
+            assertThat(ledger().get(draft.id).isPresent()).isEqualTo(isNew);
+            assertThat(guards("scope " + thread, "key " + thread))
+                    .extracting(Guard::version)
+                    .containsOnly(isNew ? 1L : 0L);
             return thread;
         });
     }
 
+    private static List<Guard> absent(String scope, String key) {
+        return List.of(Guard.absent(scope), Guard.absent(key));
+    }
+
     @Test
     default void oneCallersConflictFailsNoOther() {
-        ledger().commit(List.of(new Guard("taken", 0)), List.of());
+        ledger().commit(List.of(Guard.absent("taken")), List.of());
 
         Threads.race(24, thread -> {
             for (int round = 0; round < 5; round++) {
                 // Each stale caller also wants the guard that its neighbour must get.
-                Guard shared = new Guard("pair " + thread / 2 + " in round " + round, 0);
+                Guard shared = Guard.absent("pair " + thread / 2 + " in round " + round);
                 boolean stale = thread % 2 == 0;
                 Draft draft = new Draft(ledger().now());
-                List<Guard> guards = stale ? List.of(shared, new Guard("taken", 0)) : List.of(shared);
+                List<Guard> guards = stale ? List.of(shared, Guard.absent("taken")) : List.of(shared);
                 assertThat(ledger().commit(guards, draft.write(1, "racer"))).isEqualTo(!stale);
                 assertThat(ledger().get(draft.id).isPresent()).isEqualTo(!stale);
             }

@@ -5,7 +5,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.belay.Caller;
 import dev.belay.HistoryEntry;
 import dev.belay.OperationState;
+import dev.belay.internal.ledger.Guard;
 import dev.belay.internal.ledger.Ledger;
+import dev.belay.internal.ledger.Lookup;
+import dev.belay.internal.ledger.Report;
 import dev.belay.internal.ledger.Scopes;
 import dev.belay.internal.operation.Attempts;
 import dev.belay.internal.operation.Change;
@@ -33,6 +36,7 @@ final class Draft {
     final String id;
     final Instant createdAt;
     String tool = "refund";
+    String dependency = "";
     String owner = "payments";
     String fingerprint = "call";
     Caller caller = Caller.conversation("c-1");
@@ -48,6 +52,9 @@ final class Draft {
     Payload payload = new Payload("{}", null, null, null);
     Reporting reporting = Reporting.NOTHING;
     Instant dueAt;
+
+    /** Whether saving it raises its conversation's guard, as the runtime always does. */
+    boolean guarded;
 
     Draft(Instant createdAt) {
         ThreadLocalRandom random = ThreadLocalRandom.current();
@@ -69,7 +76,25 @@ final class Draft {
     Draft by(Caller caller) {
         this.caller = caller;
         this.scope = Scopes.of(caller);
+        guarded = true;
         return this;
+    }
+
+    /** Stores it as running for a task, and then as that task's ordinary success. */
+    Draft succeedFor(String task, Ledger ledger) {
+        reporting = Reporting.NOTHING.askedBy(task);
+        dueAt = createdAt.plusSeconds(30);
+        in(OperationState.RUNNING).save(ledger).in(OperationState.SUCCEEDED);
+        reporting = reporting.handedTo(task);
+        dueAt = null;
+        HistoryEntry entry = new HistoryEntry(since, HistoryEntry.Kind.SUCCEEDED, state, Optional.empty(), "");
+        assertThat(ledger.commit(List.of(), List.of(new Change(at(++version), List.of(entry)))))
+                .isTrue();
+        return this;
+    }
+
+    Report seenAs(OperationState seen) {
+        return new Report(id, seen, createdAt);
     }
 
     Draft reported() {
@@ -88,7 +113,7 @@ final class Draft {
                 sequence,
                 key,
                 unnamedKey,
-                "",
+                dependency,
                 owner,
                 ToolEffect.Kind.SIDE_EFFECT,
                 Duration.ZERO,
@@ -120,7 +145,10 @@ final class Draft {
 
     /** Stores its next version. */
     Draft save(Ledger ledger) {
-        assertThat(ledger.commit(List.of(), write(++version, "test"))).isTrue();
+        List<Guard> guards = guarded && version == 0
+                ? ledger.read(new Lookup(scope, "task", null, null, null)).guards()
+                : List.of();
+        assertThat(ledger.commit(guards, write(++version, "test"))).isTrue();
         return this;
     }
 

@@ -88,7 +88,7 @@ class FullHeapTest {
                     .mapToObj(i -> Threads.start(() -> write(belay, "writer-" + i)))
                     .toList();
             until(() -> writers.stream()
-                            .filter(writer -> writer.isIn("commit") && writer.isIn("awaitWake"))
+                            .filter(writer -> writer.isIn("awaitWake") || writer.isIn("sendAlone"))
                             .count()
                     >= WRITERS - 1);
 

@@ -28,6 +28,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
@@ -67,19 +68,37 @@ interface LookupContract extends LedgerFixture {
     }
 
     @Test
-    default void findsTheRequestsThatWereReportedFromASequenceOn() {
+    default void findsWhatWasReportedFromASequenceOn() {
+        Draft approved = save(SUCCEEDED, d -> d.reported().sequence = 5);
+        Draft declined = save(FAILED, d -> d.reported().sequence = 6);
+        save(SUCCEEDED, d -> d.sequence = 5);
+        save(SUCCEEDED, d -> d.reported().sequence = 4);
+        save(SUCCEEDED, d -> d.with(o -> o.sequence = 5).reported().scope = "elsewhere");
+
+        assertThat(ledger().reportedFrom("scope", 5)).containsExactlyInAnyOrder(approved.id, declined.id);
+    }
+
+    @Test
+    default void aCallFindsOnlyTheRequestsOfItsToolOrDependencyAndAnOpeningOnlyTheNewest() {
         Consumer<Draft> request = d -> {
             d.needsApproval = true;
-            d.sequence = 5;
+            d.reporting = Reporting.NOTHING.handedTo("earlier");
         };
-        Draft approved = save(SUCCEEDED, request.andThen(Draft::reported));
-        Draft declined = save(FAILED, request.andThen(d -> d.reported().sequence = 6));
-        save(SUCCEEDED, request);
-        save(SUCCEEDED, request.andThen(d -> d.reported().sequence = 4));
-        save(SUCCEEDED, request.andThen(d -> d.reported().scope = "elsewhere"));
-        save(SUCCEEDED, d -> d.reported().sequence = 7);
+        Draft sameTool = save(OperationState.AWAITING_APPROVAL, request.andThen(d -> d.tool = "pay"));
+        Draft sameDependency = save(OperationState.AWAITING_APPROVAL, request.andThen(d -> d.dependency = "bank"));
+        List<String> unrelated = IntStream.range(0, Lookup.REQUESTS_AT_OPENING)
+                .mapToObj(n -> save(OperationState.AWAITING_APPROVAL, request.andThen(d -> d.sequence = 2 + n)).id)
+                .toList();
 
-        assertThat(ledger().reportedRequests("scope", 5)).containsExactlyInAnyOrder(approved.id, declined.id);
+        assertThat(ids(ledger().read(new Lookup("scope", "me", "other", null, null, "pay", "bank"))
+                        .operations()))
+                .containsExactlyInAnyOrder(sameTool.id, sameDependency.id);
+        assertThat(ids(ledger().read(new Lookup("scope", "earlier", "call", null, null, "pay", "bank"))
+                        .operations()))
+                .containsExactly(sameTool.id);
+        assertThat(ids(ledger().read(new Lookup("scope", "me", null, null, null))
+                        .operations()))
+                .containsExactlyInAnyOrderElementsOf(unrelated);
     }
 
     @Test
@@ -224,10 +243,9 @@ interface LookupContract extends LedgerFixture {
 
     @Test
     default void aSuccessIsListedOnceBeforeAndAfterItsTaskEnds() {
-        Draft done = save(SUCCEEDED, d -> {
-            d.by(Caller.conversation("c-2").withTenant("acme")).key = new Intent.Key("key", "R1");
-            d.reporting = Reporting.NOTHING.handedTo("task");
-        });
+        Draft done = draft().by(Caller.conversation("c-2").withTenant("acme"))
+                .with(d -> d.key = new Intent.Key("key", "R1"))
+                .succeedFor("task", ledger());
         OperationQuery all = OperationQuery.all();
         Runnable isFoundEveryWay = () -> {
             assertThat(List.of(
@@ -245,7 +263,7 @@ interface LookupContract extends LedgerFixture {
         };
 
         isFoundEveryWay.run();
-        ledger().markReported(Map.of(done.id, SUCCEEDED));
+        ledger().markReported(List.of(done.seenAs(SUCCEEDED)));
         isFoundEveryWay.run();
     }
 

@@ -40,7 +40,7 @@ import org.springframework.jdbc.datasource.SingleConnectionDataSource;
 
 /** A worker whose connection fails, beside another whose connection is sound. */
 class PostgresFaultTest {
-    private static final List<Guard> GUARD = List.of(new Guard("scope", 0));
+    private static final List<Guard> GUARD = List.of(Guard.absent("scope"));
     private static final Duration SECOND = Duration.ofSeconds(1);
 
     private final TestDatabase database = Postgres.shared().database("postgres");

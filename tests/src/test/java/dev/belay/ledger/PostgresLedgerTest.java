@@ -1,5 +1,6 @@
 package dev.belay.ledger;
 
+import static dev.belay.Waits.until;
 import static dev.belay.ledger.Options.PATIENT;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
@@ -8,6 +9,7 @@ import static org.assertj.core.api.Assertions.within;
 import com.zaxxer.hikari.HikariDataSource;
 import dev.belay.LedgerException;
 import dev.belay.LedgerOptions;
+import dev.belay.OperationState;
 import dev.belay.internal.ledger.Guard;
 import dev.belay.internal.ledger.Ledger;
 import dev.belay.internal.ledger.sql.Database;
@@ -22,7 +24,6 @@ import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.List;
-import java.util.Map;
 import java.util.Set;
 import javax.sql.DataSource;
 import org.junit.jupiter.api.AfterAll;
@@ -81,6 +82,29 @@ class PostgresLedgerTest extends LedgerContract {
     }
 
     @Test
+    void aLockedRowHoldsUpOnlyItsOwnWrites() throws SQLException {
+        Draft locked = draft().in(OperationState.SUCCEEDED).save(ledger);
+        Draft free = draft().in(OperationState.SUCCEEDED).save(ledger);
+        try (Connection outsider = pool.getConnection();
+                Statement sql = outsider.createStatement()) {
+            outsider.setAutoCommit(false);
+            sql.execute(
+                    "SELECT FROM " + options.schema() + ".belay_operations WHERE id = '" + locked.id + "' FOR UPDATE");
+            Threads.Running<Draft> waiting = Threads.start(() -> locked.save(ledger));
+            until(() -> waiting.isIn("commit"));
+
+            Threads.race(8, i -> new Draft(ledger.now()).save(ledger).save(ledger));
+            ledger.renewLeases(List.of(locked.id, free.id), ledger.now(), Draft.CLOCK);
+            ledger.markReported(List.of(locked.seenAs(locked.state), free.seenAs(free.state)));
+
+            assertThat(stored(free).version()).isEqualTo(3);
+            assertThat(waiting.result()).isNotDone();
+            outsider.commit();
+            assertThat(stored(waiting.join()).version()).isEqualTo(2);
+        }
+    }
+
+    @Test
     void neverJoinsTheCallersTransaction() {
         TransactionAwareDataSourceProxy proxy = new TransactionAwareDataSourceProxy(pool);
         JdbcTemplate application = new JdbcTemplate(proxy);
@@ -112,9 +136,9 @@ class PostgresLedgerTest extends LedgerContract {
 
             try (Ledger worker = Ledgers.postgres(bare, options)) {
                 Draft draft = draft().save(worker);
-                assertThat(worker.commit(List.of(new Guard("new", 0)), draft.write(1, "conflicts")))
+                assertThat(worker.commit(List.of(Guard.absent("new")), draft.write(1, "conflicts")))
                         .isFalse();
-                worker.markReported(Map.of(draft.id, draft.state));
+                worker.markReported(List.of(draft.seenAs(draft.state)));
                 worker.backlog(null);
             }
 

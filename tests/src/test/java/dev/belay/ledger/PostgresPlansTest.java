@@ -17,7 +17,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.assertj.core.api.SoftAssertions;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -59,15 +59,14 @@ class PostgresPlansTest {
                     .in(OperationState.SUCCEEDED)
                     .reported()
                     .save(ledger);
-            ledger.commit(List.of(new Guard("model", 0)), List.of());
+            ledger.commit(List.of(Guard.absent("model")), List.of());
             analyzeIf(statistics == Statistics.WHEN_SMALL);
             calls(ledger, model).values().forEach(Runnable::run);
 
             fillWithCopiesOf(model);
-            int shelved;
-            do {
-                shelved = ledger.shelveAbandoned(200);
-            } while (shelved > 0);
+            // Recovery lists the successes that were never reported. The second pass clears the index of them.
+            IntStream.range(0, 2).forEach(pass -> ledger.claimDue(Set.of(), HOUR, HOUR, 5));
+            ledger.list(OperationQuery.all());
             analyzeIf(statistics == Statistics.WHEN_FULL);
 
             SoftAssertions softly = new SoftAssertions();
@@ -85,27 +84,28 @@ class PostgresPlansTest {
                 Stream.generate(() -> new Draft(ledger.now())).limit(8).toList();
         Draft alone = new Draft(ledger.now());
         List<Guard> guards =
-                drafts.stream().map(draft -> new Guard(draft.id, 0)).toList();
+                drafts.stream().map(draft -> Guard.absent("of " + draft.id)).toList();
         OperationQuery all = OperationQuery.all().withLimit(5);
         Map<String, Runnable> calls = new LinkedHashMap<>();
-        calls.put("insert", () -> ledger.commit(List.of(new Guard(alone.id, 0)), alone.write(1, "test")));
+        calls.put("insert", () -> ledger.commit(List.of(Guard.absent("of " + alone.id)), alone.write(1, "test")));
         calls.put("read", () -> ledger.read(new Lookup("scope", "task", "call", null, null)));
-        calls.put("read keyed", () -> ledger.read(new Lookup("scope", "task", "call", "key", "twin")));
+        calls.put("read keyed", () -> ledger.read(new Lookup("scope", "task", "call", "key", "twin", "pay", "bank")));
         calls.put("read unreported", () -> ledger.read(new Lookup("scope", "task", null, null, null)));
         calls.put(
                 "update",
                 () -> ledger.commit(List.of(), alone.in(OperationState.FAILED).write(2, "test")));
-        calls.put("report", () -> ledger.markReported(Map.of(alone.id, alone.state)));
+        calls.put("report", () -> ledger.markReported(List.of(alone.seenAs(alone.state))));
         calls.put("insert many", () -> ledger.commit(guards, writes(drafts, 1)));
         calls.put("update many", () -> ledger.commit(List.of(), writes(drafts, 2)));
         calls.put(
                 "report many",
-                () -> ledger.markReported(drafts.stream().collect(Collectors.toMap(d -> d.id, d -> d.state))));
+                () -> ledger.markReported(
+                        drafts.stream().map(d -> d.seenAs(d.state)).toList()));
         calls.put("get", () -> ledger.get(model.id));
         calls.put("history", () -> ledger.history(model.id));
         calls.put("successor", () -> ledger.successorOf(model.id));
         calls.put("changed", () -> ledger.changedSince("scope", 0, "call"));
-        calls.put("requests", () -> ledger.reportedRequests("scope", 0));
+        calls.put("requests", () -> ledger.reportedFrom("scope", 0));
         calls.put("renew", () -> ledger.renewLeases(List.of(alone.id), ledger.now(), Draft.CLOCK));
         calls.put("claim", () -> ledger.claimDue(Set.of("refund"), HOUR, HOUR, 5));
         calls.put("list", () -> ledger.list(all));
@@ -133,7 +133,7 @@ class PostgresPlansTest {
                 "activity of a tenant",
                 () -> ledger.activity("acme", ledger.now().minus(HOUR), HOUR));
         calls.put("purge", () -> ledger.purge(ledger.now().minus(HOUR), 5));
-        calls.put("shelve", () -> ledger.shelveAbandoned(5));
+        calls.put("active", () -> ledger.activeSince(model.at(1)));
         return calls;
     }
 
@@ -143,16 +143,17 @@ class PostgresPlansTest {
                 .toList();
     }
 
-    /** Old operations, each in a conversation of its own: first tombstones, then successes (half left in hand), then failures. */
+    /** Old operations, each in a conversation of its own: first tombstones, then successes (half never reported), then failures. */
     private void fillWithCopiesOf(Draft model) {
         execute("""
                 INSERT INTO %1$s.belay_operations
                 SELECT copy.* FROM %1$s.belay_operations AS model, generate_series(1, %2$d) AS n,
                     jsonb_populate_record(model, jsonb_build_object(
                         'id', lpad(n::text, 36, '0'), 'created_at', n, 'state_since', n, 'tenant', 'acme',
-                        'scope', n, 'conversation', n, 'key_hash', n, 'key_label', n, 'needs_approval', true,
-                        'tombstone', n < %2$d / 3,
-                        'in_hand', n > %2$d / 2 AND n < %2$d * 2 / 3,
+                        'scope', n, 'scope_since', n, 'key_hash', n, 'key_label', n, 'twin_key', n,
+                        'listed_as', CASE WHEN n >= %2$d * 2 / 3 THEN 'FAILED' WHEN n > %2$d / 2 THEN 'RUNNING'
+                            WHEN n >= %2$d / 3 THEN 'SUCCEEDED' END,
+                        'due_at', CASE WHEN n > %2$d / 2 AND n < %2$d * 2 / 3 THEN n END,
                         'state', CASE WHEN n < %2$d * 2 / 3 THEN 'SUCCEEDED' ELSE 'FAILED' END)) AS copy
                 WHERE model.id = '""" + model.id + "'");
         execute("INSERT INTO %1$s.belay_guards SELECT n, 1, n FROM generate_series(1, %2$d) AS n");

@@ -22,7 +22,6 @@ import java.time.Instant;
 import java.time.InstantSource;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -100,7 +99,8 @@ class SqliteLedgerTest extends LedgerContract {
 
     @Test
     void aCommitWaitsForTheDiskEvenAfterAReportThatDidNot() throws SQLException {
-        ledger.markReported(Map.of(draft().in(OperationState.SUCCEEDED).save(ledger).id, OperationState.SUCCEEDED));
+        ledger.markReported(
+                List.of(draft().in(OperationState.SUCCEEDED).save(ledger).seenAs(OperationState.SUCCEEDED)));
         try (Connection outsider = outsider();
                 Statement sql = outsider.createStatement()) {
             sql.execute(

@@ -14,7 +14,6 @@ import dev.belay.internal.ledger.Lookup;
 import dev.belay.internal.operation.Change;
 import dev.belay.internal.operation.Intent;
 import dev.belay.internal.operation.Payload;
-import dev.belay.internal.operation.Reporting;
 import dev.belay.internal.operation.StoredOperation;
 import java.time.Duration;
 import java.time.Instant;
@@ -22,7 +21,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -38,7 +36,8 @@ interface UpkeepContract extends LedgerFixture {
         ledger().commit(guards("scope", null), List.of());
         Instant before = ledger().now();
 
-        worker().markReported(Map.of(seen.id, SUCCEEDED, corrected.id, FAILED, earlier.id, SUCCEEDED, "gone", FAILED));
+        worker().markReported(List.of(
+                seen.seenAs(SUCCEEDED), corrected.seenAs(FAILED), earlier.seenAs(SUCCEEDED), draft().seenAs(FAILED)));
 
         assertThat(stored(seen).version()).isEqualTo(2);
         assertThat(stored(seen).reporting().reportedSequence()).isEqualTo(2);
@@ -130,26 +129,26 @@ interface UpkeepContract extends LedgerFixture {
 
     @Test
     default void purgesASuccessWhoseTaskNeverEnded() {
-        Consumer<Draft> handed = d -> d.reporting = Reporting.NOTHING.handedTo("task");
-        save(SUCCEEDED, handed);
-        save(SUCCEEDED, handed.andThen(d -> d.key = new Intent.Key("key", "R1")));
+        draft().succeedFor("task", ledger());
+        draft().with(d -> d.key = new Intent.Key("key", "R1")).succeedFor("task", ledger());
 
         assertThat(ledger().purge(ledger().now().plus(MONTH), 9)).isEqualTo(2);
         assertThat(listed(OperationQuery.all())).isEmpty();
     }
 
     @Test
-    default void aSuccessWhoseTaskNeverEndedStaysListedAndUnreportedUntilItIsPurged() {
-        Draft handed = save(SUCCEEDED, d -> d.reporting = Reporting.NOTHING.handedTo("abandoned"));
-        assertThat(ledger().shelveAbandoned(9)).isZero();
+    default void aSuccessWhoseTaskNeverEndedIsNoWorkForRecoveryAndStaysListedAndUnreported() {
+        Draft handed = draft().succeedFor("abandoned", ledger());
+        assertThat(stored(handed)).isEqualTo(handed.at(2));
         pass(Duration.ofHours(2));
+        Draft due = save(UNKNOWN, d -> d.dueAt = d.createdAt);
 
-        assertThat(ledger().shelveAbandoned(9)).isOne();
-        assertThat(ledger().shelveAbandoned(9)).isZero();
+        assertThat(ids(ledger().claimDue(Set.of("refund"), MONTH, MINUTE, 1))).containsExactly(due.id);
 
-        assertThat(listed(OperationQuery.all().withTool("refund"))).containsExactly(handed.id);
+        assertThat(listed(OperationQuery.all().withTool("refund").withStates(SUCCEEDED)))
+                .containsExactly(handed.id);
         assertThat(ledger().read(new Lookup("scope", "task", null, null, null)).operations())
-                .containsExactly(handed.at(1));
+                .contains(handed.at(2));
     }
 
     @Test
@@ -164,18 +163,25 @@ interface UpkeepContract extends LedgerFixture {
     }
 
     @Test
-    default void aSequenceNeverRestartsAndAStaleReadNeverMatchesAfterAPurge() {
-        ledger().commit(guards("scope", null), draft().in(NEEDS_REVIEW).write(1, "test"));
+    default void aGuardStaysWhileAnOperationHasItsNameAndAStaleReadNeverMatchesItsSuccessor() {
+        Draft open = draft().in(NEEDS_REVIEW);
+        ledger().commit(guards("scope", null), open.write(1, "test"));
         List<Guard> stale = guards("scope", null);
+        ledger().commit(
+                        guards("scope", "key"),
+                        draft().in(SUCCEEDED)
+                                .with(d -> d.key = new Intent.Key("key", "R1"))
+                                .write(1, "test"));
         pass(MONTH);
 
-        ledger().purge(ledger().now(), 9);
+        assertThat(ledger().purge(ledger().now(), 9)).isOne();
+        assertThat(guards("scope", "key")).extracting(Guard::version).containsExactly(2L, 1L);
 
-        List<Guard> fresh = guards("scope", null);
-        assertThat(fresh.get(0).version()).isGreaterThan(stale.get(0).version());
-        assertThat(ledger().commit(stale, List.of())).isFalse();
-        assertThat(ledger().commit(fresh, List.of())).isTrue();
-        assertThat(ledger().commit(fresh, List.of())).isFalse();
+        ledger().commit(NO_GUARDS, open.in(FAILED).write(2, "test"));
+        assertThat(ledger().purge(ledger().now(), 9)).isOne();
+        assertThat(guards("scope", "key")).extracting(Guard::version).containsExactly(0L, 1L);
+
+        assertThat(ledger().commit(guards("scope", null), List.of())).isTrue();
         assertThat(ledger().commit(stale, List.of())).isFalse();
     }
 }

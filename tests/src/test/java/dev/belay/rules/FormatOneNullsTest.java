@@ -84,7 +84,9 @@ class FormatOneNullsTest {
 
     private void recordAsFormatOne(ToolSet tools, String arguments, String canonicalThen) {
         assertThat(call(tools, arguments)).isEqualTo(Status.SUCCEEDED);
-        sql().update("UPDATE belay_operations SET reply = NULL, fingerprint = ?", Hashes.of("update", canonicalThen));
+        sql().update(
+                        "UPDATE belay_operations SET intent = json_remove(intent, '$.reply'), fingerprint = ?",
+                        Hashes.of("update", canonicalThen));
         sql().update("UPDATE belay_ledger SET had_format_1 = TRUE");
     }
 

@@ -33,7 +33,10 @@ final class Operator {
         int choice = world.random.nextInt(4);
         if (operation.state() == OperationState.AWAITING_APPROVAL) {
             if (choice > 0 && !hasUnseenRival(operation)) {
-                world.approvedAt.put(id, world.time.instant());
+                // Approving again does not renew a grant, nor shorten it if the clock has stepped back.
+                if (operation.approvedBy().isEmpty()) {
+                    world.approvedAt.put(id, world.time.instant());
+                }
                 check(worker, "approve", () -> operations.approve(id, "ops"));
             } else {
                 check(worker, "decline", () -> operations.decline(id, "ops"));

@@ -40,10 +40,13 @@ final class Worker implements SimulatedPayments.Wire {
 
     private static final Set<String> WRITES = Set.of("commit", "markReported", "renewLeases");
 
+    /** A delayed mark is written at the next pause that is long enough, if its worker lives until then. */
+    private static final List<Duration> REPORT_DELAYS =
+            List.of(Duration.ZERO, Duration.ofMillis(10), Duration.ofSeconds(30));
+
     final Belay belay;
     private final World world;
     private boolean alive = true;
-    private Lookup lastLookup;
 
     Worker(World world) {
         this.world = world;
@@ -51,7 +54,7 @@ final class Worker implements SimulatedPayments.Wire {
                 getClass().getClassLoader(),
                 new Class<?>[] {Ledger.class},
                 (proxy, method, arguments) -> intercept(method, arguments));
-        belay = LedgerSeam.builderOn(ledger)
+        belay = LedgerSeam.delayingReports(LedgerSeam.builderOn(ledger), world.oneOf(REPORT_DELAYS))
                 .tools(new SimulatedPayments(this))
                 .time(world.time)
                 .random(world.random)
@@ -125,7 +128,7 @@ final class Worker implements SimulatedPayments.Wire {
     }
 
     private LookupResult read(Lookup lookup) {
-        lastLookup = lookup;
+
         LookupResult found = world.ledger.read(lookup);
         world.maybeInterleave(this);
         return new LookupResult(
@@ -151,7 +154,12 @@ final class Worker implements SimulatedPayments.Wire {
     private boolean commit(Object[] arguments) {
         List<Guard> guards = (List<Guard>) arguments[0];
         if (world.planted == PlantedFault.GUARDS_IGNORED && !guards.isEmpty()) {
-            guards = world.ledger.read(lastLookup).guards();
+            guards = guards.stream()
+                    .map(guard -> world.ledger
+                            .read(new Lookup(guard.name(), "-", null, null, null))
+                            .guards()
+                            .get(0))
+                    .toList();
         }
         List<Change> changes = ((List<Change>) arguments[1])
                 .stream()

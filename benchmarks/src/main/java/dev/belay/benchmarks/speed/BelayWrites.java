@@ -20,27 +20,16 @@ final class BelayWrites {
     /** What differs among the copies of an operation. Conversations are random, and ids as ordered as real ones. */
     private static final Map<String, String> OF_COPY = Map.of(
             "id", "'00' || lpad(to_hex(n), 34, '0')",
-            "conversation", "md5(int8send(n))::uuid",
+            "scope_since", "scope_since - 2000000 + n",
             "scope", "md5(int8send(n))::uuid || ' ' || left(md5(int8send(-n)), 22)",
             "fingerprint", "encode(sha256(int8send(-n)), 'hex')",
             "created_at", "created_at - 2000000 + n");
 
-    /** How conversations are named. Rising ids share the pages of an index, and random ones do not. */
-    enum Ids {
-        RISING,
-        RANDOM;
-
-        String about(String invoice) {
-            ThreadLocalRandom random = ThreadLocalRandom.current();
-            return this == RISING ? "about-" + invoice : new UUID(random.nextLong(), random.nextLong()).toString();
-        }
-    }
-
     private BelayWrites() {}
 
-    static Side onSqlite(Bench bench, Ids ids) throws IOException {
+    static Side onSqlite(Bench bench) throws IOException {
         Payments payments = new Payments();
-        return paying(bench, payments, ids, Belay.builder().ledger(auditedFile(bench, payments)));
+        return paying(bench, payments, Belay.builder().ledger(auditedFile(bench, payments)));
     }
 
     /** A file for a SQLite ledger, which must hold a finished record of each payment when the case ends. */
@@ -51,12 +40,12 @@ final class BelayWrites {
     }
 
     /** Starts with this many settled operations in the ledger, each from a conversation of its own. */
-    static Side onPostgres(Bench bench, Ids ids, int stored) throws Exception {
+    static Side onPostgres(Bench bench, int stored) throws Exception {
         TestDatabase database = bench.newDatabase();
         Payments payments = new Payments();
         bench.atEnd(() -> payments.audit(
                 Long.parseLong(database.column(FINISHED.formatted("belay.")).get(0)) - stored));
-        Side side = paying(bench, payments, ids, Belay.builder().ledger(bench.pool(database)));
+        Side side = paying(bench, payments, Belay.builder().ledger(bench.pool(database)));
         if (stored > 0) {
             side.call();
             copyTheOperation(database, stored);
@@ -64,17 +53,23 @@ final class BelayWrites {
         return side;
     }
 
-    private static Side paying(Bench bench, Payments payments, Ids ids, Belay.Builder builder) {
+    private static Side paying(Bench bench, Payments payments, Belay.Builder builder) {
         Belay belay = bench.own(builder.tools(payments).build());
         return () -> {
             String invoice = payments.nextInvoice();
-            try (Task task = belay.task(Caller.conversation(ids.about(invoice)))) {
+            try (Task task = belay.task(Caller.conversation(randomId()))) {
                 Outcome outcome = task.call("pay", Payments.argumentsFor(invoice));
                 Side.expect(
                         '"' + Payments.receiptFor(invoice) + '"',
                         outcome.output().orElseGet(outcome::toString));
             }
         };
+    }
+
+    /** As real applications have them. The JDK's own random UUIDs would make all threads share a lock. */
+    private static String randomId() {
+        ThreadLocalRandom random = ThreadLocalRandom.current();
+        return new UUID(random.nextLong(), random.nextLong()).toString();
     }
 
     private static void copyTheOperation(TestDatabase database, int copies) {
@@ -88,7 +83,7 @@ final class BelayWrites {
         database.execute(
                 "INSERT INTO belay.belay_operations SELECT " + values + " FROM belay.belay_operations" + numbers);
         database.execute("INSERT INTO belay.belay_guards SELECT " + OF_COPY.get("scope")
-                + ", version, raised_at FROM belay.belay_guards" + numbers);
+                + ", version, since - 2000000 + n FROM belay.belay_guards" + numbers);
         // A ledger that grew over weeks has no such work outstanding.
         database.execute("VACUUM ANALYZE");
         database.execute("CHECKPOINT");

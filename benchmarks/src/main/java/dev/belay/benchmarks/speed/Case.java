@@ -1,14 +1,11 @@
 package dev.belay.benchmarks.speed;
 
-import static dev.belay.benchmarks.speed.BelayWrites.Ids.RANDOM;
-import static dev.belay.benchmarks.speed.BelayWrites.Ids.RISING;
 import static dev.belay.benchmarks.speed.Catalog.Sample.LARGE;
 import static dev.belay.benchmarks.speed.Catalog.Sample.SMALL;
 
 import dev.belay.Policy;
 import dev.belay.benchmarks.speed.Catalog.Sample;
 import java.util.List;
-import java.util.stream.Stream;
 
 /**
  * A comparison.
@@ -22,23 +19,19 @@ record Case(String name, double target, int threads, int warmUp, Opener belay, O
             inlineRead("read-inline-large", 1, LARGE),
             deadlineRead("read-deadline-small", SMALL),
             deadlineRead("read-deadline-large", LARGE),
-            postgresWrite("write-postgres-1", 2, 1, RISING),
-            postgresWrite("write-postgres-16", 4, 16, RISING),
-            postgresWrite("write-postgres-64", 6, 64, RISING),
-            sqliteWrite("write-sqlite-64", RISING),
+            postgresWrite("write-postgres-1", 2, 1),
+            postgresWrite("write-postgres-16", 4, 16),
+            postgresWrite("write-postgres-64", 6, 64),
+            new Case("write-sqlite-64", 4, 64, 24, BelayWrites::onSqlite, SqliteWrites::open),
             new Case("agent-turn", 0.9, 1, 30, AgentTurns::throughBelay, AgentTurns::plain),
             new Case("agent-turn-write", 0.9, 1, 30, AgentTurns::writingThroughBelay, AgentTurns::writingPlain),
             new Case(
                     "full-ledger",
-                    0.8,
+                    0.9,
                     16,
                     20,
-                    bench -> BelayWrites.onPostgres(bench, RANDOM, 1_000_000),
-                    bench -> BelayWrites.onPostgres(bench, RANDOM, 0)));
-
-    /** These run only by name, which keeps a whole run to about 20 minutes. */
-    private static final List<Case> EXTRA =
-            List.of(postgresWrite("random-postgres-64", 6, 64, RANDOM), sqliteWrite("random-sqlite-64", RANDOM));
+                    bench -> BelayWrites.onPostgres(bench, 1_000_000),
+                    bench -> BelayWrites.onPostgres(bench, 0)));
 
     /** Sets a side up. */
     interface Opener {
@@ -46,12 +39,12 @@ record Case(String name, double target, int threads, int warmUp, Opener belay, O
     }
 
     static Case named(String name) {
-        List<Case> known = Stream.concat(ALL.stream(), EXTRA.stream()).toList();
-        return known.stream()
+
+        return ALL.stream()
                 .filter(each -> each.name.equals(name))
                 .findFirst()
                 .orElseThrow(() -> new IllegalArgumentException("There is no case called " + name + ". The cases are "
-                        + known.stream().map(Case::name).toList()));
+                        + ALL.stream().map(Case::name).toList()));
     }
 
     private static Case inlineRead(String name, double target, Sample sample) {
@@ -75,11 +68,7 @@ record Case(String name, double target, int threads, int warmUp, Opener belay, O
                 bench -> Reads.onResilience4j(bench, sample));
     }
 
-    private static Case postgresWrite(String name, double target, int threads, BelayWrites.Ids ids) {
-        return new Case(name, target, threads, 36, bench -> BelayWrites.onPostgres(bench, ids, 0), DbosWrites::open);
-    }
-
-    private static Case sqliteWrite(String name, BelayWrites.Ids ids) {
-        return new Case(name, 4, 64, 24, bench -> BelayWrites.onSqlite(bench, ids), SqliteWrites::open);
+    private static Case postgresWrite(String name, double target, int threads) {
+        return new Case(name, target, threads, 36, bench -> BelayWrites.onPostgres(bench, 0), DbosWrites::open);
     }
 }

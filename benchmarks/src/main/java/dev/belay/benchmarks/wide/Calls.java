@@ -35,6 +35,9 @@ final class Calls {
             Table.compare(
                     "Typed wrapper, %s approvals left open in one task",
                     200, count -> Cost.typical(calls.approvals(count)));
+            Table.compare(
+                    "A write in a conversation with %s open approvals",
+                    300, count -> Cost.typical(calls.writeBeside(count)));
         }
     }
 
@@ -84,6 +87,28 @@ final class Calls {
             }
             return task.report().entries().size();
         });
+    }
+
+    private Cost.Work writeBeside(int approvals) {
+        Caller caller = Caller.conversation("beside-" + approvals + "-" + references.get());
+        try (Task task = belay.task(caller)) {
+            for (int i = 0; i < approvals; i++) {
+                Wide.expect(
+                        Outcome.Status.AWAITING_APPROVAL,
+                        new BelayInstantTools(task)
+                                .cancel(reference())
+                                .outcome()
+                                .status());
+            }
+        }
+        List<InstantTools.Item> items = InstantTools.items(1);
+        return () -> Wide.expect(
+                Optional.of(1),
+                belay.run(
+                        caller,
+                        task -> new BelayInstantTools(task)
+                                .order(reference(), items)
+                                .value()));
     }
 
     private String reference() {

@@ -29,6 +29,9 @@ public interface Admission extends AutoCloseable {
     /** Waits for a permit, for as long as the demand allows. */
     Answer admit(Demand demand);
 
+    /** Whether the dependency has no limits and its circuit is closed, so that an unused permit would cost nothing. */
+    boolean admitsFreely(String dependency);
+
     /** The dependencies that are configured, were called, or had their circuit opened by another worker, by name. */
     List<DependencyHealth> health();
 

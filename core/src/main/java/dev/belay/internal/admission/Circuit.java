@@ -79,6 +79,10 @@ final class Circuit extends Replica<Circuit.State> {
         }
     }
 
+    boolean isClosed() {
+        return !state.open();
+    }
+
     /** Whether a call could go now, as an ordinary attempt or as the probe. */
     boolean isPassable() {
         State seen = state;

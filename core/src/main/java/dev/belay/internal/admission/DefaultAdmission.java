@@ -78,6 +78,11 @@ final class DefaultAdmission implements Admission {
     }
 
     @Override
+    public boolean admitsFreely(String dependency) {
+        return !limiters.containsKey(dependency) && circuit(dependency).isClosed();
+    }
+
+    @Override
     public List<DependencyHealth> health() {
         return circuits.keySet().stream().sorted().map(this::healthOf).toList();
     }

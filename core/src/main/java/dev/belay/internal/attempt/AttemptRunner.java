@@ -54,6 +54,11 @@ public final class AttemptRunner {
         return new CallContext(callee, caller, task, trace, time, calls);
     }
 
+    /** See {@link Admission#admitsFreely}. */
+    public boolean admitsFreely(CallContext call) {
+        return admission.admitsFreely(call.callee().dependency());
+    }
+
     /** Waits for leave to send one request. */
     public Admission.Permit admit(CallContext call, boolean retry, long tokens) throws AttemptRefused {
         String dependency = call.callee().dependency();

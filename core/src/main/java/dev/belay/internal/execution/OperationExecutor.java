@@ -123,6 +123,11 @@ public final class OperationExecutor {
         return Optional.of(run.execution());
     }
 
+    /** Whether the call's first attempt would be admitted at once, and at no other call's expense. */
+    public boolean admitsFreely(CallContext call) {
+        return runner.admitsFreely(call);
+    }
+
     private Run afterOffering(Run asking) {
         try {
             StoredOperation operation = approvals.offer(asking.call, asking.tool, asking.operation);

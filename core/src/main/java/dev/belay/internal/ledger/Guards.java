@@ -1,86 +1,89 @@
 package dev.belay.internal.ledger;
 
-import dev.belay.internal.ledger.sql.Row;
+import dev.belay.internal.ledger.sql.Micros;
 import dev.belay.internal.ledger.sql.Sql;
 import dev.belay.internal.ledger.sql.Transaction;
+import dev.belay.internal.ledger.sql.Write.Kind;
+import dev.belay.internal.ledger.sql.Write.Step;
+import dev.belay.internal.operation.StoredOperation;
 import java.sql.SQLException;
-import java.time.Duration;
 import java.time.Instant;
-import java.util.ArrayList;
-import java.util.Collections;
 import java.util.List;
+import java.util.Objects;
+import java.util.stream.Stream;
 
 /**
- * The guards' statements. A guard with no row is at the ledger's floor, which removal keeps above every version removed.
- * So a guard's version never goes back: a conversation's sequence cannot restart, and a stale read cannot match again.
+ * The guards' statements. A guard is removed only when no operation has its name. So a write on the condition that a
+ * guard is absent needs no read before it: if it succeeds, a read would have found nothing.
  */
 final class Guards {
-    private static final String RAISE = """
-            INSERT INTO {schema}.belay_guards AS stored (name, version, raised_at) SELECT ?, ?, ? {for each}
-            WHERE ? = %s AND ? = (SELECT hash_key IS NOT NULL FROM {schema}.belay_ledger WHERE id = 1)
-            ON CONFLICT (name) DO UPDATE SET version = excluded.version, raised_at = excluded.raised_at
-            WHERE stored.version = excluded.version - 1""".formatted(versionOf("?"));
+    /** Stops a worker whose hashes are of the other kind, or whose format has been replaced since it started. */
+    private static final String SAME_LEDGER =
+            "? = (SELECT hash_key IS NOT NULL FROM {schema}.belay_ledger WHERE id = 1 AND format = 2)";
 
-    /** The floor moves in leaps, so that it moves seldom, and no guard that is being created can climb to meet it. */
-    private static final long LEAP = 1_000_000;
+    private static final String CREATE =
+            "INSERT INTO {schema}.belay_guards (name, version, since) SELECT ?, 1, ? {for each} WHERE " + SAME_LEDGER
+                    + " ON CONFLICT (name) DO NOTHING";
 
-    /** Far longer than a statement can run, so that none sees a guard both created and removed. */
-    private static final Duration LEAST_AGE = Duration.ofHours(2);
+    private static final String RAISE = "UPDATE {schema}.belay_guards SET version = version + 1 {for each}"
+            + " WHERE name {equals ?} AND version = ? AND since = ? AND " + SAME_LEDGER;
+
+    // The version is the condition that PostgreSQL checks again, if it has had to wait for a worker that raised it.
+    private static final String REMOVE_IF_UNUSED = """
+            DELETE FROM {schema}.belay_guards AS g
+            WHERE name = ? AND version = (SELECT version FROM {schema}.belay_guards WHERE name = ?)
+                AND NOT EXISTS (SELECT 1 FROM {schema}.belay_operations {using belay_by_scope}
+                    WHERE scope_since = g.since AND scope = g.name LIMIT 1 OFFSET 0)
+                AND NOT EXISTS (SELECT 1 FROM {schema}.belay_operations {using belay_keys} WHERE key_hash = ?)
+                AND NOT EXISTS (SELECT 1 FROM {schema}.belay_operations {using belay_twins} WHERE twin_key = ?)""";
 
     private Guards() {}
 
-    /** An SQL expression for the version of the guard that another expression names. */
-    static String versionOf(String name) {
-        return "coalesce((SELECT version FROM {schema}.belay_guards WHERE name = " + name + "),"
-                + " (SELECT guard_floor FROM {schema}.belay_ledger WHERE id = 1))";
+    /** An SQL expression for a column of the guard that another expression names, or 0 if it is absent. */
+    static String columnOf(String column, String name) {
+        return "coalesce((SELECT " + column + " FROM {schema}.belay_guards WHERE name = " + name + "), 0)";
     }
 
-    /** A statement that changes one row, or none if the guard has moved, or the ledger's hashes are of the other kind. */
-    static Sql raise(Guard guard, boolean keyed, Instant now) {
-        return Sql.of(RAISE)
-                .text(guard.name())
-                .number(guard.version() + 1)
-                .time(now)
-                .number(guard.version())
-                .text(guard.name())
-                .flag(keyed);
+    /** A condition on operations, which holds for those of one conversation and lets an index find them. */
+    static Sql inScope(String scope) {
+        return Sql.of("scope_since = " + columnOf("since", "?") + " AND scope = ?")
+                .text(scope)
+                .text(scope);
     }
 
-    static void removeIdle(Transaction transaction, Instant before, Instant now, long limit) throws SQLException {
-        Sql query = Sql.of("""
-                SELECT name, version FROM {schema}.belay_guards {using belay_guards_by_age}
-                WHERE raised_at < ? LIMIT ? {skip locked}""")
-                .time(Collections.min(List.of(before, now.minus(LEAST_AGE))))
-                .number(limit);
-        remove(transaction, transaction.query(query, Guards::read));
+    /** The guard's {@code since} once it has been raised at this time. */
+    static long since(Guard guard, Instant now) {
+        return guard.version() == 0 ? Micros.of(now) : guard.since();
     }
 
-    /** Removes guards of any age. The transaction must hold off every other that raises one. */
-    static void removeNamed(Transaction transaction, List<String> names) throws SQLException {
-        List<Guard> found = new ArrayList<>();
-        for (String name : names) {
-            Sql query = Sql.of("SELECT name, version FROM {schema}.belay_guards WHERE name = ?")
-                    .text(name);
-            found.addAll(transaction.query(query, Guards::read));
-        }
-        remove(transaction, found);
+    static Step raise(Guard guard, boolean keyed, Instant now) {
+        boolean absent = guard.version() == 0;
+        Sql sql = absent
+                ? Sql.of(CREATE).text(guard.name())
+                : Sql.of(RAISE).text(guard.name()).number(guard.version());
+        return new Step(
+                absent ? Kind.CREATE_GUARD : Kind.RAISE_GUARD,
+                guard.name(),
+                guard.version(),
+                sql.number(since(guard, now)).flag(keyed));
     }
 
-    private static Guard read(Row row) throws SQLException {
-        return new Guard(row.text(), row.number());
-    }
-
-    private static void remove(Transaction transaction, List<Guard> idle) throws SQLException {
-        if (!idle.isEmpty()) {
-            transaction.updateAll(idle.stream()
-                    .map(guard -> Sql.of("DELETE FROM {schema}.belay_guards WHERE name = ?")
-                            .text(guard.name()))
-                    .toList());
-            long highest = idle.stream().mapToLong(Guard::version).max().orElseThrow();
-            transaction.update(
-                    Sql.of("UPDATE {schema}.belay_ledger SET guard_floor = ? WHERE id = 1 AND guard_floor < ?")
-                            .number(highest + 2 * LEAP)
-                            .number(highest + LEAP));
-        }
+    /** Removes those guards of these operations whose names no operation has any more. */
+    static void removeUnused(Transaction transaction, List<StoredOperation> operations) throws SQLException {
+        transaction.updateAll(operations.stream()
+                .map(StoredOperation::intent)
+                .flatMap(intent -> Stream.of(
+                        intent.scope(),
+                        intent.key() == null ? null : intent.key().hash(),
+                        intent.unnamedKey()))
+                .filter(Objects::nonNull)
+                .distinct()
+                .sorted()
+                .map(name -> Sql.of(REMOVE_IF_UNUSED)
+                        .text(name)
+                        .text(name)
+                        .text(name)
+                        .text(name))
+                .toList());
     }
 }

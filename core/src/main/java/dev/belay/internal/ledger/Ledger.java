@@ -5,7 +5,6 @@ import dev.belay.Backlog;
 import dev.belay.HistoryEntry;
 import dev.belay.LedgerException;
 import dev.belay.OperationQuery;
-import dev.belay.OperationState;
 import dev.belay.Page;
 import dev.belay.internal.ledger.sql.Database;
 import dev.belay.internal.operation.Change;
@@ -48,8 +47,8 @@ public interface Ledger extends AutoCloseable {
                 success.intent().fingerprint());
     }
 
-    /** The ids of the conversation's reported operations that needed approval, from this sequence on. */
-    List<String> reportedRequests(String scope, long fromSequence);
+    /** The ids of the conversation's reported operations, from this sequence on. */
+    List<String> reportedFrom(String scope, long sequence);
 
     /**
      * The other operations of this one's tool or dependency, in its conversation or with its unnamed key, that have not
@@ -60,17 +59,18 @@ public interface Ledger extends AutoCloseable {
     /**
      * Raises the guards and makes the changes, all or nothing, and returns once that is on disk.
      *
+     * @param guards the conversation's first; a new operation must raise those of its scope and its keys
      * @return false, with nothing written, if a guard or a row is no longer at the version that was read
      */
     boolean commit(List<Guard> guards, List<Change> changes);
 
     /**
      * Sets the time and the conversation's sequence on those that are still unreported and in the given state, and raises
-     * their versions.
+     * their versions. Losing this in a crash only makes Belay more careful, so it does not wait for the disk.
      */
-    void markReported(Map<String, OperationState> seen);
+    void markReported(List<Report> reports);
 
-    /** Moves these leases forward, never back, and raises the versions. */
+    /** Moves these leases forward, never back, and raises the versions. It passes over a row that is locked. */
     void renewLeases(Collection<String> ids, Instant until, ClockOffset clock);
 
     /**
@@ -99,13 +99,6 @@ public interface Ledger extends AutoCloseable {
      * @return how many operations were removed or became tombstones, at most {@code limit}
      */
     int purge(Instant settledBefore, int limit);
-
-    /**
-     * Indexes in full the old successes of tasks that never ended, so that listings need not step over them.
-     *
-     * @return how many there were, at most {@code limit}
-     */
-    int shelveAbandoned(int limit);
 
     /** Stores the terms of these tools, in place of any earlier ones. It writes nothing if they are the same. */
     void declare(Map<String, ToolTimings> byTool);

@@ -41,7 +41,7 @@ final class Listings {
             String sorted = " ORDER BY created_at " + direction + ", id " + direction + " LIMIT ?)";
             head = "SELECT * FROM (SELECT created_at, id %s AND (created_at, id) " + beyond + " (?, ?)" + sorted
                     + " AS head";
-            page = "SELECT " + OperationRows.JOINED_COLUMNS + " FROM (%s" + sorted + " AS page"
+            page = "SELECT " + OperationRows.COLUMNS + " FROM (%s" + sorted + " AS page"
                     + " JOIN {schema}.belay_operations AS o ON o.id {equals page.id}"
                     + " ORDER BY page.created_at " + direction + ", page.id " + direction;
             this.start = start;
@@ -73,8 +73,8 @@ final class Listings {
         Set<OperationState> states = query.states().isEmpty() ? EnumSet.allOf(OperationState.class) : query.states();
         List<Sql> ranges = query.search()
                 .map(search -> matching(search, states, query))
-                .orElseGet(() -> Shelf.holding(states::contains).stream()
-                        .map(shelf -> on(shelf, query))
+                .orElseGet(() -> ListingRange.holding(states::contains).stream()
+                        .map(range -> on(range, query))
                         .toList());
         Order order = query.newestFirst() ? Order.NEWEST_FIRST : Order.OLDEST_FIRST;
         Position after = query.after().map(Position::parse).orElse(new Position(order.start, ""));
@@ -98,9 +98,9 @@ final class Listings {
 
     Backlog backlog(@Nullable String tenant) {
         record Open(OperationState state, long count, Instant oldest) {}
-        List<Sql> ranges = Shelf.holding(state -> !state.isSettled()).stream()
-                .map(shelf ->
-                        on(shelf, ofTenant(tenant)).within("SELECT state, count(*), min(created_at) %s GROUP BY state"))
+        List<Sql> ranges = ListingRange.holding(state -> !state.isSettled()).stream()
+                .map(range -> on(range, ofTenant(tenant))
+                        .within("SELECT listed_as, count(*), min(created_at) %s GROUP BY listed_as"))
                 .toList();
         List<Open> open = dialect.survey(
                 Sql.join(" UNION ALL ", ranges),
@@ -120,11 +120,11 @@ final class Listings {
         }
         int steps = from.isAfter(now) ? 0 : (int) ((Micros.of(now) - Micros.of(from)) / width) + 1;
         List<Sql> ranges = new ArrayList<>();
-        for (Shelf shelf : Shelf.holding(state -> true)) {
-            Sql select = Sql.of("SELECT (created_at - ?) / ?, '" + shelf.state() + "', count(*)")
+        for (ListingRange range : ListingRange.holding(state -> true)) {
+            Sql select = Sql.of("SELECT (created_at - ?) / ?, '" + range.state() + "', count(*)")
                     .time(from)
                     .number(width);
-            ranges.add(Sql.join(" ", List.of(select, on(shelf, ofTenant(tenant))))
+            ranges.add(Sql.join(" ", List.of(select, on(range, ofTenant(tenant))))
                     .within("%s AND created_at >= ? AND created_at < ? GROUP BY 1")
                     .time(from)
                     .time(from.plus(step.multipliedBy(steps))));
@@ -144,38 +144,39 @@ final class Listings {
         return tenant == null ? OperationQuery.all() : OperationQuery.all().withTenant(tenant);
     }
 
-    private static Sql on(Shelf shelf, OperationQuery query) {
+    private static Sql on(ListingRange range, OperationQuery query) {
         String narrowest = query.tenant()
                 .map(tenant -> query.tool().isPresent() ? "belay_by_tenant_and_tool" : "belay_by_tenant")
                 .or(() -> query.tool().map(tool -> "belay_by_tool"))
                 .or(() -> query.owner().map(owner -> "belay_by_owner"))
                 .orElse("belay_by_state");
-        return range(shelf.range(narrowest), query);
+        return filtered(range.through(narrowest), query);
     }
 
     private static List<Sql> matching(String search, Set<OperationState> states, OperationQuery query) {
-        // As an expression, the state cannot tempt PostgreSQL away from the index that holds what is searched for.
-        String inStates = states.stream()
+        // As an expression, the listing cannot tempt PostgreSQL away from the index that holds what is searched for.
+        String listed = states.stream()
                 .sorted()
                 .map(Enum::name)
-                .collect(Collectors.joining("', '", " AND state || '' IN ('", "')"));
-        Sql conversation = Scopes.ofConversation(search);
+                .collect(Collectors.joining("', '", " AND listed_as || '' <> '' AND state IN ('", "')"));
         return Stream.of(
-                        Sql.of("WHERE id = ?" + inStates).text(search.toLowerCase(Locale.ROOT)),
-                        conversation.within("{using belay_reported} WHERE reported_at IS NOT NULL AND %s" + inStates),
-                        conversation.within("{using belay_unreported} WHERE reported_at IS NULL AND %s" + inStates),
-                        Sql.of("{using belay_by_label} WHERE substr(key_label, 1, 200) = substr(?, 1, 200)"
-                                        + " AND key_label = ?" + inStates)
+                        Sql.of("WHERE id = ?").text(search.toLowerCase(Locale.ROOT)),
+                        Scopes.guardsOf(search).within("""
+                                WHERE id {in SELECT found.id FROM (%s) AS g
+                                    CROSS JOIN {schema}.belay_operations AS found {using belay_by_scope}
+                                    WHERE found.scope_since {equals g.since} AND found.scope = g.name}"""),
+                        Sql.of(
+                                        "{using belay_by_label} WHERE substr(key_label, 1, 200) = substr(?, 1, 200) AND key_label = ?")
                                 .text(search)
                                 .text(search))
-                .map(match -> range(match, query))
+                .map(match -> filtered(match.within("%s" + listed), query))
                 .toList();
     }
 
     /** The FROM and WHERE clauses for the operations that meet a condition and the query's filters. */
-    private static Sql range(Sql condition, OperationQuery query) {
+    private static Sql filtered(Sql condition, OperationQuery query) {
         List<Sql> terms = new ArrayList<>();
-        terms.add(condition.within("FROM {schema}.belay_operations %s AND NOT tombstone"));
+        terms.add(condition.within("FROM {schema}.belay_operations %s"));
         query.tenant().ifPresent(tenant -> terms.add(Sql.of("tenant = ?").text(tenant)));
         query.tool().ifPresent(tool -> terms.add(Sql.of("tool = ?").text(tool)));
         query.owner().ifPresent(owner -> terms.add(Sql.of("owner = ?").text(owner)));

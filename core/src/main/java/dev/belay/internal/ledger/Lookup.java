@@ -1,5 +1,8 @@
 package dev.belay.internal.ledger;
 
+import java.util.List;
+import java.util.Objects;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -7,13 +10,33 @@ import org.jspecify.annotations.Nullable;
  *
  * @param scope the conversation
  * @param task the asking task
- * @param fingerprint the call's fingerprint; null to read only what is unreported
+ * @param fingerprint the call's fingerprint; null to read only what is unreported, for a task's opening
  * @param key the hash of its operation key, if any
  * @param unnamedKey its unnamed key, if the conversation is unnamed
+ * @param tool with {@code dependency}, says whose requests for approval matter; null for those of every tool
  */
 public record Lookup(
         String scope,
         String task,
         @Nullable String fingerprint,
         @Nullable String key,
-        @Nullable String unnamedKey) {}
+        @Nullable String unnamedKey,
+        @Nullable String tool,
+        String dependency) {
+    /** How many of the requests that are left to a person a task's opening reads, newest first. */
+    public static final int REQUESTS_AT_OPENING = 10;
+
+    public Lookup(
+            String scope,
+            String task,
+            @Nullable String fingerprint,
+            @Nullable String key,
+            @Nullable String unnamedKey) {
+        this(scope, task, fingerprint, key, unnamedKey, null, "");
+    }
+
+    /** The names of the guards that a plan for this call rests on. The conversation's is first. */
+    public List<String> guardNames() {
+        return Stream.of(scope, key, unnamedKey).filter(Objects::nonNull).toList();
+    }
+}

@@ -1,5 +1,6 @@
 package dev.belay.internal.ledger;
 
+import dev.belay.OperationState;
 import dev.belay.internal.ledger.sql.Dialect;
 import dev.belay.internal.ledger.sql.Sql;
 import dev.belay.internal.operation.StoredOperation;
@@ -7,112 +8,114 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
-import java.util.concurrent.ConcurrentHashMap;
-import java.util.stream.Collectors;
-import java.util.stream.IntStream;
-import java.util.stream.Stream;
 
-/**
- * Reads a call's guards and operations in one statement, and so from one snapshot. Most calls find no operation, so a
- * much cheaper statement goes first, which reads the guards and asks only whether there is any.
- */
+/** Reads a call's guards and operations in one statement, and so from one snapshot. See {@link LookupResult}. */
 final class LookupQuery {
     private static final String IDS = "SELECT id FROM {schema}.belay_operations ";
-
-    // Two ranges, so that a long task does not step over all its own successes and requests at every call.
-    private static final String UNREPORTED = Stream.of("<", ">")
-            .map(side -> IDS + "{using belay_unreported} WHERE scope = ? AND reported_at IS NULL"
-                    + " AND coalesce(seen_by, '') " + side + " ?")
-            .collect(Collectors.joining(" UNION ALL "));
-    private static final String EQUAL = equal("belay_unreported", "reported_at IS NULL AND coalesce(seen_by, '') = ?")
-            + equal("belay_reported", "reported_at IS NOT NULL AND state = ?").repeat(2);
-    private static final String KEYED =
-            " UNION ALL " + IDS + "{using belay_keys} WHERE key_hash = ? AND state <> 'FAILED'"
-                    + latest("belay_keys", "key_hash = ? AND state = 'FAILED'", "created_at DESC, id DESC");
-    private static final String TWINS = " UNION ALL " + IDS + "{using belay_twins} WHERE twin_key = ?"
-            + " AND reported_at IS NULL AND state <> 'FAILED' AND (state <> 'DEFERRED' OR request = 'RUN')";
-
-    /** Which parts a lookup has. */
-    private record Shape(boolean fingerprint, boolean key, boolean twin) {}
-
-    /** The two statements for a shape, which take the same values. */
-    private record Texts(String glance, String full) {}
+    private static final String GUARD =
+            Guards.columnOf("version", "?") + " AS version, " + Guards.columnOf("since", "?") + " AS since, ";
+    private static final String LATEST = "SELECT id FROM (%s ORDER BY sequence DESC LIMIT 1) AS latest";
 
     private record Found(List<Guard> guards, Optional<StoredOperation> operation) {}
 
-    private static final Map<Shape, Texts> TEXTS = new ConcurrentHashMap<>();
+    private final Lookup lookup;
+    private final List<Sql> ranges = new ArrayList<>();
 
-    private LookupQuery() {}
+    private LookupQuery(Lookup lookup) {
+        this.lookup = lookup;
+    }
 
     static LookupResult run(Dialect dialect, Lookup lookup) {
-        List<String> names = Stream.of(lookup.scope(), lookup.key(), lookup.unnamedKey())
-                .filter(Objects::nonNull)
-                .toList();
-        Texts texts = TEXTS.computeIfAbsent(
-                new Shape(lookup.fingerprint() != null, lookup.key() != null, lookup.unnamedKey() != null),
-                LookupQuery::texts);
-        long[] glance = dialect.glance(query(texts.glance(), lookup, names));
-        if (glance[names.size()] != 0) {
-            return readInFull(dialect, query(texts.full(), lookup, names), names);
-        }
-        List<Guard> guards = IntStream.range(0, names.size())
-                .mapToObj(i -> new Guard(names.get(i), glance[i]))
-                .toList();
-        return new LookupResult(guards, List.of());
-    }
-
-    private static LookupResult readInFull(Dialect dialect, Sql query, List<String> names) {
-        List<Found> rows = dialect.lookUp(query, row -> {
-            List<Guard> guards = new ArrayList<>();
+        List<String> names = lookup.guardNames();
+        Sql guards = Sql.of("SELECT " + GUARD.repeat(names.size()));
+        names.forEach(name -> guards.text(name).text(name));
+        // The outer joins leave one row, with the guards alone, when no operation is found.
+        Sql operations = new LookupQuery(lookup)
+                .ids()
+                .within(OperationRows.COLUMNS + " FROM (SELECT 1) AS one LEFT JOIN (%s) AS found ON TRUE"
+                        + " LEFT JOIN {schema}.belay_operations AS o ON o.id {equals found.id}");
+        List<Found> rows = dialect.lookUp(Sql.join("", List.of(guards, operations)), row -> {
+            List<Guard> read = new ArrayList<>();
             for (String name : names) {
-                guards.add(new Guard(name, row.number()));
+                read.add(new Guard(name, row.number(), row.number()));
             }
-            return new Found(guards, row.nextIsNull() ? Optional.empty() : Optional.of(OperationRows.read(row)));
+            return new Found(read, row.nextIsNull() ? Optional.empty() : Optional.of(OperationRows.read(row)));
         });
-        Map<String, StoredOperation> operations = new LinkedHashMap<>();
-        rows.forEach(found -> found.operation().ifPresent(operation -> operations.put(operation.id(), operation)));
-        return new LookupResult(List.copyOf(rows.get(0).guards()), List.copyOf(operations.values()));
+        Map<String, StoredOperation> byId = new LinkedHashMap<>();
+        rows.forEach(found -> found.operation().ifPresent(operation -> byId.put(operation.id(), operation)));
+        return new LookupResult(List.copyOf(rows.get(0).guards()), List.copyOf(byId.values()));
     }
 
-    private static Sql query(String text, Lookup lookup, List<String> guards) {
-        Sql sql = Sql.of(text);
-        guards.forEach(sql::text);
-        sql.text(lookup.scope()).text(lookup.task()).text(lookup.scope()).text(lookup.task());
-        if (lookup.fingerprint() != null) {
-            for (String part : List.of(lookup.task(), "SUCCEEDED", "FAILED")) {
-                sql.text(lookup.scope()).text(part).text(lookup.fingerprint()).text(lookup.fingerprint());
-            }
+    private Sql ids() {
+        addUnseen(inCategory(Writes.OPEN));
+        addRequests();
+        String fingerprint = lookup.fingerprint();
+        if (fingerprint != null) {
+            addLatestEqual(Writes.OPEN, lookup.task());
+            addLatestEqual(OperationState.SUCCEEDED.name(), "");
+            addLatestEqual(OperationState.FAILED.name(), "");
         }
         if (lookup.key() != null) {
-            sql.text(lookup.key()).text(lookup.key()).text(lookup.fingerprint());
+            Sql keyed = Sql.of(IDS + "{using belay_keys} WHERE key_hash = ?").text(lookup.key());
+            ranges.add(keyed.within("%s AND state <> 'FAILED'"));
+            ranges.add(keyed.within("SELECT id FROM (%s AND state = 'FAILED' AND fingerprint = ?"
+                            + " ORDER BY created_at DESC, id DESC LIMIT 1) AS latest")
+                    .text(fingerprint));
         }
-        return lookup.unnamedKey() != null ? sql.text(lookup.unnamedKey()) : sql;
+        if (lookup.unnamedKey() != null) {
+            // The document's text is searched only to spare the reading of rows that the planner would pass over.
+            ranges.add(
+                    Sql.of(IDS + "{using belay_twins} WHERE twin_key = ? AND reported_at IS NULL AND state <> 'FAILED'"
+                                    + " AND (state <> 'DEFERRED' OR progress LIKE '%\"RUN\"%')")
+                            .text(lookup.unnamedKey()));
+        }
+        return Sql.join(" UNION ALL ", ranges);
     }
 
-    private static Texts texts(Shape shape) {
-        int guards = 1 + (shape.key() ? 1 : 0) + (shape.twin() ? 1 : 0);
-        // Named, or SQLite's driver would copy each column's whole expression for every result.
-        String versions = "SELECT " + (Guards.versionOf("?") + " AS guard, ").repeat(guards);
-        String ids = UNREPORTED
-                + (shape.fingerprint() ? EQUAL : "")
-                + (shape.key() ? KEYED : "")
-                + (shape.twin() ? TWINS : "");
-        return new Texts(
-                versions + "CASE WHEN EXISTS (" + ids + ") THEN 1 ELSE 0 END AS found {for each}",
-                // The outer joins leave one row, with the guards alone, when no operation is found.
-                versions + OperationRows.JOINED_COLUMNS + " FROM (SELECT 1) AS one LEFT JOIN (" + ids
-                        + ") AS found ON TRUE LEFT JOIN {schema}.belay_operations AS o ON o.id {equals found.id}");
+    /** A request that is left to a person holds back only calls of its own tool or dependency. */
+    private void addRequests() {
+        if (lookup.tool() == null) {
+            Sql all = inScope("belay_by_scope")
+                    .within("%s AND category > ? AND seen_by <> ?")
+                    .text(Writes.REQUEST)
+                    .text(lookup.task());
+            ranges.add(
+                    lookup.fingerprint() != null
+                            ? all
+                            : all.within("SELECT id FROM (%s ORDER BY sequence DESC LIMIT " + Lookup.REQUESTS_AT_OPENING
+                                    + ") AS newest"));
+            return;
+        }
+        addUnseen(inCategory(Writes.REQUEST + lookup.tool()));
+        addLatestEqual(Writes.REQUEST + lookup.tool(), lookup.task());
+        if (!lookup.dependency().isEmpty()) {
+            addUnseen(inScope("belay_requests")
+                    .within("%s AND listed_as = 'AWAITING_APPROVAL' AND dependency <> '' AND dependency = ?")
+                    .text(lookup.dependency()));
+        }
     }
 
-    private static String equal(String index, String part) {
-        return latest(
-                index, "scope = ? AND " + part + " AND substr(fingerprint, 1, 8) = substr(?, 1, 8)", "sequence DESC");
+    /** Two ranges, so that a long task does not step over all its own successes and requests at every call. */
+    private void addUnseen(Sql operations) {
+        ranges.add(operations.within("%s AND seen_by < ?").text(lookup.task()));
+        ranges.add(operations.within("%s AND seen_by > ?").text(lookup.task()));
     }
 
-    private static String latest(String index, String condition, String order) {
-        return " UNION ALL SELECT id FROM (" + IDS + "{using " + index + "} WHERE " + condition
-                + " AND fingerprint = ? ORDER BY " + order + " LIMIT 1) AS latest";
+    private void addLatestEqual(String category, String seenBy) {
+        ranges.add(inCategory(category)
+                .within("%s AND seen_by = ? AND substr(fingerprint, 1, 8) = substr(?, 1, 8) AND fingerprint = ?")
+                .text(seenBy)
+                .text(lookup.fingerprint())
+                .text(lookup.fingerprint())
+                .within(LATEST));
+    }
+
+    private Sql inCategory(String category) {
+        return inScope("belay_by_scope").within("%s AND category = ?").text(category);
+    }
+
+    private Sql inScope(String index) {
+        return Guards.inScope(lookup.scope()).within(IDS + "{using " + index + "} WHERE %s");
     }
 }

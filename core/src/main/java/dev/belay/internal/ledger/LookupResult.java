@@ -10,7 +10,8 @@ import java.util.List;
  * @param guards those named by the lookup's scope, key and unnamed key, in that order
  * @param operations each once, in no order. They are:
  *     <ul>
- *       <li>the conversation's unreported ones, which include all unsettled ones, except those seen by the asking task;
+ *       <li>the conversation's unreported ones, which include all unsettled ones, except those that the
+ *           asking task has seen or is running for the first time, and requests that the lookup does not ask for;
  *       <li>with the fingerprint, its latest reported success, reported failure, and operation seen by the asking task;
  *       <li>under the key, all that have not failed (tombstones too), and the latest failed one with the fingerprint;
  *       <li>the unreported ones with the unnamed key that have not failed, and are not deferred with no retry requested.

@@ -3,6 +3,7 @@ package dev.belay.internal.ledger;
 import dev.belay.OperationState;
 import dev.belay.internal.ledger.sql.Sql;
 import dev.belay.internal.ledger.sql.Transaction;
+import dev.belay.internal.operation.StoredOperation;
 import java.sql.SQLException;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -10,47 +11,51 @@ import java.util.List;
 
 /** Removes what has settled. */
 final class Retention {
-    private static final int GUARDS_OF_AN_OPERATION = 3;
+    // What settled before the cutoff was also recorded before it, which bounds the search. Large values are not read.
+    private static final String EXPIRED = OperationRows.SELECT.replaceAll("o\\.(arguments|output)", "NULL") + """
+            {using belay_by_state} WHERE listed_as = ? AND state = ? AND created_at < ? AND state_since < ?
+                AND (due_at IS NULL OR listed_as <> state) LIMIT ? {skip locked}""";
 
-    // What settled before the cutoff was also recorded before it, which bounds the search.
-    private static final String EXPIRED = """
-            SELECT id, key_hash IS NOT NULL FROM {schema}.belay_operations %s
-            AND NOT tombstone AND created_at < ? AND state_since < ? AND due_at IS NULL LIMIT ? {skip locked}""";
     private static final String DELETE = "DELETE FROM {schema}.belay_operations WHERE id = ?";
-    private static final String ENTOMB = """
-            UPDATE {schema}.belay_operations
-            SET version = version + 1, tombstone = TRUE, %s, revision = 0, history = '', key_label = NULL,
-                trace = NULL, reply = NULL, arguments = NULL, shown_arguments = NULL, output = NULL, message = NULL,
-                reported_sequence = CASE WHEN reported_at IS NULL THEN %s ELSE reported_sequence END,
-                reported_at = coalesce(reported_at, ?)
-            WHERE id = ?""".formatted(Shelf.ONCE_REPORTED, Guards.versionOf("scope"));
 
-    private record Expired(String id, boolean hasKey) {}
+    private static final String MAKE_TOMBSTONE = """
+            UPDATE {schema}.belay_operations
+            SET version = version + 1, listed_as = NULL, due_at = NULL, scope_since = NULL, category = state, seen_by = '',
+                history = '', key_label = NULL, arguments = NULL, output = NULL, intent = ?, progress = ?, forget = ?,
+                reported_at = coalesce(reported_at, ?)
+            WHERE id = ?""";
 
     private Retention() {}
 
     static int purge(Transaction transaction, Instant before, Instant now, int limit) throws SQLException {
+        List<StoredOperation> expired = new ArrayList<>();
+        for (ListingRange range : ListingRange.holding(OperationState::isSettled)) {
+            Sql query = Sql.of(EXPIRED)
+                    .text(range.listedAs().name())
+                    .text(range.state().name())
+                    .time(before)
+                    .time(before)
+                    .number(limit - expired.size());
+            expired.addAll(transaction.query(query, OperationRows::read));
+        }
         List<Sql> deletions = new ArrayList<>();
         List<Sql> tombstones = new ArrayList<>();
-        int room = limit;
-        for (Shelf shelf : Shelf.holding(OperationState::isSettled)) {
-            Sql query = shelf.range("belay_by_state")
-                    .within(EXPIRED)
-                    .time(before)
-                    .time(before)
-                    .number(room);
-            for (Expired expired : transaction.query(query, row -> new Expired(row.text(), row.flag()))) {
-                room--;
-                if (expired.hasKey()) {
-                    tombstones.add(Sql.of(ENTOMB).time(now).text(expired.id()));
-                } else {
-                    deletions.add(Sql.of(DELETE).text(expired.id()));
-                }
+        for (StoredOperation operation : expired) {
+            if (operation.intent().key() == null) {
+                deletions.add(Sql.of(DELETE).text(operation.id()));
+            } else {
+                StoredOperation tombstone = operation.asTombstone();
+                tombstones.add(Sql.of(MAKE_TOMBSTONE)
+                        .text(OperationRows.intent(tombstone.intent(), null))
+                        .text(OperationRows.progress(tombstone))
+                        .text(Writes.forget(tombstone))
+                        .time(now)
+                        .text(operation.id()));
             }
         }
         transaction.updateAll(deletions);
         transaction.updateAll(tombstones);
-        Guards.removeIdle(transaction, before, now, (long) GUARDS_OF_AN_OPERATION * limit);
-        return limit - room;
+        Guards.removeUnused(transaction, expired);
+        return expired.size();
     }
 }

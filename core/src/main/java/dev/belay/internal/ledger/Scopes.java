@@ -5,8 +5,8 @@ import dev.belay.internal.Hashes;
 import dev.belay.internal.ledger.sql.Sql;
 
 /**
- * Names conversations in the ledger. A scope starts with the conversation's id, so the indexes that calls need also serve a
- * search for that id, and conversations with rising ids share pages. The layout is part of the ledger's format.
+ * Names conversations in the ledger. A scope starts with the conversation's id, so the guards' index also serves a
+ * search for that id. The layout is part of the ledger's format.
  */
 public final class Scopes {
     private static final int LONGEST_PLAIN_ID = 48;
@@ -19,13 +19,12 @@ public final class Scopes {
                 + Hashes.brief(caller.tenant().orElse(null), caller.principal().orElse(null), caller.conversationId());
     }
 
-    /** A condition that holds for the operations of every caller with this conversation id. */
-    static Sql ofConversation(String id) {
-        String stem = stem(id);
-        return Sql.of("scope > ? AND scope < ? AND conversation = ?")
+    /** A query for the guards of every caller with this conversation id. */
+    static Sql guardsOf(String conversationId) {
+        String stem = stem(conversationId);
+        return Sql.of("SELECT name, since FROM {schema}.belay_guards WHERE name > ? AND name < ?")
                 .text(stem + ' ')
-                .text(stem + (char) (' ' + 1))
-                .text(id);
+                .text(stem + (char) (' ' + 1));
     }
 
     /** A stem has no space, or the range of one id would hold all the ids that start with it. */

@@ -3,8 +3,8 @@ package dev.belay.internal.ledger;
 import dev.belay.Activity;
 import dev.belay.Backlog;
 import dev.belay.HistoryEntry;
+import dev.belay.LedgerException;
 import dev.belay.OperationQuery;
-import dev.belay.OperationState;
 import dev.belay.Page;
 import dev.belay.internal.ledger.sql.Database;
 import dev.belay.internal.ledger.sql.Dialect;
@@ -13,57 +13,61 @@ import dev.belay.internal.ledger.sql.Micros;
 import dev.belay.internal.ledger.sql.Row;
 import dev.belay.internal.ledger.sql.Sql;
 import dev.belay.internal.ledger.sql.Transaction;
+import dev.belay.internal.ledger.sql.Write;
 import dev.belay.internal.operation.Change;
 import dev.belay.internal.operation.ClockOffset;
 import dev.belay.internal.operation.Intent;
+import dev.belay.internal.operation.PendingWork;
 import dev.belay.internal.operation.StoredOperation;
 import dev.belay.internal.operation.ToolTimings;
+import dev.belay.spi.ExceptionLog;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Collection;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Queue;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** The ledger, on either database. */
 public final class SqlLedger implements Ledger {
     private static final String BY_ID = OperationRows.SELECT + "WHERE id = ?";
-    private static final String SUCCESSOR = OperationRows.SELECT
-            + "{using belay_repeats} WHERE repeat_of = ? ORDER BY sequence DESC, created_at DESC LIMIT 1";
-    private static final String CHANGED_SINCE = """
-            SELECT sequence FROM {schema}.belay_operations {using belay_reported}
-            WHERE scope = ? AND sequence > ? AND state = 'SUCCEEDED' AND reported_at IS NOT NULL AND fingerprint <> ?
-            LIMIT 1""";
-    private static final String REPORTED_REQUESTS = """
-            SELECT id FROM {schema}.belay_operations {using belay_decided}
-            WHERE scope = ? AND sequence >= ? AND needs_approval AND reported_at IS NOT NULL""";
+    private static final String SUCCESSOR =
+            OperationRows.SELECT + "{using belay_links} WHERE link = ? ORDER BY sequence DESC, created_at DESC LIMIT 1";
+    private static final String IN_SCOPE = "SELECT id FROM {schema}.belay_operations {using belay_by_scope} WHERE %s";
 
-    // The sequence orders a conversation's operations even if the clock has stepped back.
-    private static final String ACTIVE_SINCE = """
-            SELECT %s FROM (
-                SELECT id FROM {schema}.belay_operations {using belay_unreported} WHERE scope = ? AND reported_at IS NULL
-                UNION SELECT id FROM {schema}.belay_operations {using belay_reported}
-                WHERE scope = ? AND state = 'SUCCEEDED' AND reported_at IS NOT NULL
+    private static final String ACTIVE_SINCE = "SELECT " + OperationRows.COLUMNS + """
+             FROM (%s AND category <> 'FAILED' AND (reported_at IS NULL OR state_since >= ? OR sequence > ?)
                 UNION SELECT id FROM {schema}.belay_operations {using belay_twins} WHERE twin_key = ? AND reported_at IS NULL
-                UNION SELECT id FROM {schema}.belay_operations {using belay_reported_twins}
-                WHERE twin_key = ? AND state_since >= ? AND reported_at IS NOT NULL
+                UNION SELECT id FROM {schema}.belay_operations {using belay_twins} WHERE twin_key = ? AND reported_at >= ?
             ) AS found JOIN {schema}.belay_operations AS o ON o.id {equals found.id}
-            WHERE o.id <> ? AND o.state <> 'FAILED' AND (o.tool = ? OR o.dependency = nullif(?, ''))
-            AND (o.state_since >= ? OR o.request = 'RUN' OR (o.scope = ? AND o.sequence > ?))""".formatted(OperationRows.JOINED_COLUMNS);
+            WHERE o.id <> ? AND o.state <> 'FAILED' AND (o.tool = ? OR o.dependency = nullif(?, ''))""";
 
     private static final String RENEW = """
             UPDATE {schema}.belay_operations
             SET version = version + 1, lease_until = CASE WHEN lease_until < ? THEN ? ELSE lease_until END,
             lease_clock = CASE WHEN lease_until < ? THEN ? ELSE lease_clock END
-            WHERE id = ?""";
+            WHERE id = (SELECT id FROM {schema}.belay_operations WHERE id = ? {skip locked})""";
     private static final String HOLD =
             "UPDATE {schema}.belay_operations SET version = version + 1, due_at = ? WHERE id = ?";
 
+    /** For successes that no task has reported by their attempts' due times. */
+    private static final String LIST_AS_SUCCEEDED = """
+            UPDATE {schema}.belay_operations SET listed_as = state, due_at = NULL
+            WHERE id {in SELECT id FROM {schema}.belay_operations {using belay_due}
+                WHERE due_at <= ? AND listed_as <> state ORDER BY due_at LIMIT 200 {skip locked}}""";
+
+    /** A write to an operation that was sent, and may yet be committed. */
+    private record InDoubt(String operationId, Write overtaking) {}
+
+    private final Queue<InDoubt> inDoubt = new ConcurrentLinkedQueue<>();
     private final Dialect dialect;
     private final GroupCommit writes;
     private final Listings listings;
@@ -88,7 +92,7 @@ public final class SqlLedger implements Ledger {
 
     @Override
     public Optional<StoredOperation> get(String id) {
-        writes.settle(id);
+        settle(id);
         return first(Sql.of(BY_ID).text(id), OperationRows::read);
     }
 
@@ -101,6 +105,23 @@ public final class SqlLedger implements Ledger {
         return dialect.survey(query, OperationRows::read);
     }
 
+    /** Makes sure that no write to the operation that failed in doubt can still commit, so that a read shows its fate. */
+    private void settle(String id) {
+        for (Iterator<InDoubt> all = inDoubt.iterator(); all.hasNext(); ) {
+            InDoubt write = all.next();
+            if (write.operationId().equals(id)) {
+                try {
+                    writes.commit(write.overtaking());
+                } catch (LedgerException e) {
+                    // To its caller this is part of a read, which leaves nothing in doubt.
+                    throw new LedgerException(
+                            "An earlier write to operation " + id + " is still in doubt. " + e.getMessage(), e);
+                }
+                all.remove();
+            }
+        }
+    }
+
     @Override
     public Optional<StoredOperation> successorOf(String id) {
         return first(Sql.of(SUCCESSOR).text(id), OperationRows::read);
@@ -108,45 +129,83 @@ public final class SqlLedger implements Ledger {
 
     @Override
     public boolean changedSince(String scope, long sequence, String fingerprint) {
-        return first(Sql.of(CHANGED_SINCE).text(scope).number(sequence).text(fingerprint), Row::number)
-                .isPresent();
+        Sql query = Guards.inScope(scope)
+                .within(IN_SCOPE + " AND category = 'SUCCEEDED' AND sequence > ? AND fingerprint <> ? LIMIT 1");
+        return first(query.number(sequence).text(fingerprint), Row::text).isPresent();
     }
 
     @Override
-    public List<String> reportedRequests(String scope, long fromSequence) {
-        return dialect.lookUp(Sql.of(REPORTED_REQUESTS).text(scope).number(fromSequence), Row::text);
+    public List<String> reportedFrom(String scope, long sequence) {
+        Sql query =
+                Guards.inScope(scope).within(IN_SCOPE + " AND category IN ('SUCCEEDED', 'FAILED') AND sequence >= ?");
+        return dialect.lookUp(query.number(sequence), Row::text);
     }
 
     @Override
     public List<StoredOperation> activeSince(StoredOperation operation) {
         Intent intent = operation.intent();
-        Sql query = Sql.of(ACTIVE_SINCE)
-                .text(intent.scope())
-                .text(intent.scope())
+        Sql query = Guards.inScope(intent.scope())
+                .within(IN_SCOPE)
+                .within(ACTIVE_SINCE)
+                .time(intent.createdAt())
+                .number(intent.sequence())
                 .text(intent.unnamedKey())
                 .text(intent.unnamedKey())
                 .time(intent.createdAt())
                 .text(intent.id())
                 .text(intent.tool())
-                .text(intent.dependency())
-                .time(intent.createdAt())
-                .text(intent.scope())
-                .number(intent.sequence());
-        return dialect.lookUp(query, OperationRows::read);
+                .text(intent.dependency());
+        // The sequence orders a conversation's operations even if the clock has stepped back.
+        return dialect.lookUp(query, OperationRows::read).stream()
+                .filter(other -> !other.status().since().isBefore(intent.createdAt())
+                        || other.pendingWork().request() == PendingWork.Request.RUN
+                        || (other.intent().scope().equals(intent.scope())
+                                && other.intent().sequence() > intent.sequence()))
+                .toList();
     }
 
     @Override
     public boolean commit(List<Guard> guards, List<Change> changes) {
-        boolean committed = writes.commit(Writes.of(guards, changes, now()));
-        if (!committed && !guards.isEmpty()) {
-            hashes.requireSameKeying(changes);
+        Write write = Writes.of(guards, changes, now());
+        try {
+            if (write.steps().isEmpty() || writes.commit(write)) {
+                return true;
+            }
+        } catch (LedgerException e) {
+            if (e.mayHaveCommitted() && !changes.isEmpty()) {
+                inDoubt.add(new InDoubt(changes.get(0).next().id(), Writes.overtaking(write)));
+            }
+            throw e;
         }
-        return committed;
+        if (!guards.isEmpty()) {
+            hashes.requireSameLedger(changes);
+        }
+        return false;
     }
 
     @Override
-    public void markReported(Map<String, OperationState> seen) {
-        writes.commit(Writes.reporting(seen, now()));
+    public void markReported(List<Report> reports) {
+        List<Sql> statements = reports.stream().map(Writes::report).toList();
+        dialect.persistently(() -> {
+            if (!triesToUpdate(statements)) {
+                // One row is locked, and must not cost the others their reports.
+                statements.forEach(statement -> triesToUpdate(List.of(statement)));
+            }
+            return statements;
+        });
+    }
+
+    private boolean triesToUpdate(List<Sql> statements) {
+        try {
+            dialect.updateLazily(statements);
+            return true;
+        } catch (LedgerException e) {
+            if (!dialect.mayBeAboutOneRow(e)) {
+                throw e;
+            }
+            ExceptionLog.log("An operation stays unreported", e);
+            return false;
+        }
     }
 
     @Override
@@ -168,22 +227,33 @@ public final class SqlLedger implements Ledger {
     @Override
     public List<StoredOperation> claimDue(Set<String> tools, Duration orphanedAfter, Duration hold, int limit) {
         Instant now = now();
-        Sql due = Sql.of(OperationRows.SELECT + "{using belay_due} WHERE due_at <= ? AND (due_at <= ? OR tool IN (NULL"
+        Sql due = Sql.of(OperationRows.SELECT
+                        + "{using belay_due} WHERE due_at <= ? AND (due_at <= ? OR listed_as <> state OR tool IN (NULL"
                         + ", ?".repeat(tools.size()) + ")) ORDER BY due_at LIMIT ? {skip locked}")
                 .time(now)
                 .time(now.minus(orphanedAfter));
         tools.forEach(due::text);
         due.number(limit);
         Instant heldUntil = Micros.toInstant(Micros.of(now.plus(hold)));
-        return repeatably(transaction -> claim(transaction, due, heldUntil));
+        Optional<List<StoredOperation>> claimed;
+        do {
+            claimed = repeatably(transaction -> claim(transaction, due, now, heldUntil));
+        } while (claimed.isEmpty());
+        return claimed.get();
     }
 
-    private static List<StoredOperation> claim(Transaction transaction, Sql due, Instant until) throws SQLException {
-        List<StoredOperation> claimed = transaction.query(due, row -> held(OperationRows.read(row), until));
-        transaction.updateAll(claimed.stream()
+    /** Returns nothing if successes with nothing due were in the way. It has then cleared some of those. */
+    private static Optional<List<StoredOperation>> claim(Transaction transaction, Sql due, Instant now, Instant until)
+            throws SQLException {
+        List<StoredOperation> found = transaction.query(due, OperationRows::read);
+        if (found.stream().anyMatch(operation -> operation.pendingWork().dueAt() == null)) {
+            transaction.update(Sql.of(LIST_AS_SUCCEEDED).time(now));
+            return Optional.empty();
+        }
+        transaction.updateAll(found.stream()
                 .map(each -> Sql.of(HOLD).time(until).text(each.id()))
                 .toList());
-        return claimed;
+        return Optional.of(found.stream().map(each -> held(each, until)).toList());
     }
 
     private static StoredOperation held(StoredOperation was, Instant until) {
@@ -197,7 +267,8 @@ public final class SqlLedger implements Ledger {
                 was.decision(),
                 was.payload(),
                 was.reporting(),
-                was.pendingWork().due(until));
+                was.pendingWork().due(until),
+                was.unknownFields());
     }
 
     @Override
@@ -228,11 +299,6 @@ public final class SqlLedger implements Ledger {
     @Override
     public int purge(Instant settledBefore, int limit) {
         return repeatably(transaction -> Retention.purge(transaction, settledBefore, now(), limit));
-    }
-
-    @Override
-    public int shelveAbandoned(int limit) {
-        return repeatably(transaction -> Shelf.shelveAbandoned(transaction, now(), limit));
     }
 
     @Override

@@ -11,6 +11,7 @@ import dev.belay.internal.operation.StoredOperation;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Objects;
+import java.util.concurrent.TimeUnit;
 import java.util.function.BiFunction;
 import java.util.function.UnaryOperator;
 import java.util.regex.Pattern;
@@ -28,9 +29,10 @@ public final class StoredHashes {
     private static final Pattern PLAIN = Pattern.compile("[0-9a-f]{64}");
     private static final int KEYED_LENGTH = 43;
     private static final int BATCH = 200;
+    private static final long LOOK_EVERY_NANOS = TimeUnit.MILLISECONDS.toNanos(100);
 
     private static final String PAGE = """
-            SELECT id, fingerprint, key_hash, twin_key, CASE WHEN shown_arguments IS NOT NULL THEN arguments END
+            SELECT id, fingerprint, key_hash, twin_key, CASE WHEN intent LIKE '%"shownArguments"%' THEN arguments END
             FROM {schema}.belay_operations WHERE id > ? ORDER BY id LIMIT ?""";
     // The old fingerprint is the condition, so workers may do this together, and again after a crash.
     private static final String REKEY = """
@@ -38,15 +40,17 @@ public final class StoredHashes {
             arguments = CASE WHEN arguments IS NOT NULL THEN coalesce(?, arguments) END
             WHERE id = ? AND fingerprint = ?""";
 
-    // An open twin may be retried, and must then find the operation that did the same.
+    private static final String ADD_GUARD =
+            "INSERT INTO {schema}.belay_guards (name, version, since) VALUES (?, 1, 0) ON CONFLICT (name) DO NOTHING";
+
+    // An open operation with the same unnamed key may be retried, and must then find the one that did the same.
     private static final String FORGETTABLE = OperationRows.SELECT + """
-            AS o {using belay_forgettable}
-            WHERE fingerprint <> id AND (shown_arguments IS NOT NULL OR tombstone) AND (state = 'FAILED'
-                OR (state = 'SUCCEEDED' AND key_hash IS NULL AND (reported_at IS NOT NULL OR kind = 'NATURAL')))
-            AND id > ? AND (state = 'FAILED' OR NOT EXISTS (
-                SELECT 1 FROM {schema}.belay_operations AS twin {using belay_twins}
-                WHERE twin.twin_key = o.twin_key AND twin.reported_at IS NULL
-                AND twin.state NOT IN ('SUCCEEDED', 'FAILED')))
+            {using belay_forgettable}
+            WHERE fingerprint <> id AND (forget = 'NOW' OR (forget = 'REPORTED' AND reported_at IS NOT NULL))
+                AND id > ? AND (state = 'FAILED' OR NOT EXISTS (
+                    SELECT 1 FROM {schema}.belay_operations AS other {using belay_twins}
+                    WHERE other.twin_key = o.twin_key AND other.reported_at IS NULL
+                        AND other.state NOT IN ('SUCCEEDED', 'FAILED')))
             ORDER BY id LIMIT ?""";
     private static final String FORGET = """
             UPDATE {schema}.belay_operations
@@ -70,6 +74,7 @@ public final class StoredHashes {
             @Nullable String secretArguments) {}
 
     private final Dialect dialect;
+    private volatile long foundSameAt = System.nanoTime() - LOOK_EVERY_NANOS;
 
     StoredHashes(Dialect dialect) {
         this.dialect = dialect;
@@ -108,8 +113,18 @@ public final class StoredHashes {
         for (List<Hashed> page = hashedAfter("");
                 !page.isEmpty();
                 page = hashedAfter(last(page).id())) {
-            writeAll(page.stream()
+            List<Hashed> plain = page.stream()
                     .filter(row -> PLAIN.matcher(row.fingerprint()).matches())
+                    .toList();
+            // The guards come first, since a name with no guard is taken to have no operations.
+            writeAll(plain.stream()
+                    .flatMap(row -> Stream.of(row.key(), row.twin()))
+                    .filter(Objects::nonNull)
+                    .map(keyed)
+                    .sorted()
+                    .map(name -> Sql.of(ADD_GUARD).text(name))
+                    .toList());
+            writeAll(plain.stream()
                     .map(row -> Sql.of(REKEY)
                             .text(keyed.apply(row.fingerprint()))
                             .text(row.key() == null ? null : keyed.apply(row.key()))
@@ -119,7 +134,7 @@ public final class StoredHashes {
                             .text(row.fingerprint()))
                     .toList());
         }
-        // Nothing can raise these any more, so the floor need not move.
+        // No operation has these names any more.
         for (List<String> page = guardsAfter(""); !page.isEmpty(); page = guardsAfter(last(page))) {
             writeAll(page.stream()
                     .filter(PLAIN.asMatchPredicate())
@@ -139,7 +154,7 @@ public final class StoredHashes {
 
     /**
      * The next few settled operations, by id, whose hashes may cover a sensitive value. It leaves out the successes that
-     * guard whatever the time is: those that are unreported, have a key, or have an open twin.
+     * guard whatever the time is: those that are unreported, have a key, or share their unnamed key with an open one.
      */
     public List<StoredOperation> forgettableAfter(String id) {
         return dialect.lookUp(Sql.of(FORGETTABLE).text(id).number(BATCH), OperationRows::read);
@@ -150,23 +165,13 @@ public final class StoredHashes {
         List<Sql> erasures = operations.stream()
                 .map(operation -> Sql.of(FORGET).text(operation.id()).number(operation.version()))
                 .toList();
-        List<String> guards = operations.stream()
-                .map(StoredOperation::intent)
-                .flatMap(intent ->
-                        Stream.of(intent.key() == null ? null : intent.key().hash(), intent.unnamedKey()))
-                .filter(Objects::nonNull)
-                .distinct()
-                .toList();
-        if (guards.isEmpty()) {
-            writeAll(erasures);
-            return;
+        if (!erasures.isEmpty()) {
+            write(transaction -> {
+                int[] erased = transaction.updateAll(erasures);
+                Guards.removeUnused(transaction, operations);
+                return erased;
+            });
         }
-        write(transaction -> {
-            int[] erased = transaction.updateAll(erasures);
-            holdOffRaises(transaction);
-            Guards.removeNamed(transaction, guards);
-            return erased;
-        });
     }
 
     static boolean areKeyed(List<Change> changes) {
@@ -174,17 +179,30 @@ public final class StoredHashes {
                 && changes.get(0).next().intent().fingerprint().length() == KEYED_LENGTH;
     }
 
-    /** Explains a conflict that reading again would never end. */
-    void requireSameKeying(List<Change> changes) {
+    /** Explains a conflict that reading again would never end. Most are wrong guesses, so it looks only now and then. */
+    void requireSameLedger(List<Change> changes) {
+        if (System.nanoTime() - foundSameAt < LOOK_EVERY_NANOS) {
+            return;
+        }
+        Sql query = Sql.of("SELECT format, hash_key IS NOT NULL FROM {schema}.belay_ledger WHERE id = 1");
         boolean keyed = areKeyed(changes);
-        if (keyed != (keying().sealedKey() != null)) {
-            String problem = keyed
-                    ? "The ledger has lost the key of its hashes since this process started. Restart the process."
-                    : "Another worker has added a cipher to the ledger, so this process can no longer recognise earlier"
-                            + " calls, and sends none. Restart it with the same cipher(...).";
+        String problem = dialect.lookUp(query, row -> {
+                    if (row.number() != 2) {
+                        return "A newer release of Belay has upgraded the ledger. Upgrade this process too.";
+                    }
+                    return row.flag() == keyed
+                            ? ""
+                            : keyed
+                                    ? "The ledger has lost the key of its hashes since this process started. Restart the process."
+                                    : "Another worker has added a cipher to the ledger, so this process can no longer recognise"
+                                            + " earlier calls, and sends none. Restart it with the same cipher(...).";
+                })
+                .get(0);
+        if (!problem.isEmpty()) {
             LOG.error(problem);
             throw new LedgerException(problem, null);
         }
+        foundSameAt = System.nanoTime();
     }
 
     /** Waits for the writes that have raised a guard, and makes later ones see this transaction. SQLite has one writer. */

@@ -44,6 +44,29 @@ public record Intent(
         @Nullable String trace,
         @Nullable String reply,
         Instant createdAt) {
+    /** The same without its trace and its reply. */
+    Intent withoutOrigin() {
+        return new Intent(
+                id,
+                tool,
+                signature,
+                fingerprint,
+                caller,
+                scope,
+                sequence,
+                key,
+                unnamedKey,
+                dependency,
+                owner,
+                kind,
+                keyTtl,
+                needsApproval,
+                reconcilable,
+                repeatOf,
+                null,
+                null,
+                createdAt);
+    }
 
     /**
      * An operation key.

@@ -422,6 +422,7 @@ public final class OperationStateMachine {
                 decision,
                 payload,
                 reporting,
-                work);
+                work,
+                base.unknownFields());
     }
 }

@@ -14,6 +14,7 @@ import org.jspecify.annotations.Nullable;
  * @param version raised by every write, for compare-and-set; 0 if it is not stored yet
  * @param revision the length of its history
  * @param tombstone whether retention has removed its values and history, leaving only what its key needs
+ * @param unknownFields what a later release has stored with it, which an update must carry over unread
  */
 public record StoredOperation(
         Intent intent,
@@ -25,7 +26,21 @@ public record StoredOperation(
         @Nullable ApprovalDecision decision,
         Payload payload,
         Reporting reporting,
-        PendingWork pendingWork) {
+        PendingWork pendingWork,
+        String unknownFields) {
+    public StoredOperation(
+            Intent intent,
+            long version,
+            int revision,
+            boolean tombstone,
+            OperationStatus status,
+            Attempts attempts,
+            @Nullable ApprovalDecision decision,
+            Payload payload,
+            Reporting reporting,
+            PendingWork pendingWork) {
+        this(intent, version, revision, tombstone, status, attempts, decision, payload, reporting, pendingWork, "");
+    }
 
     public String id() {
         return intent.id();
@@ -40,6 +55,13 @@ public record StoredOperation(
         OperationStatus status = new OperationStatus(OperationState.DEFERRED, intent.createdAt(), null, true, null);
         return new StoredOperation(
                 intent, 0, 0, false, status, Attempts.NONE, null, payload, Reporting.NOTHING, PendingWork.NONE);
+    }
+
+    /** What retention leaves of it, so that its key stays taken. */
+    public StoredOperation asTombstone() {
+        Payload none = new Payload(null, null, null, null);
+        return new StoredOperation(
+                intent.withoutOrigin(), version, 0, true, status, attempts, decision, none, reporting, pendingWork);
     }
 
     public Effect effect() {

@@ -15,6 +15,7 @@ import dev.belay.internal.operation.OperationEvent;
 import dev.belay.internal.operation.PendingWork;
 import dev.belay.internal.operation.StoredOperation;
 import dev.belay.internal.store.OperationViews;
+import dev.belay.internal.store.PendingReports;
 import dev.belay.internal.store.ToolVersions;
 import java.time.Duration;
 import java.time.Instant;
@@ -33,6 +34,7 @@ public final class LedgerOperations implements Operations {
     private final ToolVersions versions;
     private final OperatorActions actions;
     private final Purging purging;
+    private final PendingReports reports;
     private final Runnable recoveryPass;
     private final OperatorActions.Conditions conditions;
 
@@ -42,8 +44,9 @@ public final class LedgerOperations implements Operations {
             ToolVersions versions,
             OperatorActions actions,
             Purging purging,
+            PendingReports reports,
             Runnable recoveryPass) {
-        this(ledger, views, versions, actions, purging, recoveryPass, OperatorActions.Conditions.NONE);
+        this(ledger, views, versions, actions, purging, reports, recoveryPass, OperatorActions.Conditions.NONE);
     }
 
     private LedgerOperations(
@@ -52,6 +55,7 @@ public final class LedgerOperations implements Operations {
             ToolVersions versions,
             OperatorActions actions,
             Purging purging,
+            PendingReports reports,
             Runnable recoveryPass,
             OperatorActions.Conditions conditions) {
         this.ledger = ledger;
@@ -59,6 +63,7 @@ public final class LedgerOperations implements Operations {
         this.versions = versions;
         this.actions = actions;
         this.purging = purging;
+        this.reports = reports;
         this.recoveryPass = recoveryPass;
         this.conditions = conditions;
     }
@@ -74,11 +79,12 @@ public final class LedgerOperations implements Operations {
     }
 
     private Operations with(OperatorActions.Conditions conditions) {
-        return new LedgerOperations(ledger, views, versions, actions, purging, recoveryPass, conditions);
+        return new LedgerOperations(ledger, views, versions, actions, purging, reports, recoveryPass, conditions);
     }
 
     @Override
     public Optional<Operation> get(String id) {
+        reports.write();
         return ledger.get(id).filter(operation -> !operation.tombstone()).map(views::forOperator);
     }
 
@@ -96,6 +102,7 @@ public final class LedgerOperations implements Operations {
 
     @Override
     public Page<Operation> list(OperationQuery query) {
+        reports.write();
         Page<StoredOperation> page = ledger.list(
                 query.tool().map(versions::storedName).map(query::withTool).orElse(query));
         return new Page<>(page.items().stream().map(views::forOperator).toList(), page.next());
@@ -164,11 +171,13 @@ public final class LedgerOperations implements Operations {
 
     @Override
     public long purge() {
+        reports.write();
         return purging.purge();
     }
 
     @Override
     public long purge(Duration olderThan) {
+        reports.write();
         return purging.purge(olderThan);
     }
 

@@ -9,7 +9,6 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.Locale;
 import java.util.function.BooleanSupplier;
-import java.util.function.IntUnaryOperator;
 
 /** Removes settled operations once they are past their retention. Thread-safe. */
 public final class Purging {
@@ -44,19 +43,14 @@ public final class Purging {
 
     private long purgeOlderThan(Duration age) {
         Instant cutoff = ledger.now().minus(age);
-        long purged = inBatches(limit -> ledger.purge(cutoff, limit));
-        inBatches(ledger::shelveAbandoned);
-        fingerprints.upkeep();
-        return purged;
-    }
-
-    private long inBatches(IntUnaryOperator work) {
-        long done = 0;
+        long purged = 0;
         int batch;
         do {
-            batch = work.applyAsInt(BATCH);
-            done += batch;
+            batch = ledger.purge(cutoff, BATCH);
+            purged += batch;
         } while (batch == BATCH && !closing.getAsBoolean());
-        return done;
+
+        fingerprints.upkeep();
+        return purged;
     }
 }

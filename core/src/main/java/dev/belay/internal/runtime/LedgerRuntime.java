@@ -6,6 +6,7 @@ import dev.belay.Operations;
 import dev.belay.Timing;
 import dev.belay.internal.attempt.AttemptRunner;
 import dev.belay.internal.concurrent.BackgroundJob;
+import dev.belay.internal.concurrent.SystemTime;
 import dev.belay.internal.execution.Approvals;
 import dev.belay.internal.execution.DueWork;
 import dev.belay.internal.execution.OperationExecutor;
@@ -25,6 +26,7 @@ import dev.belay.internal.store.Leases;
 import dev.belay.internal.store.LedgerClock;
 import dev.belay.internal.store.OperationStore;
 import dev.belay.internal.store.OperationViews;
+import dev.belay.internal.store.PendingReports;
 import dev.belay.internal.store.PossibleRedos;
 import dev.belay.internal.store.ReleaseCheck;
 import dev.belay.internal.store.StoredValues;
@@ -42,6 +44,7 @@ import dev.belay.spi.TimeSource;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import java.util.concurrent.Executor;
 import java.util.function.BooleanSupplier;
 import java.util.random.RandomGenerator;
@@ -58,6 +61,7 @@ final class LedgerRuntime {
     final TaskReports reports;
     final Operations operations;
     private final DelayedWrites delayed;
+    private final PendingReports pendingReports;
 
     /** These go on until the last call has ended. */
     private final List<BackgroundJob> workerJobs;
@@ -87,6 +91,10 @@ final class LedgerRuntime {
         Fingerprints fingerprints = new Fingerprints(ledger, clock, values, versions, timings);
         PossibleRedos redos = new PossibleRedos(ledger);
         delayed = new DelayedWrites(store, leases, threads);
+        // An injected clock stands still until a test moves it, so a mark that waited for it would never be written.
+        Duration usualDelay = time instanceof SystemTime ? PendingReports.USUAL_DELAY : Duration.ZERO;
+        pendingReports =
+                new PendingReports(ledger, time, threads, Objects.requireNonNullElse(settings.reportDelay, usualDelay));
 
         Reconciler reconciler = new Reconciler(runner, store, values, versions, delayed);
         Approvals approvals = new Approvals(settings.approver, runner, store, versions, views);
@@ -96,7 +104,7 @@ final class LedgerRuntime {
                 access,
                 fingerprints,
                 versions,
-                new OperationLookup(ledger, store, delayed),
+                new OperationLookup(ledger, store, delayed, pendingReports),
                 new NewOperations(values, settings.defaultOwner),
                 store,
                 views,
@@ -105,7 +113,7 @@ final class LedgerRuntime {
                 own);
         controlTools = new ControlTools(
                 tools, runner, access, store, delayed, versions, views, reconciler, redos, sideEffects);
-        reports = new TaskReports(ledger, store, views, time);
+        reports = new TaskReports(ledger, store, views, pendingReports, time);
 
         DueWork dueWork = new DueWork(runner, store, views, versions, reconciler, approvals, executor, trace);
         DeadLetters deadLetters = new DeadLetters(settings.deadLetters, runner, store, versions, hashes, trace, time);
@@ -117,7 +125,9 @@ final class LedgerRuntime {
                 versions,
                 new OperatorActions(ledger, store, views, versions, dueWork, redos),
                 purging,
+                pendingReports,
                 () -> {
+                    pendingReports.write();
                     delayed.writeAll();
                     recovery.runPass();
                     fingerprints.upkeep();
@@ -146,6 +156,7 @@ final class LedgerRuntime {
 
     private void writeDelayed() {
         int left = delayed.writeAll();
+        pendingReports.write();
         if (left > 0) {
             throw new LedgerException("The results of " + left + " operations could not be written", null);
         }
@@ -175,5 +186,6 @@ final class LedgerRuntime {
     void stop() {
         jobs().forEach(BackgroundJob::stop);
         delayed.writeLast();
+        pendingReports.write();
     }
 }

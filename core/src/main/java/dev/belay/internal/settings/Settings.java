@@ -45,6 +45,7 @@ public final class Settings {
     public final Map<Timing, Duration> timings = new EnumMap<>(Timing.class);
 
     public @Nullable Function<TimeSource, Ledger> ledger;
+    public @Nullable Duration reportDelay;
     public @Nullable LedgerCipher cipher;
     public int maxHungCalls = 64;
     public boolean backgroundRecovery = true;

@@ -4,8 +4,10 @@ import dev.belay.internal.operation.OperationEvent;
 import dev.belay.internal.operation.StoredOperation;
 import dev.belay.internal.operation.Success;
 import dev.belay.spi.ExceptionLog;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executor;
@@ -58,6 +60,10 @@ public final class DelayedWrites {
     /** Whether an attempt that this worker gave up on has yet to come back. */
     public boolean awaitsAttempt(String operationId) {
         return attemptsOut.containsKey(operationId);
+    }
+
+    public Set<String> queuedOperations() {
+        return Collections.unmodifiableSet(queued.keySet());
     }
 
     public boolean isQueued(String operationId) {

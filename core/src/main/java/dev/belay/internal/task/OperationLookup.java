@@ -12,6 +12,7 @@ import dev.belay.internal.plan.RelatedOperations;
 import dev.belay.internal.plan.SideEffectCall;
 import dev.belay.internal.store.DelayedWrites;
 import dev.belay.internal.store.OperationStore;
+import dev.belay.internal.store.PendingReports;
 import dev.belay.spi.ExceptionLog;
 import java.util.ArrayList;
 import java.util.List;
@@ -24,6 +25,7 @@ public final class OperationLookup {
     private final Ledger ledger;
     private final OperationStore store;
     private final DelayedWrites delayed;
+    private final PendingReports reports;
 
     /** The operations, and the guards that a plan made from them rests on. */
     record Found(RelatedOperations related, List<Guard> guards) {
@@ -39,17 +41,38 @@ public final class OperationLookup {
         }
     }
 
-    public OperationLookup(Ledger ledger, OperationStore store, DelayedWrites delayed) {
+    public OperationLookup(Ledger ledger, OperationStore store, DelayedWrites delayed, PendingReports reports) {
+        this.reports = reports;
         this.ledger = ledger;
         this.store = store;
         this.delayed = delayed;
     }
 
+    /** What a read would find if no operation had the call's conversation or keys. A write that rests on it tests that. */
+    static Found nothing(TaskContext task, SideEffectRequest request) {
+        return new Found(
+                new RelatedOperations(List.of(), Set.of(), null, RelatedOperations.Access.READ_WRITE),
+                lookup(task, request.identity()).guardNames().stream()
+                        .map(Guard::absent)
+                        .toList());
+    }
+
+    private static Lookup lookup(TaskContext task, CallIdentity call) {
+        return new Lookup(
+                task.conversation(),
+                task.id(),
+                call.fingerprint(),
+                call.keyHash(),
+                call.unnamedKey(),
+                call.tool(),
+                call.dependency());
+    }
+
     /** Throws if the ledger cannot be read. If it only refuses a write that is due, the result says so. */
     Found read(TaskContext task, SideEffectRequest request) {
         CallIdentity call = request.identity();
-        Lookup lookup =
-                new Lookup(task.conversation(), task.id(), call.fingerprint(), call.keyHash(), call.unnamedKey());
+        Lookup lookup = lookup(task, call);
+        reports.writeBefore(lookup);
         LookupResult found;
         List<StoredOperation> stored;
         do {
@@ -77,9 +100,11 @@ public final class OperationLookup {
     /** The ledger leaves out what has been reported, though it may have been reported to another task than this. */
     private List<StoredOperation> withWatched(TaskContext task, List<StoredOperation> found) {
         Set<String> missing = task.state.watchedOperations();
+        // It also leaves out the task's own attempts, whose results may still be waiting here to be written.
+        delayed.queuedOperations().stream().filter(task.state::wasToldOf).forEach(missing::add);
         task.state
                 .firstRequest()
-                .ifPresent(first -> ledger.reportedRequests(task.conversation(), first).stream()
+                .ifPresent(first -> ledger.reportedFrom(task.conversation(), first).stream()
                         .filter(task.state::lastKnewAsUnsettled)
                         .forEach(missing::add));
         found.forEach(operation -> missing.remove(operation.id()));

@@ -36,7 +36,8 @@ import org.slf4j.LoggerFactory;
 
 /**
  * Takes a task's call of a side effect to its outcome: read, plan, and carry the plan out. No lock is held meanwhile. A plan's
- * first write is conditional on what was read, and the loser of a race reads and plans again. Thread-safe.
+ * first write is conditional on what was read, and the loser of a race reads and plans again. In a conversation
+ * that may be new, the first read is skipped: the write is then conditional on there having been nothing to read. Thread-safe.
  */
 public final class SideEffects {
     private static final Logger LOG = LoggerFactory.getLogger(SideEffects.class);
@@ -134,6 +135,7 @@ public final class SideEffects {
             Optional<Outcome> outcome = Optional.empty();
             try {
                 request = request.asStored(fingerprints, task.caller);
+                outcome = runUnread();
                 while (outcome.isEmpty()) {
                     // If this read fails, the last one must not stand in for it: it is known to be out of date.
                     found = OperationLookup.Found.UNREADABLE;
@@ -151,7 +153,55 @@ public final class SideEffects {
             return outcome.orElseThrow();
         }
 
-        private Optional<Outcome> planAndCarryOut() {
+        /**
+         * Runs the call as a new operation, on the guess that the ledger has nothing that bears on it. A wrong guess
+         * leaves no trace, since it is made only where admission has nothing to count or wait for.
+         */
+        private Optional<Outcome> runUnread() {
+            if (!task.mayBeNewConversation.getAndSet(false)
+                    || !request.isByArguments()
+                    || call.refusal() != null
+                    || !executor.admitsFreely(call)) {
+                return Optional.empty();
+            }
+            OperationLookup.Found guess = OperationLookup.nothing(task, request);
+            if (!(plan(guess.related()) instanceof Plan.RunNew) || !task.budget.reserveSideEffect()) {
+                return Optional.empty();
+            }
+            Optional<OperationExecutor.Execution> execution = Optional.empty();
+            try {
+                OperationExecutor.Precondition precondition =
+                        new OperationExecutor.Precondition(guess.guards(), null, request.arguments());
+                execution = executor.execute(call, tool, create(guess), tool.maxAttempts(), precondition, operation -> {
+                            task.budget.endReservation(true);
+                            task.state.dispatched(tool.name(), operation);
+                        })
+                        .filter(ran -> ran.operation().version() > 0 || !isGuessRefuted(ran.operation()));
+                return execution.map(this::answer);
+            } catch (LedgerException e) {
+                // A ledger that takes no writes may still be able to say that the call is a duplicate.
+                found = readOrUnreadable();
+                throw e;
+            } finally {
+                task.budget.endReservation(execution.isPresent());
+            }
+        }
+
+        /** For a write whose reply was lost. If the call is a duplicate, it is not to be told of a doubt of its own. */
+        private boolean isGuessRefuted(StoredOperation guessed) {
+            return readOrUnreadable().related().all().stream()
+                    .anyMatch(other -> !other.id().equals(guessed.id()));
+        }
+
+        private OperationLookup.Found readOrUnreadable() {
+            try {
+                return lookup.read(task, request);
+            } catch (LedgerException e) {
+                return OperationLookup.Found.UNREADABLE;
+            }
+        }
+
+        private Plan plan(RelatedOperations related) {
             SideEffectCall asked = new SideEffectCall(
                     request.naming(),
                     request.identity(),
@@ -161,9 +211,12 @@ public final class SideEffects {
                     denial,
                     call.isCancelled(),
                     reconciled);
-            RelatedOperations related = found.related();
-            Plan plan = CallPlanner.plan(
+            return CallPlanner.plan(
                     asked, related, task.state.snapshot(request.identity(), related.all()), timings, store.now());
+        }
+
+        private Optional<Outcome> planAndCarryOut() {
+            Plan plan = plan(found.related());
             if (plan instanceof Plan.RunNew fresh) {
                 return runNew(fresh.replaced());
             } else if (plan instanceof Plan.RunAgain again) {
@@ -203,17 +256,20 @@ public final class SideEffects {
                         .message("This task has no repeats left.")));
             }
             charge(replaced);
-            StoredOperation operation = newOperations.create(
-                    task,
-                    request,
-                    found.nextSequence(),
-                    call.trace().traceparent(),
-                    store.now().wall());
-            Optional<Outcome> outcome = run(operation, replaced, request.arguments());
+            Optional<Outcome> outcome = run(create(found), replaced, request.arguments());
             if (outcome.isPresent() && replaced != null) {
                 task.state.superseded(replaced.id());
             }
             return outcome;
+        }
+
+        private StoredOperation create(OperationLookup.Found basis) {
+            return newOperations.create(
+                    task,
+                    request,
+                    basis.nextSequence(),
+                    call.trace().traceparent(),
+                    store.now().wall());
         }
 
         /** Asking again for an operation that the task has asked for before spends no more of its budget. */
@@ -237,10 +293,12 @@ public final class SideEffects {
                             attemptsLeft(operation),
                             precondition,
                             dispatched -> task.state.dispatched(tool.name(), dispatched))
-                    .map(execution -> {
-                        task.state.attemptsUsed(execution.operation(), execution.attemptsLeft());
-                        return answer(execution.operation(), execution.outcome());
-                    });
+                    .map(this::answer);
+        }
+
+        private Outcome answer(OperationExecutor.Execution execution) {
+            task.state.attemptsUsed(execution.operation(), execution.attemptsLeft());
+            return answer(execution.operation(), execution.outcome());
         }
 
         private Optional<Outcome> reconcile(StoredOperation doubt) {

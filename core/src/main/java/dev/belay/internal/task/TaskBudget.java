@@ -16,6 +16,7 @@ final class TaskBudget {
     private int toolCalls;
     private int sideEffects;
     private int repeats;
+    private boolean sideEffectReserved;
     private @Nullable FailureClass stoppedBy;
 
     /** How often a tool's calls have failed validation, and in which reply last. */
@@ -54,7 +55,29 @@ final class TaskBudget {
         return stoppedBy != FailureClass.BUDGET_EXHAUSTED && !outOfRepairs;
     }
 
+    /** Sets one aside for a call that may yet turn out to be a duplicate. Returns false, and stops nothing, if it cannot. */
+    synchronized boolean reserveSideEffect() {
+        sideEffectReserved = sideEffects < budget.sideEffects();
+        return sideEffectReserved;
+    }
+
+    /** Does nothing if the reservation has ended already. */
+    synchronized void endReservation(boolean spent) {
+        sideEffects += sideEffectReserved && spent ? 1 : 0;
+        sideEffectReserved = false;
+        notifyAll();
+    }
+
     synchronized boolean spendSideEffect() {
+        // Whether the last one is free is known as soon as the write that it was reserved for has ended.
+        while (sideEffectReserved && sideEffects + 1 >= budget.sideEffects()) {
+            try {
+                wait();
+            } catch (InterruptedException e) {
+                Thread.currentThread().interrupt();
+                return false;
+            }
+        }
         if (sideEffects >= budget.sideEffects()) {
             stop(FailureClass.BUDGET_EXHAUSTED);
             return false;

@@ -18,6 +18,7 @@ import java.util.Collections;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
 
 /** The data that one task's calls share. Thread-safe. */
@@ -31,6 +32,9 @@ final class TaskContext {
 
     /** By fingerprint. */
     final Map<String, FailingRead> failingReads = new ConcurrentHashMap<>();
+
+    /** True until the task's first side effect, unless its opening has found that the conversation has operations. */
+    final AtomicBoolean mayBeNewConversation = new AtomicBoolean(true);
 
     volatile Set<String> offeredTools;
     volatile @Nullable String contractVersion;

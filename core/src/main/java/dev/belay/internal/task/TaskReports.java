@@ -10,10 +10,12 @@ import dev.belay.TaskReport;
 import dev.belay.Timing;
 import dev.belay.internal.ledger.Ledger;
 import dev.belay.internal.ledger.Lookup;
+import dev.belay.internal.ledger.LookupResult;
 import dev.belay.internal.ledger.sql.Deadline;
 import dev.belay.internal.operation.StoredOperation;
 import dev.belay.internal.store.OperationStore;
 import dev.belay.internal.store.OperationViews;
+import dev.belay.internal.store.PendingReports;
 import dev.belay.spi.ExceptionLog;
 import dev.belay.spi.TimeSource;
 import java.time.Duration;
@@ -30,7 +32,7 @@ public final class TaskReports {
     private static final Logger LOG = LoggerFactory.getLogger(TaskReports.class);
 
     /** Bounds the opening note. The rest wait their turn, and the fence holds whether they are named or not. */
-    private static final int MOST_CARRIED_OVER = 10;
+    private static final int MOST_CARRIED_OVER = Lookup.REQUESTS_AT_OPENING;
 
     /** How long each of these waits for the ledger. Whatever it misses errs on the safe side. */
     private static final Duration PATIENCE = Duration.ofSeconds(2);
@@ -38,9 +40,12 @@ public final class TaskReports {
     private final Ledger ledger;
     private final OperationStore store;
     private final OperationViews views;
+    private final PendingReports pending;
     private final TimeSource time;
 
-    public TaskReports(Ledger ledger, OperationStore store, OperationViews views, TimeSource time) {
+    public TaskReports(
+            Ledger ledger, OperationStore store, OperationViews views, PendingReports pending, TimeSource time) {
+        this.pending = pending;
         this.ledger = ledger;
         this.store = store;
         this.views = views;
@@ -52,17 +57,22 @@ public final class TaskReports {
         Comparator<StoredOperation> bySequence =
                 Comparator.comparingLong(operation -> operation.intent().sequence());
         try (Deadline.Scope unused = patience()) {
-            List<StoredOperation> open =
-                    ledger.read(new Lookup(task.conversation(), task.id(), null, null, null)).operations().stream()
-                            .map(store::upToDate)
-                            .filter(operation -> !isStale(operation))
-                            .sorted(Comparator.comparing((StoredOperation operation) ->
-                                            operation.state().isInDoubt())
-                                    .thenComparing(bySequence)
-                                    .reversed())
-                            .limit(MOST_CARRIED_OVER)
-                            .sorted(bySequence)
-                            .toList();
+            Lookup lookup = new Lookup(task.conversation(), task.id(), null, null, null);
+            pending.writeBefore(lookup);
+            LookupResult found = ledger.read(lookup);
+            if (found.nextSequence() > 1) {
+                task.mayBeNewConversation.set(false);
+            }
+            List<StoredOperation> open = found.operations().stream()
+                    .map(store::upToDate)
+                    .filter(operation -> !isStale(operation))
+                    .sorted(Comparator.comparing((StoredOperation operation) ->
+                                    operation.state().isInDoubt())
+                            .thenComparing(bySequence)
+                            .reversed())
+                    .limit(MOST_CARRIED_OVER)
+                    .sorted(bySequence)
+                    .toList();
             open.forEach(operation -> task.state.announced(operation, !mustBeChecked(operation)));
             return open.stream().map(this::announcement).toList();
         } catch (LedgerException e) {
@@ -133,13 +143,8 @@ public final class TaskReports {
         }
     }
 
-    void markReported(Map<String, OperationState> seen) {
-        try (Deadline.Scope unused = patience()) {
-            ledger.markReported(seen);
-        } catch (LedgerException e) {
-            ExceptionLog.warn(
-                    LOG, "A task's successes stay unreported, so its next turn will be told of them again", e);
-        }
+    void markReported(TaskContext task, Map<String, OperationState> seen) {
+        pending.add(task.caller, task.conversation(), seen);
     }
 
     private Deadline.Scope patience() {

@@ -211,7 +211,7 @@ public final class Tasks {
             if (calls.refuseNew()) {
                 end();
                 if (delivered && reports != null && !seen.isEmpty()) {
-                    reports.markReported(seen);
+                    reports.markReported(task, seen);
                 }
             }
         }

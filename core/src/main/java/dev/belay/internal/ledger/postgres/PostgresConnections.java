@@ -8,6 +8,7 @@ import dev.belay.internal.ledger.sql.SqlFailures;
 import dev.belay.internal.ledger.sql.Transaction;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
+import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.concurrent.TimeUnit;
@@ -57,20 +58,23 @@ final class PostgresConnections implements AutoCloseable {
         }
 
         /**
-         * Makes a whole transaction in one round trip, and moves to the body's first result. The BEGIN is not left to
-         * the driver, whose own the server answers in a packet apart.
-         *
-         * @param body ends with COMMIT or ROLLBACK
+         * The text of a whole transaction, for one round trip. The BEGIN is not left to the driver, whose own the server
+         * answers in a packet apart.
          */
-        PreparedStatement send(String settings, Sql body) throws SQLException {
-            PreparedStatement statement = statements.bound(body.within("BEGIN" + ISOLATION + settings + "; %s"));
+        static String whole(String settings, String statement) {
+            return "BEGIN" + ISOLATION + settings + "; " + statement + "; COMMIT";
+        }
+
+        /** Sends a {@link #whole} transaction, and returns its statement's rows. */
+        ResultSet send(Sql transaction) throws SQLException {
+            PreparedStatement statement = statements.bound(transaction);
             statement.execute();
             if (committing) {
                 PostgresAcknowledgement.require(statement.getWarnings());
             }
             statement.getMoreResults();
             statement.getMoreResults();
-            return statement;
+            return statement.getResultSet();
         }
 
         void begin(String settings) throws SQLException {
@@ -242,7 +246,7 @@ final class PostgresConnections implements AutoCloseable {
     }
 
     /**
-     * Tries again after a broken connection or a deadlock, until the timeout or the deadline. If no connection can be had at
+     * Tries again after a broken connection or a locked row, until the timeout or the deadline. If no connection can be had at
      * all, it goes on only while a commit is in doubt: otherwise the caller is better told at once.
      */
     <T> T persistently(Supplier<T> action) {
@@ -274,7 +278,7 @@ final class PostgresConnections implements AutoCloseable {
         }
         return error instanceof NoConnection
                 ? inDoubt
-                : PostgresFailures.isDisconnection(error) || PostgresFailures.isDeadlock(error);
+                : PostgresFailures.isDisconnection(error) || PostgresFailures.isLockConflict(error);
     }
 
     LedgerThreads threads() {

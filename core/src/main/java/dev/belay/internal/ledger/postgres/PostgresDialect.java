@@ -2,6 +2,7 @@ package dev.belay.internal.ledger.postgres;
 
 import com.github.benmanes.caffeine.cache.Caffeine;
 import com.github.benmanes.caffeine.cache.LoadingCache;
+import dev.belay.LedgerException;
 import dev.belay.LedgerOptions;
 import dev.belay.internal.ledger.sql.Database;
 import dev.belay.internal.ledger.sql.Deadline;
@@ -29,8 +30,8 @@ import javax.sql.DataSource;
 public final class PostgresDialect implements Dialect, Database {
     // A plan is kept while its table grows, so one made for a small table must not be a scan. A bitmap scan would also
     // never mark the dead entries of a queue-like index. Compiling would be set off by the cost of what is turned off.
-    private static final List<String> BY_INDEX =
-            List.of("'enable_seqscan', 'off'", "'enable_bitmapscan', 'off'", "'jit', 'off'");
+    private static final String NO_SCAN = "'enable_seqscan', 'off'";
+    private static final List<String> BY_INDEX = List.of(NO_SCAN, "'enable_bitmapscan', 'off'", "'jit', 'off'");
     private static final String ONE_PLAN = "'plan_cache_mode', 'force_generic_plan'";
     private static final String PLAN_FOR_VALUES = "'plan_cache_mode', 'force_custom_plan'";
     private static final String IN_INDEX_ORDER = "'enable_sort', 'off'";
@@ -40,24 +41,31 @@ public final class PostgresDialect implements Dialect, Database {
             "'synchronous_commit', replace(current_setting('synchronous_commit'), 'off', 'on')";
     private static final String LAZY = "'synchronous_commit', 'off'";
 
+    /** Others are queued behind a group. A write that needs longer is sent again by itself. */
+    private static final String BRIEF_LOCK_WAIT = "'lock_timeout', '50'";
+
     private final LedgerOptions options;
     private final PostgresConnections connections;
     private final ServerClock clock;
-    private final PostgresGlances glances;
+    private final PostgresWrites writes;
     private final String forLookUp;
     private final String forSurvey;
     private final String forSynced;
     private final String forLazy;
+    private final String forLazyBatch;
 
     private PostgresDialect(LedgerOptions options, PostgresConnections connections) {
         this.options = options;
         this.connections = connections;
         this.clock = new ServerClock(connections);
-        this.glances = new PostgresGlances(this, connections.threads());
+        // Each setting costs every commit some time. This transaction is never idle, and finds rows only by their keys.
+        this.writes = new PostgresWrites(
+                only(statementTimeout(), NO_SCAN, ONE_PLAN, SYNCED, PostgresAcknowledgement.SETTING, BRIEF_LOCK_WAIT));
         this.forLookUp = settings(ONE_PLAN);
         this.forSurvey = settings(PLAN_FOR_VALUES, IN_INDEX_ORDER);
         this.forSynced = settings(ONE_PLAN, SYNCED, PostgresAcknowledgement.SETTING);
         this.forLazy = settings(ONE_PLAN, LAZY);
+        this.forLazyBatch = settings(ONE_PLAN, LAZY, BRIEF_LOCK_WAIT);
     }
 
     @SuppressWarnings("try")
@@ -71,15 +79,21 @@ public final class PostgresDialect implements Dialect, Database {
                         .replaceAll("\\{row ([^}]+)}", "SELECT $1")
                         .replaceAll("\\{equals (\\S+)}", "= ANY (ARRAY[$1])")
                         .replace("{skip locked}", "FOR UPDATE SKIP LOCKED")
-                        .replaceAll("\\{using \\w+}", ""));
+                        .replaceAll("\\{using \\w+}", "")
+                        .replaceAll("\\{in ([^}]+)}", "= ANY (ARRAY($1))"));
         PostgresConnections connections = new PostgresConnections(dataSource, place, options.timeout(), expanded::get);
         Migrations migrations = new Migrations(place, options.postgresMigrations(), options);
-        // A migration may have many statements, each with the timeout to itself.
+        // A migration takes as long as the ledger is large.
         try (Deadline distant = Deadline.at(System.nanoTime() + TimeUnit.DAYS.toNanos(1))) {
             return connections.persistently(() -> {
                 connections.use(loan -> PostgresSchema.requirePostgres(loan.connection));
                 PostgresDialect dialect = new PostgresDialect(options, connections);
-                dialect.transaction(Durability.SYNCED, transaction -> PostgresSchema.prepare(transaction, migrations));
+                connections.use(loan -> {
+                    loan.begin(dialect.forSynced);
+                    int format = PostgresSchema.prepare(loan.connection, loan.statements, migrations);
+                    loan.commit();
+                    return format;
+                });
                 return dialect;
             });
         } catch (RuntimeException e) {
@@ -90,12 +104,20 @@ public final class PostgresDialect implements Dialect, Database {
 
     /** A statement that sets up a transaction. */
     private String settings(String... more) {
-        long millis = options.timeout().toMillis();
         // A worker that stalls in a transaction loses its locks before those who wait for them give up.
-        Stream<String> limits = Stream.of(
-                "'statement_timeout', '" + millis + "'", "'idle_in_transaction_session_timeout', '" + millis / 2 + "'");
-        return Stream.of(limits, BY_INDEX.stream(), Stream.of(more))
+        String idle =
+                "'idle_in_transaction_session_timeout', '" + options.timeout().toMillis() / 2 + "'";
+        return only(Stream.of(Stream.of(statementTimeout(), idle), BY_INDEX.stream(), Stream.of(more))
                 .flatMap(some -> some)
+                .toArray(String[]::new));
+    }
+
+    private String statementTimeout() {
+        return "'statement_timeout', '" + options.timeout().toMillis() + "'";
+    }
+
+    private static String only(String... settings) {
+        return Stream.of(settings)
                 .map(setting -> "set_config(" + setting + ", true)")
                 .collect(Collectors.joining(", ", "SELECT ", ""));
     }
@@ -115,28 +137,31 @@ public final class PostgresDialect implements Dialect, Database {
     }
 
     @Override
-    public long[] glance(Sql query) {
-        return glances.glance(query);
-    }
-
-    @Override
     public <T> List<T> survey(Sql query, Row.Reader<T> reader) {
         return query(forSurvey, query, reader);
     }
 
     private <T> List<T> query(String settings, Sql query, Row.Reader<T> reader) {
-        return persistently(() -> connections.use(loan ->
-                Row.readAll(loan.send(settings, query.within("%s; COMMIT")).getResultSet(), reader)));
+        return persistently(() -> connections.use(
+                loan -> Row.readAll(loan.send(query.within(PostgresConnections.Loan.whole(settings, "%s"))), reader)));
     }
 
     @Override
-    public CommitResult commit(Durability durability, Supplier<List<Write>> writes) {
-        return connections.use(loan -> PostgresWrites.commit(loan, settings(durability), writes.get()));
+    public CommitResult commit(Supplier<List<Write>> group) {
+        return connections.use(loan -> writes.commit(loan, group.get()));
     }
 
     @Override
-    public boolean isAboutOneWrite(SQLException error) {
-        return PostgresFailures.state(error).matches("(22|23|54).*");
+    public void updateLazily(List<Sql> statements) {
+        Sql all = PostgresWrites.asOne(statements).within(PostgresConnections.Loan.whole(forLazyBatch, "%s"));
+        connections.use(loan -> loan.statements.bound(all).execute());
+    }
+
+    @Override
+    public boolean mayBeAboutOneRow(LedgerException failure) {
+        return failure.getCause() instanceof SQLException error
+                && (PostgresFailures.isLockConflict(error)
+                        || PostgresFailures.state(error).matches("(22|23|54).*|" + PostgresWrites.PARTLY_WRITTEN));
     }
 
     @Override

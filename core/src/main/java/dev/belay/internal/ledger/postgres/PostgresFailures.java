@@ -41,9 +41,9 @@ final class PostgresFailures {
         return isDisconnection(error) || state(error).matches("(53|58|XX).*");
     }
 
-    /** Whether PostgreSQL rolled the transaction back to let another through. */
-    static boolean isDeadlock(SQLException error) {
-        return state(error).startsWith("40");
+    /** Whether PostgreSQL rolled the transaction back because of another's lock. */
+    static boolean isLockConflict(SQLException error) {
+        return state(error).startsWith("40") || state(error).equals("55P03");
     }
 
     static String state(SQLException error) {

@@ -28,7 +28,7 @@ final class PostgresSchema {
     }
 
     /** Returns the format that the ledger then has. One that is up to date needs no lock, and no right to create. */
-    static int prepare(Transaction transaction, Migrations migrations) throws SQLException {
+    static int prepare(Connection connection, Transaction transaction, Migrations migrations) throws SQLException {
         String schema = migrations.options().schema();
         if (!holds(transaction, Sql.of("SELECT current_setting('server_encoding') IN ('UTF8', 'SQL_ASCII')"))) {
             throw migrations.refusal("is in a database that cannot store all text. Use one with ENCODING 'UTF8'.");
@@ -36,13 +36,19 @@ final class PostgresSchema {
         if (holds(transaction, Sql.of("SELECT current_setting('transaction_read_only') = 'on'"))) {
             throw new SQLException("The transaction is read-only", "25006");
         }
+        transaction.script("SAVEPOINT looking");
         int format = format(transaction, migrations);
         if (migrations.areDue(format)) {
+            // The look has left a lock that another worker's migration would wait for, while this one waits for that.
+            transaction.script("ROLLBACK TO looking; SET LOCAL statement_timeout = 0; SET LOCAL enable_seqscan = on");
+            connection.setNetworkTimeout(Runnable::run, 0);
             transaction.query(
                     Sql.of("SELECT pg_advisory_xact_lock(?::int, ?::int)")
                             .number(LOCK_CLASS)
                             .number(schema.hashCode()),
                     Row::text);
+            transaction.script(
+                    "SET LOCAL lock_timeout = " + migrations.options().timeout().toMillis());
             // Even with IF NOT EXISTS, this would need a right that the owner of a ready-made schema may lack.
             if (!holds(
                     transaction,
@@ -60,7 +66,7 @@ final class PostgresSchema {
     private static void requirePrivileges(Transaction transaction, Migrations migrations) throws SQLException {
         Sql missing = Sql.of("""
                 SELECT string_agg(privilege, ', ') || ' on ' || name
-                FROM unnest(ARRAY['belay_operations', 'belay_guards', 'belay_admission', 'belay_workers']) AS name,
+                FROM unnest(ARRAY['belay_operations', 'belay_guards', 'belay_definitions', 'belay_admission', 'belay_workers']) AS name,
                     unnest(ARRAY['SELECT', 'INSERT', 'UPDATE', 'DELETE']) AS privilege
                 WHERE NOT has_table_privilege('{schema}.' || name, privilege)
                 GROUP BY name

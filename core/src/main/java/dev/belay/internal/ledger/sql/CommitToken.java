@@ -1,6 +1,5 @@
 package dev.belay.internal.ledger.sql;
 
-import dev.belay.internal.operation.StoredOperation;
 import java.security.SecureRandom;
 import java.util.HexFormat;
 import java.util.List;
@@ -28,14 +27,14 @@ public record CommitToken(String text) {
      * <p>A commit can be seen though no standby has it. So the row is written again, unchanged: once that commit is
      * acknowledged, so is everything before it.
      */
-    Optional<Boolean> wrote(StoredOperation written, Dialect dialect) {
+    Optional<Boolean> wrote(String operationId, long version, Dialect dialect) {
         Sql query = Sql.of(
                         "UPDATE {schema}.belay_operations SET version = version WHERE id = ? RETURNING commits, version")
-                .text(written.id());
+                .text(operationId);
         Row.Reader<Optional<Boolean>> reader = row -> {
             String commits = row.text();
             boolean found = commits.contains(text);
-            boolean wouldShow = commits.length() < COLUMN_LENGTH || row.number() - written.version() < KEPT;
+            boolean wouldShow = commits.length() < COLUMN_LENGTH || row.number() - version < KEPT;
             return found || wouldShow ? Optional.of(found) : Optional.empty();
         };
         List<Optional<Boolean>> answers =

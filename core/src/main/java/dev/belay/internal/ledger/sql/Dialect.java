@@ -1,7 +1,6 @@
 package dev.belay.internal.ledger.sql;
 
 import dev.belay.LedgerException;
-import java.sql.SQLException;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
@@ -20,7 +19,7 @@ public interface Dialect extends AutoCloseable {
      * How a transaction of writes ended.
      *
      * @param committed false if it was rolled back, so that the writes that met no conflict must be sent again
-     * @param conflicts rows that were not at their versions; nothing is left of a write that has one of them
+     * @param conflicts the {@linkplain Write#firstRow() first rows} of the writes that met a conflict, and left nothing
      */
     record CommitResult(boolean committed, Set<String> conflicts) {}
 
@@ -28,11 +27,6 @@ public interface Dialect extends AutoCloseable {
 
     /** Runs a query whose best plan is the same for any values. */
     <T> List<T> lookUp(Sql query, Row.Reader<T> reader);
-
-    /** Runs a look-up that gives one row of numbers, and has a {@code {for each}} mark so that it can go with others. */
-    default long[] glance(Sql query) {
-        return lookUp(query, Row::numbers).get(0);
-    }
 
     /** Runs a query whose best plan depends on its values. */
     default <T> List<T> survey(Sql query, Row.Reader<T> reader) {
@@ -43,14 +37,18 @@ public interface Dialect extends AutoCloseable {
     <T> T transaction(Durability durability, Database.Work<T> work);
 
     /**
-     * Makes writes that share no row in one transaction. A synced one returns only once the commit is acknowledged.
+     * Makes writes that share no row in one transaction, and returns once the commit is acknowledged. It waits only
+     * briefly for a locked row.
      *
      * @param writes is asked at most once, and only when nothing more need be waited for before they are sent
      */
-    CommitResult commit(Durability durability, Supplier<List<Write>> writes);
+    CommitResult commit(Supplier<List<Write>> writes);
 
-    /** Whether the error may be the fault of one write, so that the others of its group may well succeed. */
-    boolean isAboutOneWrite(SQLException error);
+    /** Runs statements with the same text in one transaction, which waits for no disk and only briefly for a row. */
+    void updateLazily(List<Sql> statements);
+
+    /** Whether one row may be to blame for the failure, so that writes to others may well succeed. */
+    boolean mayBeAboutOneRow(LedgerException failure);
 
     /** Begins this thread's use of the ledger. The other methods begin one of their own if need be. */
     Deadline deadline();

@@ -1,28 +1,41 @@
 package dev.belay.internal.ledger.sql;
 
 import dev.belay.LedgerException;
-import java.util.List;
+import java.util.concurrent.locks.LockSupport;
+import org.jspecify.annotations.Nullable;
 
-/** A write on its way through a group commit. Its result is whether it was committed. Thread-safe. */
-final class PendingWrite extends Waiter<Boolean> {
-    private final Write write;
-    private final List<String> rows;
+/**
+ * A write on its way through a group commit. Ending it and waking its caller allocate nothing, since memory may have run
+ * out. Thread-safe.
+ */
+final class PendingWrite {
+    enum Result {
+        COMMITTED,
+        CONFLICT,
+        /** Some write of its group was refused or met a locked row, so its caller must send it again by itself. */
+        SEND_ALONE
+    }
+
+    final Write write;
+
+    /** When its caller stops waiting, as a reading of {@link System#nanoTime()}. */
+    final long end;
+
+    private final Thread caller = Thread.currentThread();
+    private @Nullable Result result;
+    private @Nullable Throwable failure;
+    private boolean givenUp;
 
     /** The copies that were sent, less those that are known not to have been committed. */
     private int unanswered;
 
     PendingWrite(Write write, Deadline deadline) {
-        super(deadline);
         this.write = write;
-        this.rows = write.steps().stream().map(Write.Step::row).toList();
+        end = deadline.end();
     }
 
-    Write write() {
-        return write;
-    }
-
-    List<String> rows() {
-        return rows;
+    synchronized boolean isDone() {
+        return result != null || failure != null || givenUp;
     }
 
     /** Returns whether a copy may be sent, which it may not once its caller has been told anything. */
@@ -43,10 +56,48 @@ final class PendingWrite extends Waiter<Boolean> {
         return unanswered > 0;
     }
 
-    @Override
-    public LedgerException ownException(Throwable failure) {
-        boolean inDoubt = isInDoubt();
-        String reason = reason(failure, "The ledger could not be written.");
-        return new LedgerException(reason + (inDoubt ? " The write may have been committed." : ""), failure, inDoubt);
+    synchronized void finish(Result result) {
+        this.result = result;
+    }
+
+    /** Does nothing if it is done already. */
+    synchronized void fail(Throwable cause) {
+        if (!isDone()) {
+            failure = cause;
+        }
+    }
+
+    /** Its caller waits no longer, so no more copies may be sent. */
+    synchronized void giveUp() {
+        givenUp = true;
+    }
+
+    /** Returns whether its caller is to send it again, and if so makes it pending again. */
+    synchronized boolean resumesAlone() {
+        boolean alone = result == Result.SEND_ALONE;
+        result = alone ? null : result;
+        return alone && !givenUp;
+    }
+
+    void wake() {
+        if (!caller.equals(Thread.currentThread())) {
+            LockSupport.unpark(caller);
+        }
+    }
+
+    /** May return early, and for no reason. */
+    void awaitWake(long nanos) {
+        Deadline.park(nanos);
+    }
+
+    /** A failure that the group shares is thrown as a new exception, so that it has this caller's stack. */
+    synchronized boolean wasCommitted() {
+        if (result != null) {
+            return result == Result.COMMITTED;
+        }
+        Throwable cause = failure == null ? SqlFailures.outOfTime("The ledger", false) : failure;
+        String reason = cause instanceof LedgerException ? cause.getMessage() : "The ledger could not be written.";
+        throw new LedgerException(
+                reason + (isInDoubt() ? " The write may have been committed." : ""), cause, isInDoubt());
     }
 }

@@ -1,13 +1,10 @@
 package dev.belay.internal.ledger.sql;
 
-import java.sql.Array;
-import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.SQLException;
 import java.sql.Types;
 import java.time.Instant;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
@@ -20,8 +17,8 @@ import org.jspecify.annotations.Nullable;
  * <ul>
  *   <li>{@code {schema}.} before a table's name;
  *   <li>{@code {using INDEX}} after it, which binds SQLite's planner;
- *   <li>{@code {equals X}}, for a join that must look each row up, though PostgreSQL may think the table small;
- *   <li>{@code {row X, Y}}, for the values of an insert: a SELECT would make SQLite copy each page that it changes;
+ *   <li>{@code {equals X}}, and {@code {in QUERY}}, for a join that must look each row up, though PostgreSQL may think the table small;
+ *   <li>{@code {row X, Y}}, for the values of a new operation: a SELECT would make SQLite copy each page that it changes;
  *   <li>{@code {skip locked}} at the end of a query;
  *   <li>{@code {for each}}, where PostgreSQL can take a FROM clause with the values of many like statements.
  * </ul>
@@ -31,19 +28,6 @@ public final class Sql {
     private enum Null {
         TEXT,
         NUMBER
-    }
-
-    /** One value of each of several statements. */
-    private record Column(String type, List<Object> values) {
-        Array toArray(Connection connection) throws SQLException {
-            Object[] array = switch (type) {
-                case "text" -> new String[values.size()];
-                case "int8" -> new Long[values.size()];
-                default -> new Boolean[values.size()];
-            };
-            Arrays.setAll(array, i -> values.get(i) instanceof Null ? null : values.get(i));
-            return connection.createArrayOf(type, array);
-        }
     }
 
     private final String template;
@@ -67,20 +51,6 @@ public final class Sql {
     /** This statement in the place of the {@code %s} in another text. Values added later follow its own. */
     public Sql within(String outer) {
         return of(outer.replace("%s", template)).valuesOf(this);
-    }
-
-    /** The values of statements that have the same text, as one PostgreSQL array for each question mark. */
-    public static Sql columnsOf(List<Sql> statements, String template) {
-        Sql sql = of(template);
-        List<Object> first = statements.get(0).values;
-        for (int i = 0; i < first.size(); i++) {
-            List<Object> column = new ArrayList<>(statements.size());
-            for (Sql statement : statements) {
-                column.add(statement.values.get(i));
-            }
-            sql.add(new Column(typeOf(first.get(i)), column));
-        }
-        return sql;
     }
 
     /** The PostgreSQL types of its values. */
@@ -112,13 +82,25 @@ public final class Sql {
         return value == null ? add(Null.NUMBER) : number(Micros.of(value));
     }
 
-    public Sql constant(@Nullable Enum<?> value) {
-        return add(value == null ? Null.TEXT : value.name());
-    }
-
     Sql valuesOf(Sql other) {
         values.addAll(other.values);
         return this;
+    }
+
+    /** Adds the values of many statements as one, from {@link #appendValues}. */
+    public Sql packed(StringBuilder values) {
+        return add(values.toString());
+    }
+
+    /**
+     * Appends one line: a first value and then this statement's. Stored text has U+001A only before a hex digit, so with
+     * "/" after it, it parts lines, with "," it parts values, and with "-" it stands for null.
+     */
+    public void appendValues(@Nullable String first, StringBuilder lines) {
+        lines.append(lines.isEmpty() ? "" : "\u001a/").append(first == null ? "\u001a-" : StoredText.encode(first));
+        for (Object value : values) {
+            lines.append("\u001a,").append(value instanceof Null ? "\u001a-" : value);
+        }
     }
 
     private Sql add(Object value) {
@@ -140,8 +122,7 @@ public final class Sql {
                 statement.setLong(index, number);
             } else if (value instanceof Boolean flag) {
                 statement.setBoolean(index, flag);
-            } else if (value instanceof Column column) {
-                statement.setArray(index, column.toArray(statement.getConnection()));
+
             } else {
                 statement.setNull(index, value == Null.TEXT ? Types.VARCHAR : Types.BIGINT);
             }

@@ -8,13 +8,13 @@ import java.util.regex.Pattern;
  * Lets any Java string be stored. PostgreSQL refuses NUL, and UTF-8 has no form for half a surrogate pair, so each is
  * written as the control character SUB and four hex digits, as is SUB itself. Other text is stored as it is.
  */
-final class StoredText {
+public final class StoredText {
     private static final char ESCAPE = 0x1a;
     private static final Pattern ESCAPED = Pattern.compile("\\x1a([0-9a-f]{4})");
 
     private StoredText() {}
 
-    static String encode(String text) {
+    public static String encode(String text) {
         for (int i = 0; i < text.length(); i++) {
             if (needsEscape(text.charAt(i))) {
                 return escape(text);
@@ -23,7 +23,7 @@ final class StoredText {
         return text;
     }
 
-    static String decode(String stored) {
+    public static String decode(String stored) {
         if (stored.indexOf(ESCAPE) < 0) {
             return stored;
         }

@@ -66,9 +66,10 @@ record SqliteConnection(Connection jdbc, Transaction statements) implements Auto
         return template.replace("{schema}.", "")
                 .replace("{skip locked}", "")
                 .replace("{for each}", "")
-                .replaceAll("\\{row ([^}]+)}", "VALUES ($1)")
+                .replaceAll("\\{row ([^}]+)}", "VALUES ($1) ON CONFLICT (id) DO NOTHING")
                 .replaceAll("\\{equals (\\S+)}", "= $1")
-                .replaceAll("\\{using (\\w+)}", "INDEXED BY $1");
+                .replaceAll("\\{using (\\w+)}", "INDEXED BY $1")
+                .replaceAll("\\{in ([^}]+)}", "IN ($1)");
     }
 
     /** Rolls back a transaction that is still open. */

@@ -56,7 +56,7 @@ public final class SqliteDialect implements Dialect {
     private @Nullable SqliteConnection writer;
     private Durability writerDurability = Durability.SYNCED;
 
-    /** False from when the writer is taken in hand until it is known to be outside any transaction. */
+    /** False from when work on the writer begins until it is known to be outside any transaction. */
     private boolean writerIsSound = true;
 
     /** Keeps the files open while the writer is being replaced, so that SQLite does not remove the log. */
@@ -64,6 +64,9 @@ public final class SqliteDialect implements Dialect {
 
     private volatile @Nullable SqliteIdentity identity;
     private volatile boolean closed;
+
+    /** False during a migration, which may keep the log from being emptied for minutes. */
+    private volatile boolean upToDate;
 
     /** Work that has the writer to itself. */
     @FunctionalInterface
@@ -90,6 +93,7 @@ public final class SqliteDialect implements Dialect {
             if (due) {
                 dialect.transaction(Durability.SYNCED, tx -> migrations.upgrade(tx, SqliteFile.format(tx, migrations)));
             }
+            dialect.upToDate = true;
             if (dialect.truncation != null) {
                 // For what a crash left behind.
                 dialect.truncation.succeeds();
@@ -130,9 +134,10 @@ public final class SqliteDialect implements Dialect {
     }
 
     @Override
-    public boolean isAboutOneWrite(SQLException error) {
-        SQLiteErrorCode code = SqliteFailures.code(error);
-        return code == SQLiteErrorCode.SQLITE_TOOBIG || code == SQLiteErrorCode.SQLITE_CONSTRAINT;
+    public boolean mayBeAboutOneRow(LedgerException failure) {
+        return failure.getCause() instanceof SQLException error
+                && Set.of(SQLiteErrorCode.SQLITE_TOOBIG, SQLiteErrorCode.SQLITE_CONSTRAINT)
+                        .contains(SqliteFailures.code(error));
     }
 
     @Override
@@ -186,24 +191,35 @@ public final class SqliteDialect implements Dialect {
     }
 
     @Override
-    public CommitResult commit(Durability durability, Supplier<List<Write>> writes) {
-        return transaction(durability, transaction -> apply(transaction, writes.get()), CommitResult::committed);
+    public CommitResult commit(Supplier<List<Write>> writes) {
+        return transaction(Durability.SYNCED, transaction -> apply(transaction, writes.get()), CommitResult::committed);
     }
 
+    @Override
+    public void updateLazily(List<Sql> statements) {
+        transaction(Durability.LAZY, transaction -> transaction.updateAll(statements));
+    }
+
+    /** A conflict at a write's first step leaves nothing to undo, so the others can still be committed. */
     private static CommitResult apply(Transaction transaction, List<Write> writes) throws SQLException {
         Set<String> conflicts = new HashSet<>();
+        boolean whole = true;
         for (Write write : writes) {
-            for (Write.Step step : write.steps()) {
-                if (transaction.update(step.sql()) != 1 && step.isRequired()) {
-                    conflicts.add(step.row());
-                }
+            List<Write.Step> steps = write.steps();
+            int done = 0;
+            while (done < steps.size() && transaction.update(steps.get(done).sql()) == 1) {
+                done++;
+            }
+            if (done < steps.size()) {
+                conflicts.add(write.firstRow());
+                whole &= done == 0;
             }
         }
-        return new CommitResult(conflicts.isEmpty(), conflicts);
+        return new CommitResult(whole, conflicts);
     }
 
     private <T> T transaction(Durability durability, Database.Work<T> work, Predicate<T> commitIf) {
-        if (truncation != null) {
+        if (truncation != null && upToDate) {
             truncation.keepScheduled();
         }
         return withWriter(connection -> {

@@ -2,22 +2,22 @@ package dev.belay.internal.ledger.sql;
 
 import java.util.ArrayList;
 import java.util.Deque;
+import java.util.HashSet;
 import java.util.Iterator;
 import java.util.LinkedList;
 import java.util.List;
+import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
-import java.util.function.Function;
-import java.util.function.Predicate;
 
 /**
- * Lets callers share a trip to the database. A caller who finds nobody on the way goes at once, on its own thread. Those who
+ * Lets writes share a round trip to the database. A caller who finds nobody on the way goes at once, on its own thread. Those who
  * arrive meanwhile are taken in groups by one of the ledger's threads, which stays at it until nobody waits. Thread-safe.
  *
  * <p>No wait here can be interrupted, and each ends at its caller's deadline. No caller relies on being woken, or on a
  * thread that has yet to start: it looks again now and then, and goes itself if nobody is on the way.
  */
-public final class Batcher<R, W extends Waiter<R>> {
+final class WriteQueue {
     private static final int MAX_GROUP = 256;
 
     /** More callers than this are woken by another thread, so that the next trip need not wait for that. */
@@ -26,31 +26,24 @@ public final class Batcher<R, W extends Waiter<R>> {
     private static final long LOOK_AGAIN_NANOS = TimeUnit.MILLISECONDS.toNanos(500);
 
     private final LedgerThreads threads;
-    private final Function<W, Predicate<W>> membership;
-    private final Consumer<List<W>> trip;
+    private final Consumer<List<PendingWrite>> trip;
     private final Runnable serving = this::serve;
 
     // An ArrayDeque loses its contents if memory runs out while it grows.
     @SuppressWarnings("JdkObsolete")
-    private final Deque<W> waiting = new LinkedList<>();
+    private final Deque<PendingWrite> waiting = new LinkedList<>();
 
     /** Only the thread that makes the trips sets this, and it clears it however they end. */
     private boolean underWay;
 
-    /**
-     * Takes the rule for a group, and its work.
-     *
-     * @param membership makes a test from a group's first waiter, which is then put to each waiter in turn and must pass that one
-     * @param trip finishes every member, or throws if the database itself fails
-     */
-    public Batcher(LedgerThreads threads, Function<W, Predicate<W>> membership, Consumer<List<W>> trip) {
+    /** The trip finishes every write of its group, or throws if the database itself fails. */
+    WriteQueue(LedgerThreads threads, Consumer<List<PendingWrite>> trip) {
         this.threads = threads;
-        this.membership = membership;
         this.trip = trip;
     }
 
-    /** Returns the waiter's result, from a trip that began after this call did. */
-    public R join(W mine) {
+    /** Returns once the write is done, or its caller's time is up. */
+    void join(PendingWrite mine) {
         try {
             if (goesAtOnce(mine)) {
                 goAlone(mine);
@@ -66,14 +59,13 @@ public final class Batcher<R, W extends Waiter<R>> {
                 leave(mine);
             }
         }
-        return mine.result();
     }
 
-    private long nanosLeft(W waiter) {
-        return waiter.end() - System.nanoTime();
+    private long nanosLeft(PendingWrite waiter) {
+        return waiter.end - System.nanoTime();
     }
 
-    private synchronized boolean goesAtOnce(W waiter) {
+    private synchronized boolean goesAtOnce(PendingWrite waiter) {
         if (underWay || !waiting.isEmpty()) {
             waiting.add(waiter);
             return false;
@@ -82,7 +74,7 @@ public final class Batcher<R, W extends Waiter<R>> {
         return true;
     }
 
-    private synchronized boolean takesOver(W waiter) {
+    private synchronized boolean takesOver(PendingWrite waiter) {
         if (underWay || !waiting.remove(waiter)) {
             return false;
         }
@@ -90,12 +82,12 @@ public final class Batcher<R, W extends Waiter<R>> {
         return true;
     }
 
-    private synchronized void leave(W waiter) {
+    private synchronized void leave(PendingWrite waiter) {
         waiter.giveUp();
         waiting.remove(waiter);
     }
 
-    private void goAlone(W mine) {
+    private void goAlone(PendingWrite mine) {
         try {
             makeTrip(List.of(mine));
         } finally {
@@ -120,7 +112,7 @@ public final class Batcher<R, W extends Waiter<R>> {
     private void serve() {
         while (starts()) {
             try {
-                List<W> group = new ArrayList<>();
+                List<PendingWrite> group = new ArrayList<>();
                 try {
                     takeInto(group);
                 } finally {
@@ -143,14 +135,16 @@ public final class Batcher<R, W extends Waiter<R>> {
         return true;
     }
 
-    private synchronized void takeInto(List<W> group) {
-        if (waiting.isEmpty()) {
-            return;
-        }
-        Predicate<W> admits = membership.apply(waiting.getFirst());
-        for (Iterator<W> queue = waiting.iterator(); queue.hasNext() && group.size() < MAX_GROUP; ) {
-            W next = queue.next();
-            if (admits.test(next)) {
+    /** A write that shares a row with an earlier one waits, so that none can lose to a write that is then rolled back. */
+    private synchronized void takeInto(List<PendingWrite> group) {
+        Set<String> rows = new HashSet<>();
+        for (Iterator<PendingWrite> queue = waiting.iterator(); queue.hasNext() && group.size() < MAX_GROUP; ) {
+            PendingWrite next = queue.next();
+            boolean sharesNoRow = true;
+            for (Write.Step step : next.write.steps()) {
+                sharesNoRow &= rows.add(step.row());
+            }
+            if (sharesNoRow || group.isEmpty()) {
                 group.add(next);
                 queue.remove();
             }
@@ -159,13 +153,13 @@ public final class Batcher<R, W extends Waiter<R>> {
 
     /** The trip may last for as long as any member waits for it. */
     @SuppressWarnings("try")
-    private void makeTrip(List<W> group) {
+    private void makeTrip(List<PendingWrite> group) {
         if (group.isEmpty()) {
             return;
         }
-        long end = group.get(0).end();
+        long end = group.get(0).end;
         for (int i = 1; i < group.size(); i++) {
-            end += Math.max(0, group.get(i).end() - end);
+            end += Math.max(0, group.get(i).end - end);
         }
         try (Deadline ofTrip = Deadline.at(end)) {
             trip.accept(group);
@@ -182,13 +176,13 @@ public final class Batcher<R, W extends Waiter<R>> {
 
     /** Those still queued would each wait as long again for a database that is away. */
     private synchronized void failWaiting(Throwable cause) {
-        for (W queued = waiting.poll(); queued != null; queued = waiting.poll()) {
+        for (PendingWrite queued = waiting.poll(); queued != null; queued = waiting.poll()) {
             queued.fail(cause);
             queued.wake();
         }
     }
 
-    private void wake(List<W> group) {
+    private void wake(List<PendingWrite> group) {
         for (int i = 0; i < group.size(); i++) {
             group.get(i).wake();
         }
