@@ -21,7 +21,7 @@ public final class ActiveCalls {
         calls.remove(call);
     }
 
-    /** Returns false if that was already so. */
+    /** Cancels every call that is added from now on. Returns false if it had been called before. */
     public boolean refuseNew() {
         return closed.compareAndSet(false, true);
     }

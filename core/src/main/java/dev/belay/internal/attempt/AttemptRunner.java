@@ -29,7 +29,7 @@ public final class AttemptRunner {
     private final ActiveCalls calls;
     private final HungCalls hung;
 
-    /** Each a callback's name and an operation's id. */
+    /** The callbacks that are still running past their deadline, each as its name and the operation's id. */
     private final Set<List<String>> hungCallbacks = ConcurrentHashMap.newKeySet();
 
     public AttemptRunner(
@@ -59,7 +59,7 @@ public final class AttemptRunner {
         return admission.admitsFreely(call.callee().dependency());
     }
 
-    /** Waits for leave to send one request. */
+    /** Waits for a permit to send one request. */
     public Admission.Permit admit(CallContext call, boolean retry, long tokens) throws AttemptRefused {
         String dependency = call.callee().dependency();
         hung.requireRoom(dependency);

@@ -106,7 +106,10 @@ public final class CallContext implements AutoCloseable {
         return isCancelled() && workerCalls.isClosed();
     }
 
-    /** An interrupt cancels the call. The flag is cleared until the call has put its record in order. */
+    /**
+     * An interrupt cancels the call. The thread's flag is cleared so that the ledger can still be written, and
+     * {@link #close} sets it again.
+     */
     void interrupted() {
         interrupted = true;
         boolean unused = Thread.interrupted();

@@ -107,7 +107,10 @@ public final class RunningAttempt implements Attempt {
                 failure);
     }
 
-    /** One caller's tight budget says nothing of the dependency's health. */
+    /**
+     * Whether the attempt timed out because its task's time budget ended. That must not count against the dependency's
+     * breaker.
+     */
     boolean wasCutShortByItsTask(AttemptResult.Failed failed) {
         return failed.failure().equals(TIMED_OUT) && call.isTaskOutOfTime();
     }

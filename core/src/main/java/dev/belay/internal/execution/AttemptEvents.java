@@ -56,7 +56,10 @@ final class AttemptEvents {
                 seenBy);
     }
 
-    /** The declaration that would have settled a failed attempt, unless the tool's own are likely to. */
+    /**
+     * Advice on what to declare so that this failure would leave no doubt. There is none if the failure is retryable
+     * and the tool is idempotent or has a reconciler.
+     */
     static Optional<String> advice(Intent intent, AttemptResult.Failed failed) {
         boolean equipped = intent.reconcilable() || intent.kind() != ToolEffect.Kind.SIDE_EFFECT;
         return Optional.ofNullable(failed.diagnosis().advice())

@@ -109,7 +109,7 @@ public final class DueWork {
         };
     }
 
-    /** A cancelled task's attempt is given its time before it is sent again. */
+    /** An attempt that is still running, as after its task was cancelled, is not replayed before its deadline. */
     private boolean isReplayDue(StoredOperation operation) {
         Moment now = store.now();
         boolean stillTrying = operation.awaitsThread(now.wall())

@@ -107,7 +107,9 @@ public final class Reconciler {
         });
     }
 
-    /** This worker knows of its own threads, whatever their leases say. */
+    /**
+     * An abandoned attempt that is still running on this worker can send, even if its lease in the ledger has run out.
+     */
     private boolean noAttemptCanSend(StoredOperation operation) {
         return ReplayRules.noAttemptCanSend(operation, store.timingsOf(operation), store.now())
                 && !delayed.awaitsAttempt(operation.id());

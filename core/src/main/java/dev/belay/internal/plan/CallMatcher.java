@@ -117,7 +117,7 @@ public final class CallMatcher {
                 && (operation.effect() != Effect.NOT_APPLIED || operation.mayRunAnyMoment());
     }
 
-    /** Asking again does not get round a recent decline. */
+    /** An equal call that was recently declined gets that answer again, and no new request for approval. */
     private Plan declinedOrNew(@Nullable StoredOperation replaced) {
         return related.all().stream()
                 .filter(operation -> identity.isEqualTo(operation)

@@ -36,7 +36,7 @@ public final class CallPlanner {
         this.now = now;
     }
 
-    /** No plan needs a write unless the ledger takes them. */
+    /** If the ledger cannot be written, the plan is one that needs no write. */
     public static Plan plan(
             SideEffectCall call, RelatedOperations related, TaskSnapshot task, ToolTimings timings, Moment now) {
         return new CallPlanner(call, related, task, timings, now).plan();
@@ -105,7 +105,7 @@ public final class CallPlanner {
                 : status;
     }
 
-    /** The last checks before a dispatch that would be something new in the world. */
+    /** Why a dispatch that could have a new effect must not be made: the call is cancelled, or the fence blocks it. */
     private Optional<Plan> obstacle(@Nullable StoredOperation own) {
         if (call.cancelled()) {
             return Optional.of(refuse(CANCELLED));

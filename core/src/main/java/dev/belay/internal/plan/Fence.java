@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
  * Holds back a call that could be an earlier operation in other words, or a way round one. It does not compare meanings,
  * since no code can tell a reworded payment from a second one.
  *
- * <p>Each rule is one {@link BlockRule}. {@code CallPlannerTest} has a row for each, and docs/operations.md the same table.
+ * <p>Each rule here has a {@link BlockRule}, a row in {@code CallPlannerTest}, and a row in docs/operations.md.
  */
 final class Fence {
     /** A doubt is named before a success, and that before a pending approval; among equals, the newest. */
@@ -56,7 +56,10 @@ final class Fence {
         return rewording().or(() -> call.effect().fallback() ? Optional.empty() : wayRound());
     }
 
-    /** The call may be an operation of the same tool or dependency in other words. It gets that operation's effect. */
+    /**
+     * Blocks a call that may be a rewording of another operation of the same tool or dependency. The blocked call
+     * reports that operation's effect.
+     */
     Optional<Plan.Blocked> rewording() {
         return others().filter(other -> call.identity().sharesToolOrDependency(CallIdentity.of(other)))
                 .flatMap(other ->
@@ -80,14 +83,20 @@ final class Fence {
         };
     }
 
-    /** A doubt that no one settles must not lock the conversation out for ever. */
+    /**
+     * A doubt stops blocking once it is older than {@link Timing#FENCE} and the task has matched or checked it.
+     * Otherwise one that no one settles would lock the conversation out for ever.
+     */
     private boolean isOldAndChecked(StoredOperation doubt) {
         return task.of(doubt).told() == Effect.UNKNOWN
                 && !now.earliestSince(doubt.attempts().leaseClock())
                         .isBefore(timings.after(doubt.doubtSince(), Timing.FENCE));
     }
 
-    /** Two calls side by side are two actions, unless the model has been given a reason to send one of them again. */
+    /**
+     * Two parallel calls of one task are two actions. Once the running one has been in doubt, the other may be the
+     * model's retry of it.
+     */
     private boolean isSiblingOnItsFirstTry(StoredOperation running) {
         return task.askedFor(running)
                 && !running.reporting().wasInDoubt()
@@ -102,7 +111,10 @@ final class Fence {
         return waiting.mayRunAnyMoment() ? BlockRule.RELATED_ABOUT_TO_RUN : null;
     }
 
-    /** A report to another task tells this one nothing, if it last knew the operation as unsettled. */
+    /**
+     * Whether this task has yet to learn of a success. A reported one counts too if this task last saw it unsettled,
+     * since the report went to another task.
+     */
     private boolean isNewsToTheTask(StoredOperation success) {
         Reporting reporting = success.reporting();
         return (reporting.reportedAt() == null || task.of(success).unsettled())

@@ -23,7 +23,10 @@ public final class ReplyCounter {
         return current.get();
     }
 
-    /** A name that the operations of one reply share, and no others of the task. */
+    /**
+     * A name that the operations of one reply share, and no others of the task. With no model, each use gives a new
+     * one.
+     */
     public String name() {
         return hasModel ? String.valueOf(current()) : "call-" + namedCalls.incrementAndGet();
     }

@@ -129,7 +129,7 @@ final class TaskEntry {
                 .build();
     }
 
-    /** Whether a later call that went through is shown to be this failed one, put right. */
+    /** Whether a later call is a corrected version of this failed one, as when it only fixes a date's format. */
     boolean isCorrectedBy(CallIdentity later, Outcome laterOutcome, @Nullable SentArguments laterSent) {
         if (call != null && call.fingerprint().equals(later.fingerprint())) {
             return true;

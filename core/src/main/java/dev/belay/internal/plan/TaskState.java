@@ -39,7 +39,10 @@ public final class TaskState {
     private final Set<TaskEntry> uncorrected = new LinkedHashSet<>();
     private final Set<TaskEntry> ownRequests = new LinkedHashSet<>();
 
-    /** Those that stop the task, or whose change it must notice, but for its own requests. */
+    /**
+     * The entries that block the task's side effects, or whose operation it must read again on each call. Its own
+     * requests for approval are in {@code ownRequests} instead.
+     */
     private final Set<TaskEntry> watched = new LinkedHashSet<>();
 
     private int entries;
@@ -194,7 +197,10 @@ public final class TaskState {
                 .collect(Collectors.toCollection(HashSet::new));
     }
 
-    /** No request that the task has left to a person has a lower sequence; empty if there is none. */
+    /**
+     * A lower bound on the sequence of the task's requests for approval that wait for a person; empty if there are
+     * none.
+     */
     public synchronized OptionalLong firstRequest() {
         return ownRequests.isEmpty() ? OptionalLong.empty() : OptionalLong.of(firstRequest);
     }
@@ -244,7 +250,10 @@ public final class TaskState {
                 operation.id(), id -> new TaskEntry(entries++, id, CallIdentity.of(operation)));
     }
 
-    /** Hearing that an operation is settled changes nothing here: only an answer about it does. */
+    /**
+     * Notes that the task has seen an operation unsettled. Only an answer about the operation clears that note, so
+     * seeing it settled in passing changes nothing.
+     */
     private TaskEntry mention(StoredOperation operation) {
         TaskEntry entry = entryFor(operation);
         if (!operation.state().isSettled() && !entry.isDone()) {
@@ -259,7 +268,7 @@ public final class TaskState {
     }
 
     private void tell(TaskEntry entry, StoredOperation operation, Outcome outcome) {
-        // An unnamed conversation cannot be resumed, so the one that finds its operation hears of it in its place.
+        // An unnamed conversation cannot be resumed, so its operation is reported to whichever one matches it.
         if (operation.belongsTo(caller) || operation.intent().unnamedKey() != null) {
             markToReport(entry, operation);
         }
@@ -287,13 +296,16 @@ public final class TaskState {
         index(entry);
     }
 
-    /** The call that runs it will hear how it ends, so it is no doubt of the task's yet. */
+    /**
+     * Whether another call of this task is running the operation. That call will get the result, so the task is not in
+     * doubt yet.
+     */
     private boolean isRunBySibling(StoredOperation operation) {
         return operation.state() == OperationState.RUNNING
                 && taskId.equals(operation.reporting().task());
     }
 
-    /** A denial that may pass is an outage of the authorizer, and not a decision. */
+    /** A retryable denial means that the authorizer threw, so it does not count as a refusal. */
     private static boolean isRefusal(Outcome outcome) {
         FailureClass failureClass = outcome.failureClass().orElse(null);
         return failureClass == FailureClass.CIRCUIT_OPEN

@@ -147,7 +147,10 @@ public final class Recovery {
         });
     }
 
-    /** Another application's letter is not used up on this one's log. */
+    /**
+     * A worker with neither the tool nor a sink leaves the dead letter due. Logging it here would mark it as delivered,
+     * and the application that owns the tool would never get it.
+     */
     private CompletableFuture<StoredOperation> deliverLetter(StoredOperation operation) {
         boolean ours = versions.toolOf(operation) != null || deadLetters.hasSink();
         return ours && operation.pendingWork().callbackDue()

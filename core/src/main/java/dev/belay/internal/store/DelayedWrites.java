@@ -109,7 +109,10 @@ public final class DelayedWrites {
         }
     }
 
-    /** The ledger has just been read, so if it refuses the write, the result's text may be why. The fact matters more. */
+    /**
+     * If the write fails, it is tried once more without the result's text. The ledger has just been read, so the text
+     * may be the cause, and recording the effect matters more than keeping the text.
+     */
     private void store(StoredOperation operation, List<OperationEvent> events) {
         try {
             store.update(operation, current -> events);

@@ -26,7 +26,11 @@ import java.util.Optional;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/** Works out the hashes by which the ledger recognises a call, and keeps them from confirming a guess. Thread-safe. */
+/**
+ * Works out the hashes by which the ledger recognises a call. A plain hash would let a reader of the ledger test
+ * guesses at a sensitive value, so hashes are keyed if there is a cipher, and otherwise erased once they are no longer
+ * needed. Thread-safe.
+ */
 public final class Fingerprints {
     private static final Duration RESEAL_INTERVAL = Duration.ofDays(1);
 
@@ -157,7 +161,10 @@ public final class Fingerprints {
         }
     }
 
-    /** A thread or a reconciler that is still out can turn a failure into a success, which then guards. */
+    /**
+     * A late attempt or reconciler can still turn a failure into a success, whose hashes are then needed to recognise a
+     * duplicate.
+     */
     private boolean mayYetSucceed(StoredOperation operation) {
         if (operation.state() != OperationState.FAILED) {
             return false;

@@ -23,7 +23,7 @@ final class HashKey {
     private static final Logger LOG = LoggerFactory.getLogger(HashKey.class);
     private static final String ALGORITHM = "HmacSHA256";
 
-    /** Stands for the operation's id before the cipher, which may expect a UUID. */
+    /** Passed to the cipher in place of an operation's id, since a cipher may expect a UUID. */
     private static final String NO_OPERATION = "00000000-0000-0000-0000-000000000000";
 
     private final StoredHashes stored;

@@ -51,12 +51,18 @@ public final class PossibleRedos {
         return sameReply || otherKey || other.kind() == ToolEffect.Kind.NATURAL;
     }
 
-    /** The fence made the conversation look at the first before it asked for the second. */
+    /**
+     * An earlier operation of the same conversation is not a redo, since the fence made the conversation look at it
+     * before asking for the later one.
+     */
     private static boolean wasAskedFirst(Intent first, Intent second) {
         return first.scope().equals(second.scope()) && first.sequence() < second.sequence();
     }
 
-    /** Then what the conversation saw was "not done". */
+    /**
+     * If the earlier operation was ever deferred, the conversation may have heard "not done", so the two may be one
+     * action after all.
+     */
     private boolean wasDeferred(StoredOperation operation) {
         return ledger.history(operation.id()).stream().anyMatch(entry -> entry.kind() == HistoryEntry.Kind.DEFERRED);
     }

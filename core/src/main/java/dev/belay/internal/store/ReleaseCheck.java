@@ -139,7 +139,10 @@ public final class ReleaseCheck {
                 .findFirst();
     }
 
-    /** A declaration keeps the terms that it first had, since operations have been hashed in them. */
+    /**
+     * A declaration that is already on record keeps its stored names and key space, since operations have been hashed
+     * with them.
+     */
     private ToolVersion inStoredTerms(ToolVersion declared) {
         List<ToolVersion> all = history.versions()
                 .filter(version -> version.storedName().equals(declared.storedName()))
@@ -177,7 +180,10 @@ public final class ReleaseCheck {
         }
     }
 
-    /** The line names the new version, so it is the same for every ledger and does not cover a later edit. */
+    /**
+     * The argument for {@code retire} names the new version, so it is the same for every ledger and does not cover a
+     * later edit.
+     */
     private void refuseEdit(Origin earlier, String was, ToolVersion now) {
         String line = now.name() + ":before-" + now.id();
         if (!settings.retired.contains(line)) {

@@ -25,7 +25,7 @@ public final class StoredValues {
         return cipher != null;
     }
 
-    /** The stored value as the cipher would have stored it; null if it did. */
+    /** Encrypts a value that was stored as plain text; null if it is encrypted already. */
     @Nullable
     String sealIfPlain(String stored, String operationId) {
         String plain = stored.startsWith(SEALED) ? null : open(stored, operationId);
@@ -46,7 +46,10 @@ public final class StoredValues {
         }
     }
 
-    /** For what is known only after the effect: losing the text must not lose the fact. */
+    /**
+     * Encrypts a result or a message, or returns null if the cipher fails, so that the attempt's effect can still be
+     * recorded.
+     */
     @Nullable
     public String sealOrDrop(@Nullable String value, String operationId) {
         try {

@@ -62,7 +62,7 @@ public final class ToolVersions {
         return Objects.requireNonNull(byName.get(tool.name()));
     }
 
-    /** Whether some release of the tool records operations with no key. */
+    /** Whether some current version of the tool records operations with no key. */
     boolean hasVersionWithoutKey(ToolVersion version) {
         return everWithoutKey.contains(version.storedName());
     }

@@ -75,7 +75,10 @@ public final class ControlTools {
         this.sideEffects = sideEffects;
     }
 
-    /** It says nothing about any operation: "not applied" would be read as the answer to the question. */
+    /**
+     * The outcome of a control tool that could not answer. Its effect is {@code NONE}, since a model would read "not
+     * applied" as the status of the operation that it asked about.
+     */
     static Outcome.Builder noAnswer(Failure failure) {
         return Outcomes.failed(null, Effect.NONE, failure);
     }
@@ -132,7 +135,10 @@ public final class ControlTools {
         return open && !tool.isNatural();
     }
 
-    /** An id does not show the model what it would run, so it must send the call itself if a redo may have come since. */
+    /**
+     * Refuses to run a deferred operation if another may have done the same since. The id alone does not show the model
+     * which arguments would run, so it must call the tool itself.
+     */
     private Outcome retry(CallContext call, TaskContext task, RegisteredTool tool, StoredOperation operation) {
         List<StoredOperation> others = operation.state() == OperationState.DEFERRED ? redos.of(operation) : List.of();
         if (others.isEmpty()) {

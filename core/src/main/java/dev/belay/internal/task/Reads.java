@@ -28,7 +28,10 @@ import org.slf4j.LoggerFactory;
 final class Reads {
     private static final Logger LOG = LoggerFactory.getLogger(Reads.class);
 
-    /** These say how things stand, which a write may change, so asking again uses up no attempts. */
+    /**
+     * Failures that are not remembered, so that an equal read starts with all its attempts. A write may have changed
+     * the answer, as by creating what was not found.
+     */
     private static final Set<FailureClass> ANSWERS =
             Set.of(FailureClass.REJECTED, FailureClass.NOT_FOUND, FailureClass.CONFLICT, FailureClass.CANCELLED);
 

@@ -196,7 +196,7 @@ final class ModelRounds<M> {
         return reply.withCalls(taken);
     }
 
-    /** A last reply of Belay's own. */
+    /** Ends the turn's history with a reply that Belay wrote. */
     M closeWith(String text) {
         return accept(Message.of(Role.ASSISTANT, text), null);
     }

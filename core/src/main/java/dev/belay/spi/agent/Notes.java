@@ -74,7 +74,7 @@ final class Notes {
         }
     }
 
-    /** A plain successful read costs no tokens. */
+    /** A plain successful read needs no note, which saves tokens. */
     static boolean isNeeded(Outcome outcome) {
         return outcome.status() != Outcome.Status.SUCCEEDED
                 || outcome.effect() != Effect.NONE
@@ -106,7 +106,10 @@ final class Notes {
                 + " next_action: " + outcome.nextAction();
     }
 
-    /** Saves the call's position and tool, for a note that comes straight after a reply's only result. */
+    /**
+     * Leaves out the call's position and tool, to save tokens in a note that comes straight after a reply's only
+     * result.
+     */
     static String unlabelled(String note) {
         return LABEL.matcher(note).replaceFirst("\n" + FIRST_FIELD);
     }

@@ -12,7 +12,7 @@ final class Shortfall {
     private final Set<String> withdrawn = new HashSet<>();
     private final Set<String> requested = new HashSet<>();
 
-    /** A report does not say why an operation is in it, so each call is taken in. */
+    /** Notes whether a call requested, checked or withdrew its operation, which the task's report does not say. */
     synchronized void called(String tool, Outcome outcome) {
         if (outcome.status() == Outcome.Status.BLOCKED) {
             return;
@@ -31,7 +31,10 @@ final class Shortfall {
                 .anyMatch(outcome -> !outcome.isDone() && wasWanted(outcome));
     }
 
-    /** An earlier turn's operation must be checked before any new action, and is then not what the answer is about. */
+    /**
+     * Whether the turn wanted this operation carried out. It did not if it withdrew the operation, or only checked it,
+     * as the fence requires, on the way to another action.
+     */
     private boolean wasWanted(Outcome outcome) {
         String id = outcome.operationId().orElse("");
         if (outcome.status() == Outcome.Status.BLOCKED || requested.contains(id)) {
