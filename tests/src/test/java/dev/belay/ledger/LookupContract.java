@@ -87,7 +87,7 @@ interface LookupContract extends LedgerFixture {
         Draft sameTool = save(OperationState.AWAITING_APPROVAL, request.andThen(d -> d.tool = "pay"));
         Draft sameDependency = save(OperationState.AWAITING_APPROVAL, request.andThen(d -> d.dependency = "bank"));
         List<String> unrelated = IntStream.range(0, Lookup.REQUESTS_AT_OPENING)
-                .mapToObj(n -> save(OperationState.AWAITING_APPROVAL, request.andThen(d -> d.sequence = 2 + n)).id)
+                .mapToObj(n -> save(OperationState.AWAITING_APPROVAL, request.andThen(d -> d.sequence = 2L + n)).id)
                 .toList();
 
         assertThat(ids(ledger().read(new Lookup("scope", "me", "other", null, null, "pay", "bank"))
