@@ -30,7 +30,7 @@ public interface Approver {
      * @param by the name that goes into the history, such as that of a rule
      */
     record Answer(Kind kind, String by) {
-        /** The decision. */
+        /** The decision. A later release may add constants. */
         public enum Kind {
             APPROVE,
             DECLINE,

@@ -41,7 +41,7 @@ public sealed interface BelayEvent {
 
     /** Arguments, a result or an answer were checked. The failure class is empty if they passed. */
     record Validated(String subject, Part part, Optional<FailureClass> failureClass) implements BelayEvent {
-        /** What was checked. */
+        /** What was checked. A later release may add constants. */
         public enum Part {
             /** A call named no tool of its task. The subject is then {@code (unknown)}. */
             TOOL_NAME,

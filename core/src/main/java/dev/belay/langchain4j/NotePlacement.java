@@ -3,7 +3,10 @@ package dev.belay.langchain4j;
 import dev.langchain4j.model.ModelProvider;
 import org.jspecify.annotations.Nullable;
 
-/** Where Belay's notes go in a request. Providers differ in what they accept after a tool result. */
+/**
+ * Where Belay's notes go in a request. Providers differ in what they accept after a tool result. A later release may add
+ * constants.
+ */
 public enum NotePlacement {
     /** A system message after the results. The default for OpenAI. */
     SYSTEM_MESSAGE,

@@ -71,7 +71,8 @@ interface CommitContract extends LedgerFixture {
                 "earlier",
                 "trace",
                 "reply",
-                t);
+                t,
+                new ClockOffset("boot", 3));
         StoredOperation operation = new StoredOperation(
                 intent,
                 1,
@@ -88,7 +89,7 @@ interface CommitContract extends LedgerFixture {
                         t.plusSeconds(5),
                         new ClockOffset("boot", -1),
                         Draft.CLOCK),
-                new ApprovalDecision(true, "ops", t.plusSeconds(6)),
+                new ApprovalDecision(true, "ops", t.plusSeconds(6), new ClockOffset("boot", 4)),
                 new Payload("arguments", "shown", "output", "message"),
                 new Reporting("task", "seer", true, t.plusSeconds(7), 43),
                 new PendingWork(t.plusSeconds(8), PendingWork.Request.RECONCILE, true, 9, t.plusSeconds(9)));

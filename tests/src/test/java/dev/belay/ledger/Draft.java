@@ -122,7 +122,8 @@ final class Draft {
                 repeatOf,
                 null,
                 null,
-                createdAt);
+                createdAt,
+                null);
         OperationStatus status = new OperationStatus(state, since, null, false, null);
         return new StoredOperation(
                 intent,

@@ -18,7 +18,9 @@ import dev.belay.Page;
 import dev.belay.internal.ledger.Guard;
 import dev.belay.internal.ledger.Lookup;
 import dev.belay.internal.ledger.LookupResult;
+import dev.belay.internal.operation.Change;
 import dev.belay.internal.operation.Intent;
+import dev.belay.internal.operation.Payload;
 import dev.belay.internal.operation.Reporting;
 import dev.belay.internal.operation.StoredOperation;
 import java.time.Duration;
@@ -291,5 +293,25 @@ interface LookupContract extends LedgerFixture {
                 .containsExactly(new Activity(from, Map.of(UNKNOWN, 1L, SUCCEEDED, 1L)));
         assertThat(ledger().activity(null, from.plus(MONTH), hour)).isEmpty();
         assertThatIllegalArgumentException().isThrownBy(() -> ledger().activity(null, Instant.EPOCH, MINUTE));
+    }
+
+    @Test
+    default void onlyAnEqualOperationIsReadWithItsOutput() {
+        Draft success = draft().in(OperationState.SUCCEEDED)
+                .with(each -> each.payload = new Payload("{}", null, "large", null));
+        assertThat(ledger().commit(
+                                ledger().read(new Lookup(success.scope, "task", null, null, null))
+                                        .guards(),
+                                List.of(new Change(success.at(1), List.of()))))
+                .isTrue();
+
+        assertThat(ledger().read(new Lookup(success.scope, "task", "other", null, null))
+                        .operations())
+                .singleElement()
+                .matches(found -> found.payload().output() == null);
+        assertThat(ledger().read(new Lookup(success.scope, "task", success.fingerprint, null, null))
+                        .operations())
+                .singleElement()
+                .matches(found -> "large".equals(found.payload().output()));
     }
 }

@@ -133,7 +133,7 @@ class PostgresPlansTest {
                 "activity of a tenant",
                 () -> ledger.activity("acme", ledger.now().minus(HOUR), HOUR));
         calls.put("purge", () -> ledger.purge(ledger.now().minus(HOUR), 5));
-        calls.put("active", () -> ledger.activeSince(model.at(1)));
+        calls.put("active", () -> ledger.activeSince(model.at(1), ledger.now()));
         return calls;
     }
 

@@ -17,6 +17,7 @@ import dev.belay.Outcome;
 import dev.belay.ResultValidator;
 import dev.belay.Task;
 import dev.belay.Verdict;
+import dev.belay.spi.agent.AgentTask;
 import java.time.Duration;
 import java.util.List;
 import org.junit.jupiter.api.Test;
@@ -110,5 +111,16 @@ class BudgetTest extends ShopTest {
             task.call("view", id("B"));
         }
         assertThat(shop.requests).hasSize(1);
+    }
+
+    @Test
+    void theCapOnCallsHoldsInATaskThatWasStoppedForAnotherReason() {
+        try (AgentTask task = kit.belay().agentTask(CALLER, Budget.defaults().withToolCalls(1))) {
+            task.stop(FailureClass.UNCLASSIFIED);
+            task.call("pay", id("B1"));
+            task.call("pay", id("B2"));
+        }
+
+        assertThat(shop.books).containsExactly("pay B1");
     }
 }

@@ -6,6 +6,8 @@ import static dev.belay.Outcome.Status.ALREADY_DONE;
 import static dev.belay.Outcome.Status.SUCCEEDED;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.belay.BlockRule;
+import dev.belay.Caller;
 import dev.belay.Outcome;
 import dev.belay.Reconciliation;
 import dev.belay.Task;
@@ -120,5 +122,34 @@ class ClockStepTest extends ShopTest {
             task.call("check_operation", about(doubt));
             assertHeldBackBy(task.call("pay", id("Rent")), doubt, UNKNOWN);
         }
+    }
+
+    @Test
+    void aStepBackHidesNoRedo() {
+        shop.next(Shop.throttlingFor(60), Shop.throttlingFor(60), Shop.throttlingFor(60));
+        Outcome rent = turn("pay", id("rent"));
+        Outcome redo = turn("pay", id("Rent"));
+        Outcome unnamed = turn(Caller.unnamed(), "wire", id("rent"));
+        kit.clock().advance(Duration.ofMinutes(2));
+        step = Duration.ofMinutes(-5);
+        kit.belay().run(Caller.unnamed(), task -> task.call("wire", id("rent")));
+        step = Duration.ZERO;
+        operations().retry(idOf(rent), "ops-1");
+        step = Duration.ofMinutes(-5);
+
+        assertThat(operations().retry(idOf(redo), "ops-1").blockedBy()).isEqualTo(rent.operationId());
+        assertThat(operations().retry(idOf(unnamed), "ops-1").blockRule()).contains(BlockRule.POSSIBLY_REDONE);
+    }
+
+    @Test
+    void aStepBackDoesNotLengthenAnApproval() {
+        Outcome request = turn("release", id("F1"));
+        shop.next(Shop.throttlingFor(60));
+        operations().approve(idOf(request), "ops-1");
+        kit.clock().advance(Duration.ofMinutes(16));
+        step = Duration.ofMinutes(-3);
+
+        assertThat(turn("release", id("F1")).status()).isEqualTo(Outcome.Status.AWAITING_APPROVAL);
+        assertThat(shop.books).isEmpty();
     }
 }

@@ -14,6 +14,7 @@ import dev.belay.Caller;
 import dev.belay.Operation;
 import dev.belay.OperationState;
 import dev.belay.Outcome;
+import dev.belay.Reconciliation;
 import dev.belay.Task;
 import java.time.Duration;
 import java.util.List;
@@ -174,5 +175,20 @@ class RedoneOperationTest extends LedgerFileTest {
         turn("refund", amount("2027-02-01", 5));
 
         assertOutcome(retry(january), SUCCEEDED, APPLIED);
+    }
+
+    @Test
+    void theModelsRetryOfADoubtThatTurnsOutNeverAppliedIsRefusedToo() {
+        shop.next(Shop.LOSES_REQUEST);
+        Outcome doubt = turn("ship", id("B1"));
+        kit.clock().advance(Duration.ofHours(25));
+        try (Task task = task()) {
+            task.call("check_operation", about(doubt));
+            Outcome redo = task.call("ship", id("b-1"));
+            shop.lookUp = Reconciliation::neverApplied;
+
+            assertRefusedBecauseOf(task.call("check_operation", retryOf(doubt)), redo);
+        }
+        assertThat(shop.books).containsExactly("ship b-1");
     }
 }

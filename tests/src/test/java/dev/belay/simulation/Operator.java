@@ -35,7 +35,7 @@ final class Operator {
             if (choice > 0 && !hasUnseenRival(operation)) {
                 // Approving again does not renew a grant, nor shorten it if the clock has stepped back.
                 if (operation.approvedBy().isEmpty()) {
-                    world.approvedAt.put(id, world.time.instant());
+                    world.approvedAt.put(id, world.time.trueTime());
                 }
                 check(worker, "approve", () -> operations.approve(id, "ops"));
             } else {

@@ -63,7 +63,7 @@ enum PlantedFault {
         }
         if (this == GRANT_NEVER_EXPIRES && decision != null) {
             decision = new ApprovalDecision(
-                    decision.granted(), decision.by(), row.status().since().plus(year));
+                    decision.granted(), decision.by(), row.status().since().plus(year), null);
         }
         return new StoredOperation(
                 row.intent(),

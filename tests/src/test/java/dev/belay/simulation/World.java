@@ -193,7 +193,7 @@ final class World {
         }
         Instant approved = approvedAt.get(operationId);
         if (tool.equals("approved")
-                && (approved == null || time.instant().isAfter(approved.plus(Timing.APPROVAL_GRANT.byDefault())))) {
+                && (approved == null || time.trueTime().isAfter(approved.plus(Timing.APPROVAL_GRANT.byDefault())))) {
             violation("a dispatch without a live approval");
         }
     }

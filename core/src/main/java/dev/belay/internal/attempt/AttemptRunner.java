@@ -108,7 +108,7 @@ public final class AttemptRunner {
         try {
             hung.requireRoom(name);
             requireNotHung(name, operationId);
-            RunningAttempt attempt = prepare(call, Job.harmless(body), 1, operationId);
+            RunningAttempt attempt = prepare(call, Job.interruptible(body), 1, operationId);
             return watch(name, operationId, attempt, attempt.run(threads, name));
         } catch (AttemptRefused refused) {
             return refused.result();

@@ -9,15 +9,18 @@ import org.jspecify.annotations.Nullable;
  * Application code to run under a deadline.
  *
  * @param accept reads what the body returned, on the body's thread
- * @param harmless whether it may be interrupted on cancellation. A write is left to finish within its deadline, because
+ * @param interruptible whether it may be interrupted on cancellation. A write is left to finish within its deadline, because
  *     interrupting it would only turn a known result into a doubt.
  * @param mask hides the secrets that the text of a rejection may quote
  */
 public record Job(
-        Body body, Function<@Nullable Object, AttemptResult> accept, boolean harmless, UnaryOperator<String> mask) {
+        Body body,
+        Function<@Nullable Object, AttemptResult> accept,
+        boolean interruptible,
+        UnaryOperator<String> mask) {
 
     /** A job whose result needs no validation. */
-    public static Job harmless(Body body) {
+    public static Job interruptible(Body body) {
         return new Job(body, value -> AttemptResult.Returned.valid(value, null), true, UnaryOperator.identity());
     }
 

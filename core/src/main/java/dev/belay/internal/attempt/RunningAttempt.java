@@ -154,7 +154,7 @@ public final class RunningAttempt implements Attempt {
         if (preventStart()) {
             return neverStarted();
         }
-        if (cancelled && !job.harmless()) {
+        if (cancelled && !job.interruptible()) {
             TimeSource.Alarm deadline = time.schedule(call.remaining(), this::abort);
             CompletableFuture<Void> unused = finished.thenRun(deadline::cancel);
         } else {
@@ -247,7 +247,7 @@ public final class RunningAttempt implements Attempt {
         CompletionStage<?> unused = stage.whenComplete((value, error) -> finish(
                 value, error instanceof CompletionException && error.getCause() != null ? error.getCause() : error));
         // A write's future is never cancelled: that would not stop the write, and its result would be lost.
-        if (job.harmless() && stage instanceof Future<?> future) {
+        if (job.interruptible() && stage instanceof Future<?> future) {
             boolean tooLate;
             synchronized (this) {
                 pending = future;

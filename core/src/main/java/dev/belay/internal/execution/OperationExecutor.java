@@ -266,7 +266,7 @@ public final class OperationExecutor {
 
         private boolean lacksApproval() {
             return (operation.intent().needsApproval() || tool.effect().approval())
-                    && !operation.isGranted(store.now().wall());
+                    && !operation.isGranted(store.now());
         }
 
         private Optional<Duration> askForApproval() {

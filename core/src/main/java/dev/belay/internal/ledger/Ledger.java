@@ -52,9 +52,9 @@ public interface Ledger extends AutoCloseable {
 
     /**
      * The other operations of this one's tool or dependency, in its conversation or with its unnamed key, that have not
-     * failed and have changed state since it was recorded.
+     * failed and were recorded after it or have changed state since this time. They come without their outputs.
      */
-    List<StoredOperation> activeSince(StoredOperation operation);
+    List<StoredOperation> activeSince(StoredOperation operation, Instant since);
 
     /**
      * Raises the guards and makes the changes, all or nothing, and returns once that is on disk.

@@ -23,6 +23,10 @@ public record Lookup(
         @Nullable String unnamedKey,
         @Nullable String tool,
         String dependency) {
+
+    /** No task has this id, so a lookup with it leaves nothing out as seen. */
+    public static final String NO_TASK = "-";
+
     /** How many of the requests that are left to a person a task's opening reads, newest first. */
     public static final int REQUESTS_AT_OPENING = 10;
 

@@ -33,9 +33,12 @@ final class LookupQuery {
         // The outer joins leave one row, with the guards alone, when no operation is found.
         Sql operations = new LookupQuery(lookup)
                 .ids()
-                .within(OperationRows.COLUMNS + " FROM (SELECT 1) AS one LEFT JOIN (%s) AS found ON TRUE"
+                .within(" FROM (SELECT 1) AS one LEFT JOIN (%s) AS found ON TRUE"
                         + " LEFT JOIN {schema}.belay_operations AS o ON o.id {equals found.id}");
-        List<Found> rows = dialect.lookUp(Sql.join("", List.of(guards, operations)), row -> {
+        // Only an equal call is shown an operation's result, and the others' could fill the heap.
+        Sql columns = Sql.of(OperationRows.COLUMNS.replace("o.output", "CASE WHEN o.fingerprint = ? THEN o.output END"))
+                .text(lookup.fingerprint());
+        List<Found> rows = dialect.lookUp(Sql.join("", List.of(guards, columns, operations)), row -> {
             List<Guard> read = new ArrayList<>();
             for (String name : names) {
                 read.add(new Guard(name, row.number(), row.number()));

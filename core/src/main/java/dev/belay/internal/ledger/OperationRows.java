@@ -31,6 +31,9 @@ final class OperationRows {
             key_label, twin_key, link, intent, listed_as, due_at, reported_at, reported_sequence, lease_until, \
             lease_clock, version, state, state_since, progress, arguments, output""".replaceAll("\\w+", "o.$0");
 
+    /** For a query that may find many successes. A result can be megabytes long, and is never written back from one. */
+    static final String COLUMNS_BUT_OUTPUT = COLUMNS.replace("o.output", "NULL");
+
     static final String SELECT = "SELECT " + COLUMNS + " FROM {schema}.belay_operations AS o ";
 
     private OperationRows() {}
@@ -45,6 +48,7 @@ final class OperationRows {
                 .flag("reconcilable", intent.reconcilable())
                 .text("trace", intent.trace())
                 .text("reply", intent.reply())
+                .text("createdClock", ClockOffset.write(intent.createdClock()))
                 .text("shownArguments", shownArguments)
                 .end();
     }
@@ -77,7 +81,8 @@ final class OperationRows {
         if (decision != null) {
             progress.text("decidedBy", decision.by())
                     .flag("granted", decision.granted())
-                    .time("decisionUntil", decision.validUntil());
+                    .time("decisionUntil", decision.validUntil())
+                    .text("decisionClock", ClockOffset.write(decision.clock()));
         }
         return progress.end();
     }
@@ -119,7 +124,8 @@ final class OperationRows {
                 repeatOf,
                 asked.textOrNull("trace"),
                 asked.textOrNull("reply"),
-                createdAt);
+                createdAt,
+                ClockOffset.read(asked.textOrNull("createdClock")));
         return readProgress(row, intent, asked.textOrNull("shownArguments"));
     }
 
@@ -161,7 +167,11 @@ final class OperationRows {
                         leaseClock),
                 decidedBy == null
                         ? null
-                        : new ApprovalDecision(progress.flag("granted"), decidedBy, progress.time("decisionUntil")),
+                        : new ApprovalDecision(
+                                progress.flag("granted"),
+                                decidedBy,
+                                progress.time("decisionUntil"),
+                                ClockOffset.read(progress.textOrNull("decisionClock"))),
                 new Payload(row.textOrNull(), shownArguments, row.textOrNull(), progress.textOrNull("message")),
                 new Reporting(
                         progress.textOrNull("task"),

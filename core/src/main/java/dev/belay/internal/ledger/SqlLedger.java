@@ -43,7 +43,7 @@ public final class SqlLedger implements Ledger {
             OperationRows.SELECT + "{using belay_links} WHERE link = ? ORDER BY sequence DESC, created_at DESC LIMIT 1";
     private static final String IN_SCOPE = "SELECT id FROM {schema}.belay_operations {using belay_by_scope} WHERE %s";
 
-    private static final String ACTIVE_SINCE = "SELECT " + OperationRows.COLUMNS + """
+    private static final String ACTIVE_SINCE = "SELECT " + OperationRows.COLUMNS_BUT_OUTPUT + """
              FROM (%s AND category <> 'FAILED' AND (reported_at IS NULL OR state_since >= ? OR sequence > ?)
                 UNION SELECT id FROM {schema}.belay_operations {using belay_twins} WHERE twin_key = ? AND reported_at IS NULL
                 UNION SELECT id FROM {schema}.belay_operations {using belay_twins} WHERE twin_key = ? AND reported_at >= ?
@@ -142,22 +142,22 @@ public final class SqlLedger implements Ledger {
     }
 
     @Override
-    public List<StoredOperation> activeSince(StoredOperation operation) {
+    public List<StoredOperation> activeSince(StoredOperation operation, Instant since) {
         Intent intent = operation.intent();
         Sql query = Guards.inScope(intent.scope())
                 .within(IN_SCOPE)
                 .within(ACTIVE_SINCE)
-                .time(intent.createdAt())
+                .time(since)
                 .number(intent.sequence())
                 .text(intent.unnamedKey())
                 .text(intent.unnamedKey())
-                .time(intent.createdAt())
+                .time(since)
                 .text(intent.id())
                 .text(intent.tool())
                 .text(intent.dependency());
         // The sequence orders a conversation's operations even if the clock has stepped back.
         return dialect.lookUp(query, OperationRows::read).stream()
-                .filter(other -> !other.status().since().isBefore(intent.createdAt())
+                .filter(other -> !other.status().since().isBefore(since)
                         || other.pendingWork().request() == PendingWork.Request.RUN
                         || (other.intent().scope().equals(intent.scope())
                                 && other.intent().sequence() > intent.sequence()))

@@ -23,6 +23,7 @@ import org.jspecify.annotations.Nullable;
  * @param trace the span that it was recorded in, as a W3C {@code traceparent}
  * @param reply names the task and the reply of its model that asked.
  *     Only a tombstone or an operation of format 1 has none, which is how those are told from later ones.
+ * @param createdClock the clock's offset at {@code createdAt}; null if it was not recorded
  */
 public record Intent(
         String id,
@@ -43,7 +44,8 @@ public record Intent(
         @Nullable String repeatOf,
         @Nullable String trace,
         @Nullable String reply,
-        Instant createdAt) {
+        Instant createdAt,
+        @Nullable ClockOffset createdClock) {
     /** The same without its trace and its reply. */
     Intent withoutOrigin() {
         return new Intent(
@@ -65,7 +67,8 @@ public record Intent(
                 repeatOf,
                 null,
                 null,
-                createdAt);
+                createdAt,
+                createdClock);
     }
 
     /**

@@ -135,11 +135,11 @@ public final class OperationStateMachine {
         if (event instanceof ApprovalRequested e) {
             requestApproval(e);
         } else if (event instanceof Approved e) {
-            decision = new ApprovalDecision(true, e.by(), timings.after(now, Timing.APPROVAL_GRANT));
+            decision = new ApprovalDecision(true, e.by(), timings.after(now, Timing.APPROVAL_GRANT), moment.offset());
             work = PendingWork.NONE.requesting(PendingWork.Request.RUN);
             log(Kind.APPROVED, e.by(), e.detail());
         } else if (event instanceof Declined e) {
-            decision = new ApprovalDecision(false, e.by(), timings.after(now, Timing.DECLINE));
+            decision = new ApprovalDecision(false, e.by(), timings.after(now, Timing.DECLINE), moment.offset());
             fail(FailureClass.DENIED, Kind.DECLINED, e.by(), e.reason());
         } else if (event instanceof Withdrawn e) {
             fail(FailureClass.CANCELLED, Kind.WITHDRAWN, e.by(), e.detail());

@@ -38,6 +38,10 @@ public final class Outcomes {
             case KEY_MISMATCH -> outcome.failureClass(FailureClass.KEY_MISMATCH);
             case KEY_TAKEN -> outcome.failureClass(FailureClass.CONFLICT);
             case ACCESS_DENIED -> outcome.failureClass(FailureClass.DENIED);
+            case POSSIBLY_REDONE ->
+                outcome.nextAction(NextAction.REPORT_OR_REVISE)
+                        .message("Operation " + by
+                                + " may have done the same. If this is a different action, call its tool again.");
             case TASK_WAS_REFUSED -> outcome.nextAction(NextAction.STOP);
             case TASK_AWAITS_APPROVAL -> outcome.nextAction(NextAction.WAIT_FOR_APPROVAL);
             default -> outcome;

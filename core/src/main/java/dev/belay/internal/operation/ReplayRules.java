@@ -21,7 +21,8 @@ public final class ReplayRules {
         if (intent.kind() != ToolEffect.Kind.KEYED) {
             return Optional.of("An earlier attempt may have been applied, and the tool sends no idempotency key.");
         }
-        return latest(operation, now).plus(allowed).isAfter(first.plus(intent.keyTtl()))
+        // A wall clock that was stepped back must not make a key look younger than it is.
+        return now.latestSince(operation.attempts().firstClock()).plus(allowed).isAfter(first.plus(intent.keyTtl()))
                 ? Optional.of(
                         "An earlier attempt may have been applied, and the service may have forgotten its idempotency key.")
                 : Optional.empty();
@@ -48,17 +49,10 @@ public final class ReplayRules {
             return Optional.of(
                     "It sets a value, so a late replay could overwrite a newer one. Only its conversation can ask again.");
         }
-        if (operation.hasDoubt()
-                && operation.intent().needsApproval()
-                && !operation.isGranted(latest(operation, now))) {
+        if (operation.hasDoubt() && operation.intent().needsApproval() && !operation.isGranted(now)) {
             return Optional.of("An earlier attempt may have been applied, and its approval has lapsed.");
         }
         return hazard(operation, now, allowed);
-    }
-
-    /** A wall clock that was stepped back must not make a key or an approval look younger than it is. */
-    private static Instant latest(StoredOperation operation, Moment now) {
-        return now.latestSince(operation.attempts().firstClock());
     }
 
     /** Why the operation cannot be done a second time on purpose; empty if it can. */

@@ -95,8 +95,11 @@ public record StoredOperation(
         return state() == OperationState.AWAITING_APPROVAL || state() == OperationState.DEFERRED;
     }
 
-    public boolean isGranted(Instant now) {
-        return decision != null && decision.granted() && now.isBefore(decision.validUntil());
+    /** A wall clock that was stepped back does not lengthen a grant. */
+    public boolean isGranted(Moment now) {
+        return decision != null
+                && decision.granted()
+                && now.latestSince(decision.clock()).isBefore(decision.validUntil());
     }
 
     public boolean isDeclined(Instant now) {

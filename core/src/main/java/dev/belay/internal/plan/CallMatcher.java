@@ -66,7 +66,7 @@ public final class CallMatcher {
         if (!identity.isEqualTo(holder)) {
             return holder.effect() == Effect.NOT_APPLIED
                     ? declinedOrNew(holder)
-                    : Plan.Blocked.asPossibly(BlockRule.KEY_MISMATCH, holder);
+                    : Plan.Blocked.withEffectOf(BlockRule.KEY_MISMATCH, holder);
         }
         // The conversation that dispatches must own the operation, since it needs the output and must be fenced by it.
         boolean takeOver = holder.state() == OperationState.DEFERRED && !holder.belongsTo(call.caller());

@@ -62,7 +62,7 @@ public final class CallPlanner {
     private Plan denied(Plan match, Failure denial) {
         Optional<Plan.Blocked> earlier;
         if (match instanceof Plan.Existing existing) {
-            earlier = Optional.of(Plan.Blocked.asPossibly(BlockRule.ACCESS_DENIED, existing.operation()));
+            earlier = Optional.of(Plan.Blocked.withEffectOf(BlockRule.ACCESS_DENIED, existing.operation()));
         } else if (match instanceof Plan.Blocked blocked && blocked.rule() == BlockRule.KEY_MISMATCH) {
             earlier = Optional.of(blocked);
         } else {
@@ -91,7 +91,13 @@ public final class CallPlanner {
             return new Plan.Outdated(operation);
         }
         if (state == OperationState.DEFERRED) {
-            return obstacle(operation).orElse(new Plan.RunAgain(operation));
+            // An id does not show the model what it would run, so after a possible redo it must send the call itself.
+            StoredOperation redo = related.possibleRedo();
+            return obstacle(operation)
+                    .orElse(
+                            redo == null
+                                    ? new Plan.RunAgain(operation)
+                                    : Plan.Blocked.withEffectOf(BlockRule.POSSIBLY_REDONE, redo));
         }
         if (!call.reconciled()) {
             return new Plan.ReconcileFirst(operation);

@@ -10,9 +10,11 @@ import dev.belay.internal.operation.Reporting;
 import dev.belay.internal.operation.StoredOperation;
 import dev.belay.internal.operation.ToolTimings;
 import dev.belay.spi.ToolEffect;
+import java.time.Instant;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.BiPredicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -27,6 +29,22 @@ final class Fence {
     private static final Comparator<StoredOperation> MOST_SERIOUS_FIRST = Comparator.comparing(StoredOperation::effect)
             .thenComparing(operation -> operation.intent().sequence())
             .reversed();
+
+    /** For the conversation's operations of the same tool or dependency as the call. */
+    private static final List<Rule> RELATED = List.of(
+            new Rule(BlockRule.RELATED_IN_DOUBT, Fence::isRecentOrUncheckedDoubt),
+            new Rule(BlockRule.RELATED_RUNNING, Fence::isRunningAndNoSibling),
+            new Rule(BlockRule.RELATED_AWAITS_APPROVAL, Fence::isUnseenRequest),
+            new Rule(BlockRule.RELATED_ABOUT_TO_RUN, Fence::isAboutToRun),
+            new Rule(BlockRule.RELATED_SUCCESS_UNSEEN, Fence::isUnseenSuccess),
+            new Rule(BlockRule.CONFIRMED_IN_THIS_REPLY, Fence::wasConfirmedInThisReply));
+
+    /** For its operations of any tool. The task's own stops come before these; see {@link TaskEntry#stop()}. */
+    private static final List<Rule> ANY = List.of(
+            new Rule(BlockRule.DOUBT_UNCHECKED, Fence::isUncheckedDoubt),
+            new Rule(BlockRule.CONFIRMED_IN_THIS_REPLY, Fence::wasConfirmedInThisReply));
+
+    private record Rule(BlockRule name, BiPredicate<Fence, StoredOperation> blocks) {}
 
     private final SideEffectCall call;
     private final TaskSnapshot task;
@@ -53,7 +71,7 @@ final class Fence {
 
     /** Why the call must not be dispatched; empty if it may. */
     Optional<Plan.Blocked> check() {
-        return rewording().or(() -> call.effect().fallback() ? Optional.empty() : wayRound());
+        return rewording().or(() -> call.effect().fallback() ? Optional.empty() : blockedByTask());
     }
 
     /**
@@ -62,73 +80,66 @@ final class Fence {
      */
     Optional<Plan.Blocked> rewording() {
         return others().filter(other -> call.identity().sharesToolOrDependency(CallIdentity.of(other)))
-                .flatMap(other ->
-                        Stream.ofNullable(rewordingRule(other)).map(rule -> Plan.Blocked.asPossibly(rule, other)))
+                .flatMap(other -> broken(RELATED, other).map(rule -> Plan.Blocked.withEffectOf(rule, other)))
                 .findFirst();
     }
 
-    private @Nullable BlockRule rewordingRule(StoredOperation other) {
+    /** A doubt that no one settles must not lock the conversation out for ever. */
+    private boolean isRecentOrUncheckedDoubt(StoredOperation other) {
+        Instant lapses = timings.after(other.doubtSince(), Timing.FENCE);
+        return isUncheckedDoubt(other)
+                || (other.state().isInDoubt()
+                        && now.earliestSince(other.attempts().leaseClock()).isBefore(lapses));
+    }
+
+    /** A call that matched the operation has checked it too. */
+    private boolean isUncheckedDoubt(StoredOperation other) {
+        return other.state().isInDoubt() && task.of(other).told() != Effect.UNKNOWN;
+    }
+
+    /** Two calls side by side are two actions, unless the model has been given a reason to send one of them again. */
+    private boolean isRunningAndNoSibling(StoredOperation other) {
+        boolean sibling = task.askedFor(other)
+                && !other.reporting().wasInDoubt()
+                && !task.of(other).inDoubt();
+        return other.state() == OperationState.RUNNING && !sibling;
+    }
+
+    private boolean isUnseenRequest(StoredOperation other) {
+        return other.state() == OperationState.AWAITING_APPROVAL
+                && task.of(other).told() == null
+                && !task.askedFor(other);
+    }
+
+    /** A request whose own call has yet to return is a sibling. */
+    private boolean isAboutToRun(StoredOperation other) {
+        return other.mayRunAnyMoment()
+                && (other.state() == OperationState.DEFERRED || task.of(other).told() != null);
+    }
+
+    /** A report to another task tells this one nothing, if it last knew the operation as unsettled. */
+    private boolean isUnseenSuccess(StoredOperation other) {
         TaskSnapshot.Knowledge known = task.of(other);
-        return switch (other.state()) {
-            case UNKNOWN, NEEDS_REVIEW -> isOldAndChecked(other) ? null : BlockRule.RELATED_IN_DOUBT;
-            case RUNNING -> isSiblingOnItsFirstTry(other) ? null : BlockRule.RELATED_RUNNING;
-            case AWAITING_APPROVAL, DEFERRED -> waitingRule(other);
-            case SUCCEEDED -> {
-                if (known.told() == Effect.APPLIED) {
-                    yield known.justConfirmed() ? BlockRule.CONFIRMED_IN_THIS_REPLY : null;
-                }
-                yield known.inDoubt() || isNewsToTheTask(other) ? BlockRule.RELATED_SUCCESS_UNSEEN : null;
-            }
-            case FAILED -> null;
-        };
-    }
-
-    /**
-     * A doubt stops blocking once it is older than {@link Timing#FENCE} and the task has matched or checked it.
-     * Otherwise one that no one settles would lock the conversation out for ever.
-     */
-    private boolean isOldAndChecked(StoredOperation doubt) {
-        return task.of(doubt).told() == Effect.UNKNOWN
-                && !now.earliestSince(doubt.attempts().leaseClock())
-                        .isBefore(timings.after(doubt.doubtSince(), Timing.FENCE));
-    }
-
-    /**
-     * Two parallel calls of one task are two actions. Once the running one has been in doubt, the other may be the
-     * model's retry of it.
-     */
-    private boolean isSiblingOnItsFirstTry(StoredOperation running) {
-        return task.askedFor(running)
-                && !running.reporting().wasInDoubt()
-                && !task.of(running).inDoubt();
-    }
-
-    private @Nullable BlockRule waitingRule(StoredOperation waiting) {
-        if (waiting.state() == OperationState.AWAITING_APPROVAL
-                && task.of(waiting).told() == null) {
-            return task.askedFor(waiting) ? null : BlockRule.RELATED_AWAITS_APPROVAL;
-        }
-        return waiting.mayRunAnyMoment() ? BlockRule.RELATED_ABOUT_TO_RUN : null;
-    }
-
-    /**
-     * Whether this task has yet to learn of a success. A reported one counts too if this task last saw it unsettled,
-     * since the report went to another task.
-     */
-    private boolean isNewsToTheTask(StoredOperation success) {
-        Reporting reporting = success.reporting();
-        return (reporting.reportedAt() == null || task.of(success).unsettled())
+        Reporting reporting = other.reporting();
+        boolean isNews = (reporting.reportedAt() == null || known.unsettled())
                 && !task.taskId().equals(reporting.seenBy());
+        return other.state() == OperationState.SUCCEEDED
+                && known.told() != Effect.APPLIED
+                && (known.inDoubt() || isNews);
+    }
+
+    private boolean wasConfirmedInThisReply(StoredOperation other) {
+        return task.of(other).justConfirmed();
     }
 
     /** The model could get the same thing done with an unrelated tool, so the task's other side effects stop too. */
-    private Optional<Plan.Blocked> wayRound() {
+    private Optional<Plan.Blocked> blockedByTask() {
         return task.stops().stream()
                 .filter(stop -> (ownId == null || !ownId.equals(stop.operationId())) && applies(stop))
                 .map(stop -> new Plan.Blocked(stop.rule(), stop.operationId(), null))
                 .findFirst()
-                .or(() -> others().flatMap(other -> Stream.ofNullable(uncheckedRule(other))
-                                .map(rule -> new Plan.Blocked(rule, other.id(), null)))
+                .or(() -> others().flatMap(
+                                other -> broken(ANY, other).map(rule -> new Plan.Blocked(rule, other.id(), null)))
                         .findFirst());
     }
 
@@ -152,11 +163,8 @@ final class Fence {
         return declined || (!done && !call.effect().approval());
     }
 
-    private @Nullable BlockRule uncheckedRule(StoredOperation other) {
-        if (other.state().isInDoubt() && task.of(other).told() != Effect.UNKNOWN) {
-            return BlockRule.DOUBT_UNCHECKED;
-        }
-        return task.of(other).justConfirmed() ? BlockRule.CONFIRMED_IN_THIS_REPLY : null;
+    private Stream<BlockRule> broken(List<Rule> rules, StoredOperation other) {
+        return rules.stream().filter(rule -> rule.blocks().test(this, other)).map(Rule::name);
     }
 
     /** Without the ledger, only the doubts that the task has been told of can be named. */

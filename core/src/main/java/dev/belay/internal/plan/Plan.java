@@ -40,7 +40,7 @@ public sealed interface Plan {
     record Blocked(
             BlockRule rule, @Nullable String by, @Nullable Effect effect) implements Plan {
 
-        static Blocked asPossibly(BlockRule rule, StoredOperation operation) {
+        static Blocked withEffectOf(BlockRule rule, StoredOperation operation) {
             return new Blocked(rule, operation.id(), operation.effect());
         }
     }

@@ -11,14 +11,17 @@ import org.jspecify.annotations.Nullable;
  * @param all the conversation's open and unreported operations, those equal to the call, and those under its keys
  * @param followedByChange the ids of equal successes after which the conversation has had a different success reported
  * @param named the operation that a retry names, or that already repeats the one that a repeat names
+ * @param possibleRedo for a retry, the newest operation that may since have done the same
  */
 public record RelatedOperations(
         List<StoredOperation> all,
         Set<String> followedByChange,
         @Nullable StoredOperation named,
+        @Nullable StoredOperation possibleRedo,
         Access access) {
 
-    public static final RelatedOperations UNREADABLE = new RelatedOperations(List.of(), Set.of(), null, Access.NONE);
+    public static final RelatedOperations UNREADABLE =
+            new RelatedOperations(List.of(), Set.of(), null, null, Access.NONE);
 
     /** What the ledger can do at the moment. One on a full disk can often still be read. */
     public enum Access {
@@ -29,6 +32,8 @@ public record RelatedOperations(
 
     /** The same operations, once a write has failed. */
     public RelatedOperations readOnly() {
-        return access == Access.NONE ? this : new RelatedOperations(all, followedByChange, named, Access.READ_ONLY);
+        return access == Access.NONE
+                ? this
+                : new RelatedOperations(all, followedByChange, named, possibleRedo, Access.READ_ONLY);
     }
 }

@@ -27,7 +27,7 @@ public final class ReplyCounter {
      * A name that the operations of one reply share, and no others of the task. With no model, each use gives a new
      * one.
      */
-    public String name() {
+    public String nextName() {
         return hasModel ? String.valueOf(current()) : "call-" + namedCalls.incrementAndGet();
     }
 }

@@ -70,14 +70,14 @@ public final class TaskState {
     }
 
     /** Takes in an operation that a call has come upon, before that call or another can settle it. */
-    public synchronized void met(StoredOperation operation) {
+    public synchronized void observed(StoredOperation operation) {
         TaskEntry entry = mention(operation);
         entry.inDoubt |= operation.effect() == Effect.UNKNOWN && !isRunBySibling(operation) && !entry.isDone();
         index(entry);
     }
 
     /** Takes in another conversation's operation that holds the key which a call asked for. Its doubt is now the task's too. */
-    public synchronized void metUnderKey(StoredOperation holder) {
+    public synchronized void observedUnderKey(StoredOperation holder) {
         TaskEntry entry = entryFor(holder);
         entry.interest = TaskEntry.Interest.ASKED;
         entry.inDoubt = holder.effect() == Effect.UNKNOWN;
@@ -106,7 +106,7 @@ public final class TaskState {
         entry.askedAgain |= (entry.isDone() && !entry.doneEarlier)
                 || (entry.has(Outcome.Status.IN_PROGRESS) && entry.firstReply == replies.current());
         entry.interest = TaskEntry.Interest.ASKED;
-        tell(entry, operation, outcome);
+        recordAnswer(entry, operation, outcome);
         inReport.add(entry);
         if (first && outcome.status() == Outcome.Status.FAILED) {
             awaitCorrection(entry, sent);
@@ -119,7 +119,7 @@ public final class TaskState {
     public synchronized void checked(StoredOperation operation, Outcome outcome, boolean hasTool) {
         TaskEntry entry = entryFor(operation);
         entry.interest = entry.interest == TaskEntry.Interest.INHERITED ? TaskEntry.Interest.NONE : entry.interest;
-        tell(entry, operation, outcome);
+        recordAnswer(entry, operation, outcome);
         if (hasTool) {
             inReport.add(entry);
         }
@@ -267,7 +267,7 @@ public final class TaskState {
         return entry;
     }
 
-    private void tell(TaskEntry entry, StoredOperation operation, Outcome outcome) {
+    private void recordAnswer(TaskEntry entry, StoredOperation operation, Outcome outcome) {
         // An unnamed conversation cannot be resumed, so its operation is reported to whichever one matches it.
         if (operation.belongsTo(caller) || operation.intent().unnamedKey() != null) {
             markToReport(entry, operation);

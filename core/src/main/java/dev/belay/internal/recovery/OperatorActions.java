@@ -177,7 +177,7 @@ public final class OperatorActions {
     }
 
     private List<Guard> guardsOf(Intent intent) {
-        return ledger.read(new Lookup(intent.scope(), "", null, null, intent.unnamedKey()))
+        return ledger.read(new Lookup(intent.scope(), Lookup.NO_TASK, null, null, intent.unnamedKey()))
                 .guards();
     }
 

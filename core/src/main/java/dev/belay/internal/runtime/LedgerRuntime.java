@@ -89,7 +89,7 @@ final class LedgerRuntime {
         OperationStore store = new OperationStore(ledger, clock, timings, versions, leases, random, trace);
         OperationViews views = new OperationViews(clock, values, versions, timings);
         Fingerprints fingerprints = new Fingerprints(ledger, clock, values, versions, timings);
-        PossibleRedos redos = new PossibleRedos(ledger);
+        PossibleRedos redos = new PossibleRedos(ledger, clock);
         delayed = new DelayedWrites(store, leases, threads);
         // An injected clock stands still until a test moves it, so a mark that waited for it would never be written.
         Duration usualDelay = time instanceof SystemTime ? PendingReports.USUAL_DELAY : Duration.ZERO;
@@ -104,15 +104,15 @@ final class LedgerRuntime {
                 access,
                 fingerprints,
                 versions,
-                new OperationLookup(ledger, store, delayed, pendingReports),
+                new OperationLookup(ledger, store, delayed, pendingReports, redos),
                 new NewOperations(values, settings.defaultOwner),
                 store,
                 views,
                 reconciler,
                 executor,
                 own);
-        controlTools = new ControlTools(
-                tools, runner, access, store, delayed, versions, views, reconciler, redos, sideEffects);
+        controlTools =
+                new ControlTools(tools, runner, access, store, delayed, versions, views, reconciler, sideEffects);
         reports = new TaskReports(ledger, store, views, pendingReports, time);
 
         DueWork dueWork = new DueWork(runner, store, views, versions, reconciler, approvals, executor, trace);
@@ -176,7 +176,7 @@ final class LedgerRuntime {
 
     /** Whether no run or abandoned attempt is outstanding. */
     boolean isIdle() {
-        return delayed.isAllThatIsLeft();
+        return delayed.onlyQueuedWritesRemain();
     }
 
     void stopRecovery() {

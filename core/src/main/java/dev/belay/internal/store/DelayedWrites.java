@@ -1,9 +1,12 @@
 package dev.belay.internal.store;
 
+import dev.belay.LedgerException;
 import dev.belay.internal.operation.OperationEvent;
 import dev.belay.internal.operation.StoredOperation;
 import dev.belay.internal.operation.Success;
 import dev.belay.spi.ExceptionLog;
+import dev.failsafe.Failsafe;
+import dev.failsafe.RetryPolicy;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
@@ -23,6 +26,11 @@ import org.slf4j.LoggerFactory;
  */
 public final class DelayedWrites {
     private static final Logger LOG = LoggerFactory.getLogger(DelayedWrites.class);
+
+    private static final RetryPolicy<Object> ONCE_MORE = RetryPolicy.builder()
+            .handle(LedgerException.class)
+            .withMaxRetries(1)
+            .build();
 
     private final OperationStore store;
     private final Leases leases;
@@ -71,7 +79,7 @@ public final class DelayedWrites {
     }
 
     /** Whether the worker holds a lease only for queued writes, which a shutdown need not wait for. */
-    public boolean isAllThatIsLeft() {
+    public boolean onlyQueuedWritesRemain() {
         return leases.holds() <= queued.values().stream().mapToInt(List::size).sum();
     }
 
@@ -115,7 +123,8 @@ public final class DelayedWrites {
      */
     private void store(StoredOperation operation, List<OperationEvent> events) {
         try {
-            store.update(operation, current -> events);
+            // A failure that passes at once must not cost the text.
+            Failsafe.with(ONCE_MORE).run(() -> store.update(operation, current -> events));
         } catch (RuntimeException | OutOfMemoryError e) {
             store.update(
                     operation,

@@ -34,9 +34,6 @@ import org.jspecify.annotations.Nullable;
 public final class Fingerprints {
     private static final Duration RESEAL_INTERVAL = Duration.ofDays(1);
 
-    /** No task has this id, so a read for it leaves nothing out as seen. */
-    private static final String NO_TASK = "-";
-
     private final Ledger ledger;
     private final LedgerClock clock;
     private final ToolVersions versions;
@@ -109,8 +106,8 @@ public final class Fingerprints {
     }
 
     private List<StoredOperation> read(CallIdentity call, Caller caller) {
-        return ledger.read(
-                        new Lookup(Scopes.of(caller), NO_TASK, call.fingerprint(), call.keyHash(), call.unnamedKey()))
+        return ledger.read(new Lookup(
+                        Scopes.of(caller), Lookup.NO_TASK, call.fingerprint(), call.keyHash(), call.unnamedKey()))
                 .operations();
     }
 
@@ -121,7 +118,7 @@ public final class Fingerprints {
         boolean byKey = held != null
                 && held.hash().equals(old.keyHash())
                 && !held.hash().equals(call.keyHash());
-        if (!(byKey || old.isEqualTo(operation)) || !guards(operation, timings, ledger, clock)) {
+        if (!(byKey || old.isEqualTo(operation)) || !preventsDuplicates(operation, timings, ledger, clock)) {
             return false;
         }
         Function<Arguments, Object> identity = byKey ? each -> each.identity().key() : Arguments::fingerprint;
@@ -136,7 +133,8 @@ public final class Fingerprints {
     }
 
     /** Whether an equal call would be taken for this operation. */
-    static boolean guards(StoredOperation operation, DeclaredTimings timings, Ledger ledger, LedgerClock clock) {
+    static boolean preventsDuplicates(
+            StoredOperation operation, DeclaredTimings timings, Ledger ledger, LedgerClock clock) {
         ToolTimings its = timings.of(operation.intent().tool());
         Instant now = ledger.now();
         return switch (operation.state()) {
@@ -155,7 +153,7 @@ public final class Fingerprints {
             ledger.hashes()
                     .forget(page.stream()
                             .filter(operation ->
-                                    !guards(operation, timings, ledger, clock) && !mayYetSucceed(operation))
+                                    !preventsDuplicates(operation, timings, ledger, clock) && !mayYetSucceed(operation))
                             .toList());
             page = ledger.hashes().forgettableAfter(page.get(page.size() - 1).id());
         }

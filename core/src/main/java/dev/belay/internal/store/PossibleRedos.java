@@ -4,10 +4,12 @@ import dev.belay.Effect;
 import dev.belay.HistoryEntry;
 import dev.belay.internal.ledger.Ledger;
 import dev.belay.internal.operation.Intent;
+import dev.belay.internal.operation.Moment;
 import dev.belay.internal.operation.PendingWork;
 import dev.belay.internal.operation.StoredOperation;
 import dev.belay.internal.plan.LooseText;
 import dev.belay.spi.ToolEffect;
+import java.time.Duration;
 import java.util.Comparator;
 import java.util.List;
 
@@ -18,13 +20,20 @@ import java.util.List;
 public final class PossibleRedos {
     private final Ledger ledger;
 
-    public PossibleRedos(Ledger ledger) {
+    private final LedgerClock clock;
+
+    public PossibleRedos(Ledger ledger, LedgerClock clock) {
+        this.clock = clock;
         this.ledger = ledger;
     }
 
     /** Newest first. */
     public List<StoredOperation> of(StoredOperation waiting) {
-        return ledger.activeSince(waiting).stream()
+        // If the wall clock has been stepped back, what happened since bears an earlier time.
+        Moment now = clock.now();
+        Duration steppedBack =
+                Duration.between(now.wall(), now.latestSince(waiting.intent().createdClock()));
+        return ledger.activeSince(waiting, waiting.intent().createdAt().minus(steppedBack)).stream()
                 .filter(PossibleRedos::mayBeApplied)
                 .filter(other -> !isAnotherAction(waiting.intent(), other.intent()))
                 .filter(other -> !wasAskedFirst(other.intent(), waiting.intent()) || wasDeferred(other))

@@ -259,7 +259,7 @@ public final class ReleaseCheck {
                 boolean harmless = operation.intent().kind() == ToolEffect.Kind.NATURAL && !origin.keyed();
                 if (refusals.containsKey(origin)
                         && !harmless
-                        && Fingerprints.guards(operation, timings, ledger, clock)) {
+                        && Fingerprints.preventsDuplicates(operation, timings, ledger, clock)) {
                     found.add(refusals.remove(origin));
                 }
             }

@@ -17,11 +17,9 @@ import dev.belay.internal.operation.OperationEvent;
 import dev.belay.internal.operation.Outcomes;
 import dev.belay.internal.operation.ReplayRules;
 import dev.belay.internal.operation.StoredOperation;
-import dev.belay.internal.plan.CallIdentity;
 import dev.belay.internal.store.DelayedWrites;
 import dev.belay.internal.store.OperationStore;
 import dev.belay.internal.store.OperationViews;
-import dev.belay.internal.store.PossibleRedos;
 import dev.belay.internal.store.ToolVersions;
 import dev.belay.internal.tool.RegisteredTool;
 import dev.belay.internal.tool.ToolAccess;
@@ -29,7 +27,6 @@ import dev.belay.internal.tool.ToolRegistry;
 import dev.belay.internal.tracing.Trace;
 import dev.belay.spi.ExceptionLog;
 import dev.belay.spi.agent.AgentTask;
-import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
 import java.util.regex.Pattern;
@@ -49,7 +46,7 @@ public final class ControlTools {
     private final ToolVersions versions;
     private final OperationViews views;
     private final Reconciler reconciler;
-    private final PossibleRedos redos;
+
     private final SideEffects sideEffects;
 
     public ControlTools(
@@ -61,9 +58,8 @@ public final class ControlTools {
             ToolVersions versions,
             OperationViews views,
             Reconciler reconciler,
-            PossibleRedos redos,
             SideEffects sideEffects) {
-        this.redos = redos;
+
         this.tools = tools;
         this.runner = runner;
         this.access = access;
@@ -106,7 +102,7 @@ public final class ControlTools {
                         .message("This conversation has no such operation. Take the id from one of Belay's notes.")
                         .build();
             }
-            task.state.met(operation);
+            task.state.observed(operation);
             try (CallContext call = task.openCall(runner, tool.callee(), span, withinBudget)) {
                 span.concerns(operation.intent());
                 if (access.denial(task.caller, tool) != null) {
@@ -116,7 +112,7 @@ public final class ControlTools {
                 return switch (name) {
                     case AgentTask.CHECK_OPERATION ->
                         Boolean.TRUE.equals(arguments.values()[1]) && mayRetry(task, tool, operation)
-                                ? retry(call, task, tool, operation)
+                                ? sideEffects.retry(call, task, tool, operation)
                                 : check(call, task, tool, operation);
                     case AgentTask.REPEAT_OPERATION -> repeat(call, task, tool, operation);
                     default -> withdraw(call, task, operation);
@@ -133,24 +129,6 @@ public final class ControlTools {
         boolean open = operation.state().isInDoubt()
                 || (operation.state() == OperationState.DEFERRED && operation.belongsTo(task.caller));
         return open && !tool.isNatural();
-    }
-
-    /**
-     * Refuses to run a deferred operation if another may have done the same since. The id alone does not show the model
-     * which arguments would run, so it must call the tool itself.
-     */
-    private Outcome retry(CallContext call, TaskContext task, RegisteredTool tool, StoredOperation operation) {
-        List<StoredOperation> others = operation.state() == OperationState.DEFERRED ? redos.of(operation) : List.of();
-        if (others.isEmpty()) {
-            return sideEffects.retry(call, task, tool, operation);
-        }
-        Outcome outcome =
-                call.finish(Outcomes.blockedBy(versions.nameOf(others.get(0)), others.get(0), BlockRule.POSSIBLY_REDONE)
-                        .message("Operation " + others.get(0).id()
-                                + " may have done the same. If this is a different action, call its tool again.")
-                        .nextAction(NextAction.REPORT_OR_REVISE));
-        task.state.turnedAway(CallIdentity.of(operation), null, outcome, false);
-        return outcome;
     }
 
     private Outcome check(CallContext call, TaskContext task, RegisteredTool tool, StoredOperation known) {

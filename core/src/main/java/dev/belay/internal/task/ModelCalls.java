@@ -51,7 +51,7 @@ public final class ModelCalls {
     private record Sending(AgentTask.ModelRequest request) implements RepeatableRun.Work {
         @Override
         public Job job(int number) {
-            return Job.harmless(attempt -> request.send().call());
+            return Job.interruptible(attempt -> request.send().call());
         }
 
         @Override

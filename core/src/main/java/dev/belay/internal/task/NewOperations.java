@@ -4,13 +4,13 @@ import com.fasterxml.uuid.Generators;
 import com.fasterxml.uuid.impl.TimeBasedEpochGenerator;
 import dev.belay.internal.arguments.Arguments;
 import dev.belay.internal.operation.Intent;
+import dev.belay.internal.operation.Moment;
 import dev.belay.internal.operation.Payload;
 import dev.belay.internal.operation.StoredOperation;
 import dev.belay.internal.plan.CallIdentity;
 import dev.belay.internal.store.StoredValues;
 import dev.belay.internal.tool.RegisteredTool;
 import dev.belay.spi.ToolEffect;
-import java.time.Instant;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
@@ -26,8 +26,8 @@ public final class NewOperations {
     }
 
     StoredOperation create(
-            TaskContext task, SideEffectRequest request, long sequence, @Nullable String traceparent, Instant now) {
-        String id = ids.construct(now.toEpochMilli()).toString();
+            TaskContext task, SideEffectRequest request, long sequence, @Nullable String traceparent, Moment now) {
+        String id = ids.construct(now.wall().toEpochMilli()).toString();
         RegisteredTool tool = request.tool();
         ToolEffect effect = tool.effect();
         CallIdentity call = request.identity();
@@ -49,8 +49,9 @@ public final class NewOperations {
                 tool.definition().reconciler().isPresent(),
                 request.target() == null ? null : request.target().id(),
                 traceparent,
-                task.id() + "/" + task.replies.name(),
-                now);
+                task.id() + "/" + task.replies.nextName(),
+                now.wall(),
+                now.offset());
         Arguments arguments = Objects.requireNonNull(request.arguments());
         String shown = arguments.masked().map(masked -> values.seal(masked, id)).orElse(null);
         return StoredOperation.unrecorded(intent, new Payload(values.seal(arguments.stored(), id), shown, null, null));

@@ -13,6 +13,7 @@ import dev.belay.internal.plan.SideEffectCall;
 import dev.belay.internal.store.DelayedWrites;
 import dev.belay.internal.store.OperationStore;
 import dev.belay.internal.store.PendingReports;
+import dev.belay.internal.store.PossibleRedos;
 import dev.belay.spi.ExceptionLog;
 import java.util.ArrayList;
 import java.util.List;
@@ -26,6 +27,7 @@ public final class OperationLookup {
     private final OperationStore store;
     private final DelayedWrites delayed;
     private final PendingReports reports;
+    private final PossibleRedos redos;
 
     /** The operations, and the guards that a plan made from them rests on. */
     record Found(RelatedOperations related, List<Guard> guards) {
@@ -41,7 +43,9 @@ public final class OperationLookup {
         }
     }
 
-    public OperationLookup(Ledger ledger, OperationStore store, DelayedWrites delayed, PendingReports reports) {
+    public OperationLookup(
+            Ledger ledger, OperationStore store, DelayedWrites delayed, PendingReports reports, PossibleRedos redos) {
+        this.redos = redos;
         this.reports = reports;
         this.ledger = ledger;
         this.store = store;
@@ -51,7 +55,7 @@ public final class OperationLookup {
     /** What a read would find if no operation had the call's conversation or keys. A write that rests on it tests that. */
     static Found nothing(TaskContext task, SideEffectRequest request) {
         return new Found(
-                new RelatedOperations(List.of(), Set.of(), null, RelatedOperations.Access.READ_WRITE),
+                new RelatedOperations(List.of(), Set.of(), null, null, RelatedOperations.Access.READ_WRITE),
                 lookup(task, request.identity()).guardNames().stream()
                         .map(Guard::absent)
                         .toList());
@@ -94,7 +98,9 @@ public final class OperationLookup {
         RelatedOperations.Access access =
                 writable ? RelatedOperations.Access.READ_WRITE : RelatedOperations.Access.READ_ONLY;
         return new Found(
-                new RelatedOperations(current, followedByChange(request, current), named, access), found.guards());
+                new RelatedOperations(
+                        current, followedByChange(request, current), named, possibleRedo(request, named), access),
+                found.guards());
     }
 
     /** The ledger leaves out what has been reported, though it may have been reported to another task than this. */
@@ -122,6 +128,13 @@ public final class OperationLookup {
         return request.naming() == SideEffectCall.Naming.RETRY
                 ? ledger.get(target.id()).orElse(target)
                 : ledger.successorOf(target.id()).orElse(null);
+    }
+
+    private @Nullable StoredOperation possibleRedo(SideEffectRequest request, @Nullable StoredOperation named) {
+        boolean wouldRun = request.naming() == SideEffectCall.Naming.RETRY
+                && named != null
+                && named.state() == OperationState.DEFERRED;
+        return wouldRun ? redos.of(named).stream().findFirst().orElse(null) : null;
     }
 
     private Set<String> followedByChange(SideEffectRequest request, List<StoredOperation> operations) {

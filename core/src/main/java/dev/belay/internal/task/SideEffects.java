@@ -265,11 +265,7 @@ public final class SideEffects {
 
         private StoredOperation create(OperationLookup.Found basis) {
             return newOperations.create(
-                    task,
-                    request,
-                    basis.nextSequence(),
-                    call.trace().traceparent(),
-                    store.now().wall());
+                    task, request, basis.nextSequence(), call.trace().traceparent(), store.now());
         }
 
         /** Asking again for an operation that the task has asked for before spends no more of its budget. */
@@ -303,7 +299,7 @@ public final class SideEffects {
 
         private Optional<Outcome> reconcile(StoredOperation doubt) {
             reconciled = true;
-            task.state.met(doubt);
+            task.state.observed(doubt);
             return reconciler.reconcile(call, tool, doubt).version() == doubt.version()
                     ? planAndCarryOut()
                     : Optional.empty();
@@ -352,9 +348,9 @@ public final class SideEffects {
                     continue;
                 }
                 if (blocked.rule() != BlockRule.KEY_MISMATCH) {
-                    task.state.met(other);
+                    task.state.observed(other);
                 } else if (!other.belongsTo(task.caller)) {
-                    task.state.metUnderKey(other);
+                    task.state.observedUnderKey(other);
                 }
             }
             return turnAway(Outcomes.blocked(tool.name(), blocked.rule(), blocked.by(), blocked.effect()));

@@ -16,6 +16,7 @@ final class TaskBudget {
     private int toolCalls;
     private int sideEffects;
     private int repeats;
+    private boolean exhausted;
     private boolean sideEffectReserved;
     private @Nullable FailureClass stoppedBy;
 
@@ -33,6 +34,7 @@ final class TaskBudget {
 
     /** The first reason stands. */
     synchronized void stop(FailureClass reason) {
+        exhausted |= reason == FailureClass.BUDGET_EXHAUSTED;
         stoppedBy = stoppedBy == null ? reason : stoppedBy;
     }
 
@@ -52,7 +54,7 @@ final class TaskBudget {
         Repairs spent = repairs.get(tool);
         boolean outOfRepairs =
                 spent != null && spent.failures() > budget.repairs() && spent.reply() != replies.current();
-        return stoppedBy != FailureClass.BUDGET_EXHAUSTED && !outOfRepairs;
+        return !exhausted && !outOfRepairs;
     }
 
     /** Sets one aside for a call that may yet turn out to be a duplicate. Returns false, and stops nothing, if it cannot. */

@@ -36,7 +36,7 @@ public final class Delivery {
     private final StringBuilder pieces = new StringBuilder();
     private boolean lastReplyWasStreamed;
 
-    /** A way in which the application gets what a turn produces. */
+    /** A way in which the application gets what a turn produces. A later release may add constants. */
     public enum Channel {
         /** A return value, or a stream's final response. */
         WHOLE_ANSWER,

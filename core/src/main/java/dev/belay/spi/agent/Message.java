@@ -25,7 +25,7 @@ public record Message(
         boolean succeeded,
         Map<String, Object> attributes) {
 
-    /** Who wrote a message. A kind that is none of the others counts as the user's. */
+    /** Who wrote a message. A kind that is none of the others counts as the user's. A later release may add constants. */
     public enum Role {
         SYSTEM,
         USER,

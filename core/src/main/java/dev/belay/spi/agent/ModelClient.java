@@ -17,7 +17,7 @@ public interface ModelClient<M, R> {
         FIRST_SYSTEM_MESSAGE
     }
 
-    /** Why the provider ended a reply. */
+    /** Why the provider ended a reply. A later release may add constants. */
     enum Finish {
         COMPLETE,
         TOKEN_LIMIT,

@@ -114,7 +114,7 @@ final class TurnCalls {
         if (!latest.changes()) {
             return start.get();
         }
-        CompletableFuture<T> next = previous.thenCompose(ended -> start.get());
+        CompletableFuture<T> next = previous.handle((result, error) -> true).thenCompose(ended -> start.get());
         previous = next;
         return next;
     }

@@ -48,7 +48,8 @@ public final class Examples {
                 null,
                 null,
                 "reply",
-                START);
+                START,
+                null);
         return StoredOperation.unrecorded(intent, new Payload("{}", null, null, null));
     }
 

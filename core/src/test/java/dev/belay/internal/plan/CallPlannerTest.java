@@ -2,6 +2,7 @@ package dev.belay.internal.plan;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.belay.BlockRule;
 import dev.belay.Caller;
 import dev.belay.Effect;
 import dev.belay.Failure;
@@ -126,6 +127,20 @@ class CallPlannerTest {
         assertThat(plan(call, operation(tool, state, knowledge))).isEqualTo(plan);
     }
 
+    @Test
+    void aRetryByIdIsBlockedByAPossibleRedo() {
+        StoredOperation deferred = stored("pay", "deferred", Examples.EARLIER_TASK, Examples.CALLER);
+        StoredOperation redo = reported(stored("wire", "succeeded", Examples.EARLIER_TASK, Examples.CALLER));
+        CallIdentity identity = CallIdentity.of(deferred);
+        SideEffectCall retry = new SideEffectCall(
+                SideEffectCall.Naming.RETRY, identity, Examples.CALLER, BANK, operation -> true, null, false, true);
+        RelatedOperations related = new RelatedOperations(List.of(deferred), Set.of(), deferred, redo, access);
+
+        assertThat(CallPlanner.plan(
+                        retry, related, task.snapshot(identity, related.all()), Examples.TIMINGS, Examples.at(age)))
+                .isEqualTo(new Plan.Blocked(BlockRule.POSSIBLY_REDONE, redo.id(), Effect.APPLIED));
+    }
+
     /** Without this, the fence could see "told unknown" from before an answer, and "no doubt" from after it. */
     @Test
     void aSnapshotNeverShowsHalfOfAnAnswer() {
@@ -157,7 +172,7 @@ class CallPlannerTest {
             case "opened with it" -> task.announced(operation, true);
             case "checked it", "checked it a day later" -> task.checked(operation, outcome(operation), true);
             case "has just confirmed it", "confirmed it earlier" -> {
-                task.met(stored(tool, "in doubt", Examples.EARLIER_TASK, caller));
+                task.observed(stored(tool, "in doubt", Examples.EARLIER_TASK, caller));
                 task.checked(operation, outcome(operation), true);
             }
             case "follows its report", "follows its report by an hour" -> operation = reported(operation);
@@ -181,7 +196,7 @@ class CallPlannerTest {
                 CallIdentity.of(Examples.unrecorded(words[0], words[1], effect, keyOf(words[0]), Examples.CALLER));
         RelatedOperations related = access == RelatedOperations.Access.NONE
                 ? RelatedOperations.UNREADABLE
-                : new RelatedOperations(List.of(operation), Set.of(), null, access);
+                : new RelatedOperations(List.of(operation), Set.of(), null, null, access);
         SideEffectCall asked = new SideEffectCall(
                 SideEffectCall.Naming.BY_ARGUMENTS,
                 identity,
