@@ -131,10 +131,12 @@ public final class OperationLookup {
     }
 
     private @Nullable StoredOperation possibleRedo(SideEffectRequest request, @Nullable StoredOperation named) {
-        boolean wouldRun = request.naming() == SideEffectCall.Naming.RETRY
-                && named != null
-                && named.state() == OperationState.DEFERRED;
-        return wouldRun ? redos.of(named).stream().findFirst().orElse(null) : null;
+        if (request.naming() != SideEffectCall.Naming.RETRY
+                || named == null
+                || named.state() != OperationState.DEFERRED) {
+            return null;
+        }
+        return redos.of(named).stream().findFirst().orElse(null);
     }
 
     private Set<String> followedByChange(SideEffectRequest request, List<StoredOperation> operations) {
