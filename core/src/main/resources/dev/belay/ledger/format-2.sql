@@ -55,7 +55,8 @@ CREATE TABLE {schema}.belay_operations (
     forget            {name},
     reported_at       BIGINT,
     reported_sequence BIGINT NOT NULL,
-    lease_until       BIGINT NOT NULL,
+    -- Not lease_until, as in format 1, or a worker of release 0.1.0 could go on renewing its leases.
+    lease_end         BIGINT NOT NULL,
     -- The id of a machine's boot, a space, and how the wall clock stood against its monotonic clock.
     lease_clock       TEXT,
 

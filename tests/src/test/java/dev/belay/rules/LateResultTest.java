@@ -4,11 +4,15 @@ import static dev.belay.Effect.APPLIED;
 import static dev.belay.Effect.UNKNOWN;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
+import static org.junit.jupiter.api.Assertions.assertTimeoutPreemptively;
 
+import dev.belay.DeadLetter;
+import dev.belay.Effect;
 import dev.belay.OperationState;
 import dev.belay.Outcome;
 import dev.belay.Reconciliation;
 import dev.belay.Task;
+import dev.belay.Waits;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.Test;
@@ -97,5 +101,26 @@ class LateResultTest extends LedgerFileTest {
         hang.goOn(Shop.WORKS);
 
         assertThat(checked.effect()).isEqualTo(UNKNOWN);
+    }
+
+    @Test
+    void aSuccessAfterItsOperationWasPurgedStillGetsItsLetter() throws InterruptedException {
+        Outcome doubt;
+        try (Task task = task()) {
+            doubt = timeOut(task, "refund", amount("R1", 5), hang);
+        }
+        operations().resolve(idOf(doubt), Effect.NOT_APPLIED, "ops-1", "not on the statement");
+        kit.clock().advance(Duration.ofDays(100));
+        assertThat(operations().purge()).isEqualTo(1);
+
+        hang.goOn(Shop.WORKS);
+
+        assertTimeoutPreemptively(
+                Duration.ofSeconds(30),
+                () -> Waits.until(() -> {
+                    operations().recover();
+                    return letters.stream()
+                            .anyMatch(letter -> letter.action() == DeadLetter.Action.CHECK_FOR_DUPLICATE);
+                }));
     }
 }

@@ -514,6 +514,24 @@ class ReleasesTest {
                 .isEqualTo(SUCCEEDED);
     }
 
+    @Test
+    void aNewKeyParameterWithADefaultStopsStartUp() {
+        pay(start(PLAIN), CALLER, 1);
+
+        assertThat(retirementAskedFor("pay(@long order, int amount, @String currency=EUR)"))
+                .startsWith("pay:before-");
+    }
+
+    @Test
+    void aToolThatOnceTookRawJsonCanTakeItAgain() {
+        start("pay(long order, int amount, Json extra)");
+        pay(start(PLAIN), CALLER, 1);
+
+        pay(start("pay(long order, int amount, Json meta?)"), CALLER, 1);
+
+        assertThat(payments).hasSize(1);
+    }
+
     /** Leaves operations with a tool's name and signature, and no more, as format 1 had them. */
     private void forgetTheTools() {
         stop();

@@ -8,6 +8,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import dev.belay.Belay;
+import dev.belay.Caller;
 import dev.belay.DeadLetter;
 import dev.belay.FailureClass;
 import dev.belay.Operation;
@@ -32,6 +33,7 @@ import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.atomic.AtomicBoolean;
 import javax.crypto.spec.SecretKeySpec;
 import org.junit.jupiter.api.Test;
 
@@ -247,5 +249,31 @@ class SharedLedgerTest extends LedgerFileTest {
 
         assertThat(turn("release", id("canary")).output()).contains("\"release canary\"");
         assertThat(everythingStored()).doesNotContain("canary");
+    }
+
+    @Test
+    void anUnnamedCallersMarkIsWrittenBeforeItsTaskEnds() {
+        // On the real clock, where a named conversation's mark would wait for an executor that never runs it.
+        AtomicBoolean paid = new AtomicBoolean();
+        try (Belay first = Belay.builder()
+                        .ledger(file)
+                        .tools(shop)
+                        .withoutBackgroundRecovery()
+                        .executor(job -> {
+                            if (!paid.getAndSet(true)) {
+                                new Thread(job).start();
+                            }
+                        })
+                        .build();
+                Belay second = Belay.builder()
+                        .ledger(file)
+                        .tools(shop)
+                        .withoutBackgroundRecovery()
+                        .build()) {
+            first.run(Caller.unnamed(), task -> task.call("pay", id("B1")));
+            second.run(Caller.unnamed(), task -> task.call("pay", id("B1")));
+        }
+
+        assertThat(shop.books).hasSize(2);
     }
 }

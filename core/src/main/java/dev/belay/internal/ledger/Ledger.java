@@ -30,7 +30,7 @@ public interface Ledger extends AutoCloseable {
     /** Tombstones are returned too. */
     Optional<StoredOperation> get(String id);
 
-    /** A page of all operations, tombstones too, by falling id: those below this id, or the newest if it is null. */
+    /** A page of operations and tombstones, without outputs, by falling id: below this id, or the newest if it is null. */
     List<StoredOperation> before(@Nullable String id);
 
     /** The operation that repeats this one. */

@@ -28,7 +28,7 @@ final class OperationRows {
     /** The columns of the table called {@code o}. */
     static final String COLUMNS = """
             id, scope, sequence, created_at, tool, dependency, owner, tenant, principal, fingerprint, key_hash, \
-            key_label, twin_key, link, intent, listed_as, due_at, reported_at, reported_sequence, lease_until, \
+            key_label, twin_key, link, intent, listed_as, due_at, reported_at, reported_sequence, lease_end, \
             lease_clock, version, state, state_since, progress, arguments, output""".replaceAll("\\w+", "o.$0");
 
     /** For a query that may find many successes. A result can be megabytes long, and is never written back from one. */
@@ -181,7 +181,7 @@ final class OperationRows {
                         reportedSequence),
                 new PendingWork(
                         // A success that is still listed as running has kept its attempt's due time.
-                        state.name().equals(listedAs) ? dueAt : null,
+                        listedAs == null || state.name().equals(listedAs) ? dueAt : null,
                         request == null ? PendingWork.Request.NONE : PendingWork.Request.valueOf(request),
                         progress.flag("callbackDue"),
                         (int) progress.number("rounds"),

@@ -52,8 +52,8 @@ public final class SqlLedger implements Ledger {
 
     private static final String RENEW = """
             UPDATE {schema}.belay_operations
-            SET version = version + 1, lease_until = CASE WHEN lease_until < ? THEN ? ELSE lease_until END,
-            lease_clock = CASE WHEN lease_until < ? THEN ? ELSE lease_clock END
+            SET version = version + 1, lease_end = CASE WHEN lease_end < ? THEN ? ELSE lease_end END,
+            lease_clock = CASE WHEN lease_end < ? THEN ? ELSE lease_clock END
             WHERE id = (SELECT id FROM {schema}.belay_operations WHERE id = ? {skip locked})""";
     private static final String HOLD =
             "UPDATE {schema}.belay_operations SET version = version + 1, due_at = ? WHERE id = ?";
@@ -98,10 +98,10 @@ public final class SqlLedger implements Ledger {
 
     @Override
     public List<StoredOperation> before(@Nullable String id) {
+        String select = "SELECT " + OperationRows.COLUMNS_BUT_OUTPUT + " FROM {schema}.belay_operations AS o ";
         Sql query = id == null
-                ? Sql.of(OperationRows.SELECT + "ORDER BY id DESC LIMIT 500")
-                : Sql.of(OperationRows.SELECT + "WHERE id < ? ORDER BY id DESC LIMIT 500")
-                        .text(id);
+                ? Sql.of(select + "ORDER BY id DESC LIMIT 200")
+                : Sql.of(select + "WHERE id < ? ORDER BY id DESC LIMIT 200").text(id);
         return dialect.survey(query, OperationRows::read);
     }
 

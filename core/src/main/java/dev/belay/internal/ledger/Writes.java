@@ -28,7 +28,7 @@ final class Writes {
             id, scope, scope_since, sequence, created_at, tool, dependency, owner, tenant, principal, fingerprint, \
             key_hash, key_label, twin_key, link, intent""";
     private static final String INDEXED = """
-            listed_as, due_at, category, seen_by, forget, reported_at, reported_sequence, lease_until, lease_clock""";
+            listed_as, due_at, category, seen_by, forget, reported_at, reported_sequence, lease_end, lease_clock""";
     private static final String UNINDEXED = "version, state, state_since, progress, output";
 
     private static final String INSERTED = String.join(", ", FIXED, INDEXED, UNINDEXED, "arguments, commits, history");
@@ -43,7 +43,8 @@ final class Writes {
             UPDATE {schema}.belay_operations
             SET version = version + 1, category = state, seen_by = '', reported_sequence = %s,
                 reported_at = CASE WHEN state_since > ? THEN state_since ELSE ? END,
-                due_at = CASE WHEN listed_as = state THEN due_at END, listed_as = state
+                due_at = CASE WHEN listed_as <> state THEN NULL ELSE due_at END,
+                listed_as = CASE WHEN listed_as IS NOT NULL THEN state END
             {for each} WHERE id {equals ?} AND state = ? AND reported_at IS NULL""".formatted(Guards.columnOf("version", "scope"));
 
     private static final String OVERTAKE =

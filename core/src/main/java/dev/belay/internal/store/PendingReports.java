@@ -34,9 +34,6 @@ public final class PendingReports {
     private static final Logger LOG = LoggerFactory.getLogger(PendingReports.class);
     private static final Duration PATIENCE = Duration.ofSeconds(2);
 
-    /** Stands for all unnamed conversations, since a call in one looks for equal calls in the others. */
-    private static final String UNNAMED = "";
-
     private final Ledger ledger;
     private final TimeSource time;
     private final Executor threads;
@@ -62,10 +59,11 @@ public final class PendingReports {
         synchronized (this) {
             first = queued.isEmpty();
             queuedScopes.add(scope);
-            queuedScopes.add(caller.isUnnamed() ? UNNAMED : scope);
+
             seen.forEach((id, state) -> queued.add(new Report(id, state, now)));
         }
-        if (delay.isZero()) {
+        // Without its mark, another unnamed conversation's equal call would be taken for this one, and not be made.
+        if (delay.isZero() || caller.isUnnamed()) {
             write();
         } else if (first) {
             time.schedule(delay, this::writeInBackground);
@@ -82,7 +80,7 @@ public final class PendingReports {
 
     /** Returns once the lookup will find every mark that this worker has for it. */
     public void writeBefore(Lookup lookup) {
-        if (has(lookup.scope()) || (lookup.unnamedKey() != null && has(UNNAMED))) {
+        if (has(lookup.scope())) {
             write();
         }
     }

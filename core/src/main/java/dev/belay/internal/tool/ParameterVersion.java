@@ -58,7 +58,7 @@ public record ParameterVersion(
 
     /** Whether a call that leaves it out is hashed as if it did not exist. */
     public boolean leavesNoTraceWhenAbsent() {
-        return !spec.required() && Objects.equals(spec.whenAbsent(), leftOutAt());
+        return !spec.key() && !spec.required() && Objects.equals(spec.whenAbsent(), leftOutAt());
     }
 
     /** The canonical text to hash in place of this one; null for none. */

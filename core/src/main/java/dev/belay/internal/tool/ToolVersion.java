@@ -103,7 +103,7 @@ public record ToolVersion(
                 .map(ToolVersion::keySpace)
                 .findFirst()
                 .orElse(keyed.isEmpty() ? last.keySpace : last.storedName + ":" + id());
-        return new ToolVersion(application, name, signature, last.storedName, space, last.withNulls, all);
+        return new ToolVersion(application, name, signature, last.storedName, space, last.withNulls && withNulls, all);
     }
 
     private static boolean isTaken(String storedName, Map<String, ParameterVersion> continued) {

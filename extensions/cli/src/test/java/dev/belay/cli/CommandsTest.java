@@ -156,7 +156,7 @@ class CommandsTest {
         ledger = directory.resolve("crashed.db");
         application.whileShipping = () -> execute(live, "VACUUM INTO '" + ledger + "'");
         String id = application.call("ship", "{}");
-        execute(ledger, "UPDATE belay_operations SET lease_until = created_at");
+        execute(ledger, "UPDATE belay_operations SET lease_end = created_at");
 
         assertThat(belay("show", id).exits(0)).contains("RUNNING", "fallen silent");
         belay("resolve", id, "--applied", "--by", "ops-1", "--reason", "seen").exits(0);
