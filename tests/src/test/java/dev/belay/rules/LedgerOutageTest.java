@@ -139,4 +139,18 @@ class LedgerOutageTest extends LedgerFileTest {
         assertThat(outcome.operationId()).isEmpty();
         assertThat(outcome.message().orElseThrow()).startsWith("This request was not sent");
     }
+
+    @Test
+    void aCheckedDoubtThatIsAskedForDuringAnOutageStopsOtherTools() throws SQLException {
+        shop.next(Shop.LOSES_REPLY);
+        Outcome doubt = turn("pay", id("B1"));
+        try (Task task = task()) {
+            task.call("check_operation", about(doubt));
+            sql("ALTER TABLE belay_operations RENAME TO away");
+            assertThat(task.call("pay", id("B1")).operationId()).isEqualTo(doubt.operationId());
+            sql("ALTER TABLE away RENAME TO belay_operations");
+
+            assertOutcome(task.call("mail", id("B1")), Outcome.Status.BLOCKED, NOT_APPLIED);
+        }
+    }
 }

@@ -158,6 +158,15 @@ public final class TaskState {
         }
     }
 
+    /** Takes in a call that was given an equal call's answer. A doubt that the task had only checked is now its own. */
+    public synchronized void answeredAsBefore(CallIdentity call) {
+        TaskEntry entry = latestByFingerprint.get(call.fingerprint());
+        if (entry != null) {
+            entry.interest = TaskEntry.Interest.ASKED;
+            index(entry);
+        }
+    }
+
     public synchronized void callSucceeded() {
         successes++;
     }

@@ -323,6 +323,7 @@ public final class SideEffects {
         }
 
         private Outcome sameAnswer(Outcome earlier) {
+            task.state.answeredAsBefore(request.identity());
             return finish(earlier.toBuilder()
                     .status(earlier.isDone() ? Outcome.Status.ALREADY_DONE : earlier.status())
                     .nextAction(null));
