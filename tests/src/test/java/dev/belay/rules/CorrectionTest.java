@@ -36,6 +36,8 @@ class CorrectionTest extends ShopTest {
             {'order':'W1','quantity':-2}       | true
             {'order':'W1','quantity':'a few'}  | true
             {'order':'W1'}                     | true
+            {'quantity':'a few'}               | true
+            {'quantity':7}                     | false
             {'order':'#w-1','quantity':2}      | true
             {'orderId':'W1','quantity':2}      | true
             {order: W1, quantity: 2            | true

@@ -26,7 +26,7 @@ public record SentArguments(String json, List<String> faults, boolean cutOff) {
 
     /**
      * Whether the later call keeps every value of this one, but for how it is spelt or what it is called. A value at fault
-     * may also be dropped, or become a number, a date or a flag, provided that another is kept. Text that changes could
+     * may also be dropped, or become a number, a date or a flag, provided that another is kept or that the call was incomplete. Text that changes could
      * name another order or payee, and so could a whole number that becomes another.
      */
     boolean isCorrectedBy(SentArguments later) {
@@ -41,17 +41,19 @@ public record SentArguments(String json, List<String> faults, boolean cutOff) {
         } catch (JsonProcessingException malformed) {
             return LooseText.of(json).isWithin(LooseText.of(later.json));
         }
-        boolean keptAny = before.isEmpty();
+        // A call that left out a required value has not said which action it means, so there may be nothing to keep.
+        boolean sameAction = before.isEmpty()
+                || faults.stream().anyMatch(place -> !before.containsKey(place) && after.containsKey(place));
         for (Map.Entry<String, String> value : before.entrySet()) {
             String now = after.get(value.getKey());
             if (now == null ? hasMoved(value.getValue(), before, after) : isSame(value.getValue(), now)) {
-                keptAny = true;
+                sameAction = true;
             } else if (!isAtFault(value.getKey())
                     || !(now == null ? addsNoText(before, after) : isMendedQuantity(value.getValue(), now))) {
                 return false;
             }
         }
-        return keptAny;
+        return sameAction;
     }
 
     private static boolean isMendedQuantity(String before, String after) {
