@@ -1,5 +1,6 @@
 package dev.belay;
 
+import dev.belay.internal.RejectionTypes;
 import dev.belay.internal.ledger.Ledger;
 import dev.belay.internal.runtime.Engine;
 import dev.belay.internal.runtime.Ledgers;
@@ -69,7 +70,7 @@ public final class Belay implements AutoCloseable {
 
     /** Opens a task under a budget of its own. */
     public Task task(Caller caller, Budget budget) {
-        return engine.openTask(Objects.requireNonNull(caller, "caller"), Objects.requireNonNull(budget, "budget"));
+        return agentTask(caller, Objects.requireNonNull(budget, "budget"));
     }
 
     /**
@@ -92,8 +93,7 @@ public final class Belay implements AutoCloseable {
 
     /** As {@link #run(Caller, Function)}, under a budget of its own. */
     public <T extends @Nullable Object> T run(Caller caller, Budget budget, Function<? super Task, T> work) {
-        AgentTask task =
-                engine.openTask(Objects.requireNonNull(caller, "caller"), Objects.requireNonNull(budget, "budget"));
+        AgentTask task = agentTask(caller, Objects.requireNonNull(budget, "budget"));
         T value;
         try {
             value = work.apply(task);
@@ -289,6 +289,27 @@ public final class Belay implements AutoCloseable {
             settings.dependencyClassifiers
                     .computeIfAbsent(dependency, name -> new ArrayList<>())
                     .add(classifier);
+            return this;
+        }
+
+        /**
+         * Says of all tools that these exceptions are thrown before any change; see {@code SideEffect.rejectOn}.
+         *
+         * @throws IllegalArgumentException for a type as broad as {@code RuntimeException}, or an {@code IOException}
+         */
+        @SafeVarargs
+        @SuppressWarnings("varargs") // The array is only read.
+        public final Builder rejectOn(Class<? extends Throwable>... types) {
+            settings.rejectOn.addAll(RejectionTypes.checked(List.of(types)));
+            return this;
+        }
+
+        /**
+         * Gives the model the explanation in this dependency's 4xx responses, cut short. By default it sees none of a response,
+         * since a service's words may be meant only for its own operators.
+         */
+        public Builder explainRefusalsOf(String dependency) {
+            settings.explainedDependencies.add(Objects.requireNonNull(dependency, "dependency"));
             return this;
         }
 

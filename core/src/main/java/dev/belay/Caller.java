@@ -1,5 +1,6 @@
 package dev.belay;
 
+import java.util.Locale;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.UUID;
@@ -16,8 +17,11 @@ public final class Caller {
     private final String conversationId;
     private final @Nullable String tenant;
     private final @Nullable String principal;
+    private final @Nullable Locale locale;
 
-    private Caller(String conversationId, @Nullable String tenant, @Nullable String principal) {
+    private Caller(
+            String conversationId, @Nullable String tenant, @Nullable String principal, @Nullable Locale locale) {
+        this.locale = locale;
         this.conversationId = conversationId;
         this.tenant = tenant;
         this.principal = principal;
@@ -25,7 +29,7 @@ public final class Caller {
 
     /** A caller in the conversation with this id, with no tenant or principal. */
     public static Caller conversation(String id) {
-        return new Caller(checked("conversation id", id), null, null);
+        return new Caller(checked("conversation id", id), null, null, null);
     }
 
     /**
@@ -38,12 +42,17 @@ public final class Caller {
 
     /** Sets the customer or organisation. Operation keys and limits are kept apart by tenant. */
     public Caller withTenant(String tenant) {
-        return new Caller(conversationId, checked("tenant", tenant), principal);
+        return new Caller(conversationId, checked("tenant", tenant), principal, locale);
     }
 
     /** Sets the user. */
     public Caller withPrincipal(String principal) {
-        return new Caller(conversationId, tenant, checked("principal", principal));
+        return new Caller(conversationId, tenant, checked("principal", principal), locale);
+    }
+
+    /** Sets the language of Belay's words to the user. It is no part of the conversation's identity, or of equality. */
+    public Caller withLocale(Locale locale) {
+        return new Caller(conversationId, tenant, principal, Objects.requireNonNull(locale, "locale"));
     }
 
     public String conversationId() {
@@ -56,6 +65,11 @@ public final class Caller {
 
     public Optional<String> principal() {
         return Optional.ofNullable(principal);
+    }
+
+    /** The user's language. Without one, Belay writes English. */
+    public Optional<Locale> locale() {
+        return Optional.ofNullable(locale);
     }
 
     /** Whether the conversation id came from {@link #unnamed()}. */

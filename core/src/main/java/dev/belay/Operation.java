@@ -1,5 +1,6 @@
 package dev.belay;
 
+import dev.belay.internal.Reference;
 import dev.belay.internal.WrittenAsFields;
 import java.time.Instant;
 import java.util.List;
@@ -34,6 +35,11 @@ public final class Operation {
     private final Instant since;
     private final Optional<Instant> expiresAt;
     private final int revision;
+    private final String label;
+    private final boolean awaitsConfirmation;
+    private final List<String> approvals;
+    private final int approvalsNeeded;
+    private final Optional<String> replacedBy;
 
     private Operation(Builder builder) {
         id = builder.id;
@@ -60,6 +66,11 @@ public final class Operation {
         since = builder.since;
         expiresAt = Optional.ofNullable(builder.expiresAt);
         revision = builder.revision;
+        label = builder.label;
+        awaitsConfirmation = builder.awaitsConfirmation;
+        approvals = builder.approvals;
+        approvalsNeeded = builder.approvalsNeeded;
+        replacedBy = Optional.ofNullable(builder.replacedBy);
     }
 
     /** Starts an operation, such as one for a test. */
@@ -193,6 +204,36 @@ public final class Operation {
         return revision;
     }
 
+    /** The action in the user's words and language, as one line of text. Its values are the model's, so untrusted. */
+    public String label() {
+        return label;
+    }
+
+    /** Whether the user who asked has yet to say yes or no to it. Until they have, nobody else is asked. */
+    public boolean awaitsConfirmation() {
+        return awaitsConfirmation;
+    }
+
+    /** Who has approved its present request so far. */
+    public List<String> approvals() {
+        return approvals;
+    }
+
+    /** How many different people must approve it; zero if it needs no approval. */
+    public int approvalsNeeded() {
+        return approvalsNeeded;
+    }
+
+    /** The operation that took its place, after an edit or a newer request. */
+    public Optional<String> replacedBy() {
+        return replacedBy;
+    }
+
+    /** A code that is short enough to read out, such as {@code K7Q2-9XMD}. {@link OperationQuery#search()} finds it. */
+    public String reference() {
+        return Reference.of(id);
+    }
+
     /** What its state says has happened in the world. */
     public Effect effect() {
         return state.effect();
@@ -239,7 +280,12 @@ public final class Operation {
                 createdAt,
                 since,
                 expiresAt,
-                revision);
+                revision,
+                label,
+                awaitsConfirmation,
+                approvals,
+                approvalsNeeded,
+                replacedBy);
     }
 
     /** Builds an operation. What is not set is empty, false, zero or the epoch. Null clears a value. Not thread-safe. */
@@ -268,12 +314,18 @@ public final class Operation {
         private Instant since = Instant.EPOCH;
         private @Nullable Instant expiresAt;
         private int revision;
+        private String label;
+        private boolean awaitsConfirmation;
+        private List<String> approvals = List.of();
+        private int approvalsNeeded;
+        private @Nullable String replacedBy;
 
         private Builder(String id, String tool, Caller caller, OperationState state) {
             this.id = id;
             this.tool = tool;
             this.caller = caller;
             this.state = state;
+            label = tool;
         }
 
         public Builder arguments(@Nullable String arguments) {
@@ -373,6 +425,31 @@ public final class Operation {
 
         public Builder revision(int revision) {
             this.revision = revision;
+            return this;
+        }
+
+        public Builder label(String label) {
+            this.label = label;
+            return this;
+        }
+
+        public Builder awaitsConfirmation(boolean awaitsConfirmation) {
+            this.awaitsConfirmation = awaitsConfirmation;
+            return this;
+        }
+
+        public Builder approvals(List<String> approvals) {
+            this.approvals = List.copyOf(approvals);
+            return this;
+        }
+
+        public Builder approvalsNeeded(int approvalsNeeded) {
+            this.approvalsNeeded = approvalsNeeded;
+            return this;
+        }
+
+        public Builder replacedBy(@Nullable String replacedBy) {
+            this.replacedBy = replacedBy;
             return this;
         }
 

@@ -25,12 +25,20 @@ public record TaskReport(Caller caller, List<Entry> entries, Optional<FailureCla
         private final boolean askedAgain;
         private final boolean repaired;
         private final boolean confirmedLate;
+        private final String label;
+        private final Optional<String> arguments;
+        private final boolean awaitsConfirmation;
+        private final boolean toldBefore;
 
         private Entry(Builder builder) {
             outcome = builder.outcome;
             askedAgain = builder.askedAgain;
             repaired = builder.repaired;
             confirmedLate = builder.confirmedLate;
+            label = builder.label;
+            arguments = Optional.ofNullable(builder.arguments);
+            awaitsConfirmation = builder.awaitsConfirmation;
+            toldBefore = builder.toldBefore;
         }
 
         /** Starts an entry, such as one for a test. */
@@ -61,6 +69,26 @@ public record TaskReport(Caller caller, List<Entry> entries, Optional<FailureCla
             return confirmedLate;
         }
 
+        /** The action in the user's words and language, as one line of text. Its values are the model's, so untrusted. */
+        public String label() {
+            return label;
+        }
+
+        /** JSON with {@code @Sensitive} values masked; empty if they were invalid. A model wrote it, so it is untrusted. */
+        public Optional<String> arguments() {
+            return arguments;
+        }
+
+        /** Whether the user has yet to say yes or no to it. */
+        public boolean awaitsConfirmation() {
+            return awaitsConfirmation;
+        }
+
+        /** Whether it is a doubt that an earlier task has told the user of, and that this task only checked. */
+        public boolean toldBefore() {
+            return toldBefore;
+        }
+
         /** Whether the task got exactly what it asked for. */
         public boolean isFulfilled() {
             return repaired || (outcome.status() == Outcome.Status.SUCCEEDED && !askedAgain);
@@ -83,18 +111,24 @@ public record TaskReport(Caller caller, List<Entry> entries, Optional<FailureCla
         }
 
         private List<Object> values() {
-            return List.of(outcome, askedAgain, repaired, confirmedLate);
+            return List.of(
+                    outcome, askedAgain, repaired, confirmedLate, label, arguments, awaitsConfirmation, toldBefore);
         }
 
-        /** Builds an entry. What is not set is false. Not thread-safe. */
+        /** Builds an entry. What is not set is false or empty, and the label is the tool's name. Not thread-safe. */
         public static final class Builder {
             private final Outcome outcome;
             private boolean askedAgain;
             private boolean repaired;
             private boolean confirmedLate;
+            private String label;
+            private @Nullable String arguments;
+            private boolean awaitsConfirmation;
+            private boolean toldBefore;
 
             private Builder(Outcome outcome) {
                 this.outcome = outcome;
+                label = outcome.tool().orElse("");
             }
 
             public Builder askedAgain(boolean askedAgain) {
@@ -109,6 +143,26 @@ public record TaskReport(Caller caller, List<Entry> entries, Optional<FailureCla
 
             public Builder confirmedLate(boolean confirmedLate) {
                 this.confirmedLate = confirmedLate;
+                return this;
+            }
+
+            public Builder label(String label) {
+                this.label = label;
+                return this;
+            }
+
+            public Builder arguments(@Nullable String arguments) {
+                this.arguments = arguments;
+                return this;
+            }
+
+            public Builder awaitsConfirmation(boolean awaitsConfirmation) {
+                this.awaitsConfirmation = awaitsConfirmation;
+                return this;
+            }
+
+            public Builder toldBefore(boolean toldBefore) {
+                this.toldBefore = toldBefore;
                 return this;
             }
 

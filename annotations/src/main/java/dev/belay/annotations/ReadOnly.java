@@ -19,4 +19,7 @@ public @interface ReadOnly {
 
     /** What the caller must be allowed to do. A tool with scopes needs an {@code Authorizer}. */
     String[] scopes() default {};
+
+    /** Exceptions that are answers, such as "not found", and whose message the model sees. See {@link SideEffect#rejectOn}. */
+    Class<? extends Throwable>[] rejectOn() default {};
 }

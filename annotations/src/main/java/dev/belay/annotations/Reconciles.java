@@ -17,4 +17,10 @@ import java.lang.annotation.Target;
 public @interface Reconciles {
     /** The name of a side effect in the same class. */
     String value();
+
+    /**
+     * The longest that a request can take to land at the service and show in this look-up, such as {@code "2m"}. Once that
+     * long has passed since the last attempt could send, {@code notSeenYet()} counts as {@code neverApplied()}.
+     */
+    String finalAfter() default "";
 }

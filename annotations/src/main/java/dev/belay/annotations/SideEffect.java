@@ -40,4 +40,26 @@ public @interface SideEffect {
 
     /** The name that the tool had in an earlier release. It then continues that tool's operations and keys. */
     String formerly() default "";
+
+    /**
+     * Exceptions that the method throws before it has changed anything. Each acts as {@code ToolFailure.rejected}, and the
+     * model sees its message. One stays unknown if it or a cause is a 5xx, a timeout, an interrupt or an I/O error. Name
+     * {@code ErrorResult} to say the same of a result that opens with {@code Error:}.
+     */
+    Class<? extends Throwable>[] rejectOn() default {};
+
+    /**
+     * Whether equal calls are separate actions, as adding to a cart is. A call that meets an open operation, or an earlier
+     * task's unreported one, is still that operation. Not for a tool with an {@link OperationKey}.
+     */
+    boolean repeatable() default false;
+
+    /**
+     * The action in the user's words, with parameters in braces: {@code "Refund {amount} for order {orderId}"}. By default
+     * it is the tool's name as words, with its {@link Subject}s.
+     */
+    String label() default "";
+
+    /** Whether the user who asked must agree before the tool runs. With {@link #approval} too, the user is asked first. */
+    boolean confirm() default false;
 }

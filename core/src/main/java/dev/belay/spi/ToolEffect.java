@@ -1,9 +1,11 @@
 package dev.belay.spi;
 
 import dev.belay.annotations.SideEffect;
+import dev.belay.internal.RejectionTypes;
 import dev.belay.internal.WrittenAsFields;
 import java.time.Duration;
 import java.util.List;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** What a tool declares about itself: the values of its effect annotations. Immutable. */
@@ -30,36 +32,33 @@ public final class ToolEffect {
     private final String dependency;
     private final List<String> scopes;
     private final String owner;
-
     private final String formerly;
+    private final boolean broadDependency;
+    private final List<Class<? extends Throwable>> rejectOn;
+    private final List<String> subjects;
+    private final boolean repeatable;
+    private final Duration finalAfter;
+    private final String label;
+    private final boolean confirm;
 
-    private ToolEffect(
-            Kind kind,
-            Duration keyTtl,
-            boolean approval,
-            boolean singleChange,
-            boolean fallback,
-            String dependency,
-            List<String> scopes,
-            String owner,
-            String formerly) {
-        if (keyTtl.isNegative() || (kind == Kind.KEYED) == keyTtl.isZero()) {
-            throw new IllegalArgumentException("A keyed tool needs a positive keyTtl, and no other kind takes one");
-        }
-        if (kind == Kind.READ_ONLY
-                && (approval || singleChange || fallback || !owner.isEmpty() || !formerly.isEmpty())) {
-            throw new IllegalArgumentException(
-                    "A read takes only a dependency and scopes; declare a side effect instead");
-        }
-        this.kind = kind;
-        this.keyTtl = keyTtl;
-        this.approval = approval;
-        this.singleChange = singleChange;
-        this.fallback = fallback;
-        this.dependency = dependency;
-        this.scopes = List.copyOf(scopes);
-        this.owner = owner;
-        this.formerly = formerly;
+    private ToolEffect(Draft draft) {
+        draft.check();
+        kind = draft.kind;
+        keyTtl = draft.keyTtl;
+        approval = draft.approval;
+        singleChange = draft.singleChange;
+        fallback = draft.fallback;
+        dependency = draft.dependency;
+        scopes = draft.scopes;
+        owner = draft.owner;
+        formerly = draft.formerly;
+        broadDependency = draft.broadDependency;
+        rejectOn = draft.rejectOn;
+        subjects = draft.subjects;
+        repeatable = draft.repeatable;
+        finalAfter = draft.finalAfter;
+        label = draft.label;
+        confirm = draft.confirm;
     }
 
     /** As {@code @ReadOnly}. */
@@ -83,7 +82,7 @@ public final class ToolEffect {
     }
 
     private static ToolEffect of(Kind kind, Duration keyTtl) {
-        return new ToolEffect(kind, keyTtl, false, false, false, "", List.of(), "", "");
+        return new ToolEffect(new Draft(kind, keyTtl));
     }
 
     public boolean isReadOnly() {
@@ -91,33 +90,104 @@ public final class ToolEffect {
     }
 
     public ToolEffect withApproval() {
-        return new ToolEffect(kind, keyTtl, true, singleChange, fallback, dependency, scopes, owner, formerly);
+        return with(draft -> draft.approval = true);
     }
 
     public ToolEffect withSingleChange() {
-        return new ToolEffect(kind, keyTtl, approval, true, fallback, dependency, scopes, owner, formerly);
+        return with(draft -> draft.singleChange = true);
     }
 
     public ToolEffect withFallback() {
-        return new ToolEffect(kind, keyTtl, approval, singleChange, true, dependency, scopes, owner, formerly);
+        return with(draft -> draft.fallback = true);
     }
 
     public ToolEffect withDependency(String dependency) {
-        return new ToolEffect(kind, keyTtl, approval, singleChange, fallback, dependency, scopes, owner, formerly);
+        return with(draft -> {
+            draft.dependency = dependency;
+            draft.broadDependency = false;
+        });
+    }
+
+    /**
+     * As {@link #withDependency}, for a service whose tools do unrelated things, such as an MCP server. Once the user has been
+     * told of a doubt, it holds back only its own tool.
+     */
+    public ToolEffect withBroadDependency(String dependency) {
+        return with(draft -> {
+            draft.dependency = dependency;
+            draft.broadDependency = true;
+        });
     }
 
     public ToolEffect withScopes(String... scopes) {
-        return new ToolEffect(
-                kind, keyTtl, approval, singleChange, fallback, dependency, List.of(scopes), owner, formerly);
+        return with(draft -> draft.scopes = List.of(scopes));
     }
 
     public ToolEffect withOwner(String owner) {
-        return new ToolEffect(kind, keyTtl, approval, singleChange, fallback, dependency, scopes, owner, formerly);
+        return with(draft -> draft.owner = owner);
     }
 
     /** As {@link SideEffect#formerly()}. */
     public ToolEffect withFormerly(String formerly) {
-        return new ToolEffect(kind, keyTtl, approval, singleChange, fallback, dependency, scopes, owner, formerly);
+        return with(draft -> draft.formerly = formerly);
+    }
+
+    /** As {@link SideEffect#rejectOn()}. */
+    @SafeVarargs
+    @SuppressWarnings("varargs") // The array is only read.
+    public final ToolEffect withRejectOn(Class<? extends Throwable>... types) {
+        return with(draft -> draft.rejectOn = RejectionTypes.checked(List.of(types)));
+    }
+
+    /**
+     * As {@code @Subject} on these properties of the arguments. A nested one is written {@code order.id}, and a path leads
+     * through every element of an array. The last part of a path is the subject's name.
+     */
+    public ToolEffect withSubjects(String... paths) {
+        return with(draft -> draft.subjects = List.of(paths));
+    }
+
+    /** As {@link SideEffect#repeatable()}. */
+    public ToolEffect withRepeatable() {
+        return with(draft -> draft.repeatable = true);
+    }
+
+    /** As {@code @Reconciles(finalAfter = ...)}, for a tool that has a reconciler. */
+    public ToolEffect withFinalAfter(Duration finalAfter) {
+        if (finalAfter.isNegative() || finalAfter.isZero()) {
+            throw new IllegalArgumentException("finalAfter must be positive, but is " + finalAfter);
+        }
+        return with(draft -> draft.finalAfter = finalAfter);
+    }
+
+    /** As {@link SideEffect#label()}. */
+    public ToolEffect withLabel(String label) {
+        return with(draft -> draft.label = label);
+    }
+
+    /** As {@link SideEffect#confirm()}. */
+    public ToolEffect withConfirm() {
+        return with(draft -> draft.confirm = true);
+    }
+
+    private ToolEffect with(Consumer<Draft> change) {
+        Draft draft = new Draft(kind, keyTtl);
+        draft.approval = approval;
+        draft.singleChange = singleChange;
+        draft.fallback = fallback;
+        draft.dependency = dependency;
+        draft.scopes = scopes;
+        draft.owner = owner;
+        draft.formerly = formerly;
+        draft.broadDependency = broadDependency;
+        draft.rejectOn = rejectOn;
+        draft.subjects = subjects;
+        draft.repeatable = repeatable;
+        draft.finalAfter = finalAfter;
+        draft.label = label;
+        draft.confirm = confirm;
+        change.accept(draft);
+        return new ToolEffect(draft);
     }
 
     /** When a repeat is safe. */
@@ -165,6 +235,41 @@ public final class ToolEffect {
         return formerly;
     }
 
+    /** Whether the dependency was given by {@link #withBroadDependency}. */
+    public boolean broadDependency() {
+        return broadDependency;
+    }
+
+    /** See {@link SideEffect#rejectOn()}. */
+    public List<Class<? extends Throwable>> rejectOn() {
+        return rejectOn;
+    }
+
+    /** See {@link #withSubjects}. */
+    public List<String> subjects() {
+        return subjects;
+    }
+
+    /** See {@link SideEffect#repeatable()}. */
+    public boolean repeatable() {
+        return repeatable;
+    }
+
+    /** See {@link #withFinalAfter}; zero if a look-up that finds nothing is never final. */
+    public Duration finalAfter() {
+        return finalAfter;
+    }
+
+    /** See {@link SideEffect#label()}; empty for the default. */
+    public String label() {
+        return label;
+    }
+
+    /** See {@link SideEffect#confirm()}. */
+    public boolean confirm() {
+        return confirm;
+    }
+
     @Override
     public boolean equals(@Nullable Object other) {
         return other instanceof ToolEffect that && values().equals(that.values());
@@ -179,10 +284,69 @@ public final class ToolEffect {
     public String toString() {
         return "ToolEffect[kind=" + kind + ", keyTtl=" + keyTtl + ", approval=" + approval + ", singleChange="
                 + singleChange + ", fallback=" + fallback + ", dependency=" + dependency + ", scopes=" + scopes
-                + ", owner=" + owner + (formerly.isEmpty() ? "" : ", formerly=" + formerly) + "]";
+                + ", owner=" + owner + ", formerly=" + formerly + ", broadDependency=" + broadDependency + ", rejectOn="
+                + rejectOn + ", subjects=" + subjects + ", repeatable=" + repeatable + ", finalAfter=" + finalAfter
+                + ", label=" + label + ", confirm=" + confirm + "]";
     }
 
     private List<Object> values() {
-        return List.of(kind, keyTtl, approval, singleChange, fallback, dependency, scopes, owner, formerly);
+        return List.of(
+                kind,
+                keyTtl,
+                approval,
+                singleChange,
+                fallback,
+                dependency,
+                scopes,
+                owner,
+                formerly,
+                broadDependency,
+                rejectOn,
+                subjects,
+                repeatable,
+                finalAfter,
+                label,
+                confirm);
+    }
+
+    /** The values of an effect while one of them is being changed. */
+    private static final class Draft {
+        final Kind kind;
+        final Duration keyTtl;
+        boolean approval;
+        boolean singleChange;
+        boolean fallback;
+        String dependency = "";
+        List<String> scopes = List.of();
+        String owner = "";
+        String formerly = "";
+        boolean broadDependency;
+        List<Class<? extends Throwable>> rejectOn = List.of();
+        List<String> subjects = List.of();
+        boolean repeatable;
+        Duration finalAfter = Duration.ZERO;
+        String label = "";
+        boolean confirm;
+
+        Draft(Kind kind, Duration keyTtl) {
+            this.kind = kind;
+            this.keyTtl = keyTtl;
+        }
+
+        void check() {
+            if (keyTtl.isNegative() || (kind == Kind.KEYED) == keyTtl.isZero()) {
+                throw new IllegalArgumentException("A keyed tool needs a positive keyTtl, and no other kind takes one");
+            }
+            boolean hasFlag = approval || singleChange || fallback || repeatable || confirm;
+            boolean hasValue = !(owner.isEmpty()
+                    && formerly.isEmpty()
+                    && label.isEmpty()
+                    && subjects.isEmpty()
+                    && finalAfter.isZero());
+            if (kind == Kind.READ_ONLY && (hasFlag || hasValue)) {
+                throw new IllegalArgumentException(
+                        "A read takes only a dependency, scopes and rejectOn; declare a side effect instead");
+            }
+        }
     }
 }

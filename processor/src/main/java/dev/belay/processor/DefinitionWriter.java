@@ -155,6 +155,31 @@ final class DefinitionWriter {
         if (!effect.formerly().isEmpty()) {
             code.add("\n.withFormerly($S)", effect.formerly());
         }
+        if (!effect.rejectOn().isEmpty()) {
+            code.add(
+                    "\n.withRejectOn($L)",
+                    effect.rejectOn().stream().map(DefinitionWriter::type).collect(CodeBlock.joining(", ")));
+        }
+        List<CodeBlock> subjects = tool.parameters().stream()
+                .filter(Parameter::subject)
+                .map(parameter -> CodeBlock.of("$S", parameter.name()))
+                .toList();
+        if (!subjects.isEmpty()) {
+            code.add("\n.withSubjects($L)", CodeBlock.join(subjects, ", "));
+        }
+        if (effect.repeatable()) {
+            code.add("\n.withRepeatable()");
+        }
+        tool.reconciler()
+                .map(Reconciler::finalAfter)
+                .filter(wait -> !wait.isZero())
+                .ifPresent(wait -> code.add("\n.withFinalAfter($T.parse($S))", Duration.class, wait));
+        if (!effect.label().isEmpty()) {
+            code.add("\n.withLabel($S)", effect.label());
+        }
+        if (effect.confirm()) {
+            code.add("\n.withConfirm()");
+        }
         return code.build();
     }
 

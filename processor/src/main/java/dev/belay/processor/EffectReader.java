@@ -85,7 +85,7 @@ final class EffectReader {
                     "Tool '%s' is @Idempotent but cannot send its key. Add an Attempt parameter and pass attempt.idempotencyKey() to the service; or, if repeating is harmless in itself, say natural = true.",
                     tool);
         }
-        return effect(Kind.KEYED, keyTtl(idempotent.get()), options);
+        return effect(Kind.KEYED, duration(idempotent.get(), "keyTtl", problems), options);
     }
 
     /** Of two supertypes that do not extend one another, neither has the last word. */
@@ -115,22 +115,23 @@ final class EffectReader {
                 .collect(Collectors.toSet());
     }
 
-    private Duration keyTtl(Annotation idempotent) {
-        String text = idempotent.text("keyTtl");
+    static Duration duration(Annotation annotation, String attribute, Problems problems) {
+        String text = annotation.text(attribute);
         if (DURATION.matcher(text).matches()) {
             return Duration.parse((text.endsWith("d") ? "P" : "PT") + text);
         }
         problems.addOnAttribute(
-                idempotent,
-                "keyTtl",
-                "keyTtl \"%s\" is not a duration. Write a whole number from 1 to 9999999 and s, m, h or d, such as \"90s\" or \"24h\".",
+                annotation,
+                attribute,
+                "%s \"%s\" is not a duration. Write a whole number from 1 to 9999999 and s, m, h or d, such as \"90s\" or \"24h\".",
+                attribute,
                 text);
         return Duration.ZERO;
     }
 
     private Effect effect(Kind kind, Duration keyTtl, Optional<Annotation> annotation) {
         if (annotation.isEmpty()) {
-            return new Effect(kind, keyTtl, false, false, false, "", List.of(), "", "");
+            return new Effect(kind, keyTtl, false, false, false, "", List.of(), "", "", List.of(), false, "", false);
         }
         Annotation options = annotation.get();
         if (options.texts("scopes").stream().anyMatch(String::isBlank)) {
@@ -145,6 +146,10 @@ final class EffectReader {
                 options.text("dependency"),
                 options.texts("scopes"),
                 options.text("owner"),
-                options.text("formerly"));
+                options.text("formerly"),
+                options.types("rejectOn"),
+                options.flag("repeatable"),
+                options.text("label"),
+                options.flag("confirm"));
     }
 }

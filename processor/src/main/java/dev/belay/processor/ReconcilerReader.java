@@ -4,6 +4,7 @@ import dev.belay.processor.ToolClass.Kind;
 import dev.belay.processor.ToolClass.Parameter;
 import dev.belay.processor.ToolClass.Reconciler;
 import dev.belay.processor.ToolClass.Tool;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -62,7 +63,14 @@ final class ReconcilerReader {
                     .mapToObj(position ->
                             positionInTool(member, (ExecutableElement) reconciles.element(), position, tool))
                     .toList();
-            tools.put(name, tool.with(new Reconciler(member.name(), positions)));
+            tools.put(
+                    name,
+                    tool.with(new Reconciler(
+                            member.name(),
+                            positions,
+                            reconciles.text("finalAfter").isEmpty()
+                                    ? Duration.ZERO
+                                    : EffectReader.duration(reconciles, "finalAfter", problems))));
         }
     }
 

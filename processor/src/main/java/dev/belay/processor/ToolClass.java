@@ -8,6 +8,7 @@ import java.util.Optional;
 import java.util.Set;
 import javax.lang.model.element.ExecutableElement;
 import javax.lang.model.element.TypeElement;
+import javax.lang.model.type.DeclaredType;
 import javax.lang.model.type.TypeMirror;
 
 /**
@@ -65,7 +66,8 @@ record ToolClass(TypeElement type, List<Tool> tools, List<String> signatures) {
             Source source,
             boolean required,
             boolean operationKey,
-            boolean sensitive) {}
+            boolean sensitive,
+            boolean subject) {}
 
     /** When a repeat is safe. */
     enum Kind {
@@ -85,10 +87,14 @@ record ToolClass(TypeElement type, List<Tool> tools, List<String> signatures) {
             String dependency,
             List<String> scopes,
             String owner,
-            String formerly) {}
+            String formerly,
+            List<DeclaredType> rejectOn,
+            boolean repeatable,
+            String label,
+            boolean confirm) {}
 
     /** A reconciler, and for each of its parameters the position of the tool's that it takes, or {@link #ATTEMPT}. */
-    record Reconciler(String method, List<Integer> positions) {
+    record Reconciler(String method, List<Integer> positions, Duration finalAfter) {
         static final int ATTEMPT = -1;
     }
 

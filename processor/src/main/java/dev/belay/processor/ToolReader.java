@@ -155,7 +155,8 @@ final class ToolReader {
                 source,
                 required,
                 annotations.has(BELAY + "OperationKey"),
-                annotations.has(BELAY + "Sensitive"));
+                annotations.has(BELAY + "Sensitive"),
+                annotations.has(BELAY + "Subject"));
         checkVisible(element, type);
         annotations.find(BELAY + "OperationKey").ifPresent(key -> checkKey(key, parameter, kind));
         if (source == Source.ARGUMENT) {

@@ -2,6 +2,7 @@ package dev.belay.manual;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.datatype.jdk8.Jdk8Module;
 import com.fasterxml.jackson.datatype.jsr310.JavaTimeModule;
@@ -48,12 +49,12 @@ class PublicApiTest {
 
     @Test
     void valuesAreWrittenAsJsonAsTheFirstReleaseWroteThem() throws IOException {
-        // Only blockRule and formerly are new.
+
         String released = """
                 [{"outcome":{"tool":"pay", "status":"BLOCKED", "effect":"APPLIED", "failureClass":"DENIED",
                   "operationId":"id", "output":"1", "message":"No", "retryable":true, "attemptsRemaining":2,
                   "deadlineRemaining":3.0, "retryAfter":4.0, "completedAt":0.0, "blockedBy":"other",
-                  "blockRule":null, "nextAction":"TRY_LATER", "done":false}, "askedAgain":false, "repaired":true,
+                   "nextAction":"TRY_LATER", "done":false}, "askedAgain":false, "repaired":true,
                   "confirmedLate":false, "fulfilled":true},
                  {"id":"id", "tool":"pay", "caller":{"unnamed":false}, "state":"UNKNOWN", "arguments":null,
                   "output":null, "message":null, "key":null, "owner":"", "failureClass":null, "attempts":1,
@@ -66,10 +67,23 @@ class PublicApiTest {
                  {"enabled":true, "failuresInARow":5, "failuresInWindow":10, "window":20, "delay":5.0,
                   "maxJitter":15.0, "probeTimeout":30.0},
                  {"kind":"READ_ONLY", "keyTtl":0.0, "approval":false, "singleChange":false, "fallback":false,
-                  "dependency":"", "scopes":[], "owner":"", "formerly":"", "readOnly":true}]
+                  "dependency":"", "scopes":[], "owner":"",  "readOnly":true}]
                 """;
 
-        assertThat(JSON.readTree(JSON.writeValueAsString(values()))).isEqualTo(JSON.readTree(released));
+        assertHasAllOf(JSON.readTree(JSON.writeValueAsString(values())), JSON.readTree(released));
+    }
+
+    /** A later release may add properties. */
+    private static void assertHasAllOf(JsonNode today, JsonNode released) {
+        if (released.isArray()) {
+            for (int i = 0; i < released.size(); i++) {
+                assertHasAllOf(today.path(i), released.get(i));
+            }
+        } else if (released.isObject()) {
+            released.forEachEntry((name, value) -> assertHasAllOf(today.path(name), value));
+        } else {
+            assertThat(today).isEqualTo(released);
+        }
     }
 
     @Test

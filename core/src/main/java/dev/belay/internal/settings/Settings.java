@@ -57,6 +57,9 @@ public final class Settings {
     public final Map<String, List<FailureClassifier>> toolClassifiers = new HashMap<>();
     public final Map<String, List<FailureClassifier>> dependencyClassifiers = new HashMap<>();
 
+    public final List<Class<? extends Throwable>> rejectOn = new ArrayList<>();
+    public final Set<String> explainedDependencies = new HashSet<>();
+
     public Breaker breaker = Breaker.defaults();
     public final Map<String, Breaker> breakers = new HashMap<>();
     public final Map<String, Limits> limits = new HashMap<>();

@@ -39,7 +39,9 @@ final class WrapperCheck {
                         .findFirst()
                         .orElseThrow(() -> ToolMethods.stale(type, "it lacks the tool " + method));
                 if (!definition.name().equals(ToolMethods.nameOf(tool.get(), declarations.get(0)))
-                        || !effectOf(declarations).equals(Optional.of(definition.effect()))
+                        || !effectOf(declarations)
+                                .map(declared -> withDerived(declared, definition.effect()))
+                                .equals(Optional.of(definition.effect()))
                         || !hasSameMarks(declarations, definition)) {
                     throw ToolMethods.stale(type, "the tool " + method + " has other annotations");
                 }
@@ -53,6 +55,15 @@ final class WrapperCheck {
                 throw ToolMethods.stale(type, "it lacks the reconciler " + method);
             }
         }
+    }
+
+    /** Adds what the processor has worked out from other declarations than the method's own. */
+    private static ToolEffect withDerived(ToolEffect declared, ToolEffect generated) {
+        if (declared.isReadOnly()) {
+            return declared;
+        }
+        ToolEffect effect = declared.withSubjects(generated.subjects().toArray(String[]::new));
+        return generated.finalAfter().isZero() ? effect : effect.withFinalAfter(generated.finalAfter());
     }
 
     private static boolean hasSameMarks(List<Method> declarations, ToolDefinition definition) {
@@ -79,8 +90,10 @@ final class WrapperCheck {
             }
             ReadOnly read = method.getAnnotation(ReadOnly.class);
             if (read != null) {
-                return Optional.of(
-                        ToolEffect.readOnly().withDependency(read.dependency()).withScopes(read.scopes()));
+                return Optional.of(ToolEffect.readOnly()
+                        .withDependency(read.dependency())
+                        .withScopes(read.scopes())
+                        .withRejectOn(read.rejectOn()));
             }
         }
         return Optional.empty();
@@ -97,7 +110,11 @@ final class WrapperCheck {
         ToolEffect effect = plain.withDependency(options.dependency())
                 .withScopes(options.scopes())
                 .withOwner(options.owner())
-                .withFormerly(options.formerly());
+                .withFormerly(options.formerly())
+                .withRejectOn(options.rejectOn())
+                .withLabel(options.label());
+        effect = options.repeatable() ? effect.withRepeatable() : effect;
+        effect = options.confirm() ? effect.withConfirm() : effect;
         effect = options.approval() ? effect.withApproval() : effect;
         effect = options.singleChange() ? effect.withSingleChange() : effect;
         return options.fallback() ? effect.withFallback() : effect;
