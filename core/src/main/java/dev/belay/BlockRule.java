@@ -26,6 +26,8 @@ public enum BlockRule {
     KEY_MISMATCH,
     /** The operation key belongs to another principal. */
     KEY_TAKEN,
+    /** An approver edited the request. The call has the id and the effect of the operation that took its place. */
+    REPLACED,
     /** The caller may not use the tool now, and an earlier operation may have been applied. */
     ACCESS_DENIED,
     /** Another operation may have done the same; see {@link Operations#despite}. */

@@ -16,6 +16,8 @@ public enum NextAction {
     CHECK_OPERATION,
     /** Stop until a person has decided. */
     WAIT_FOR_APPROVAL,
+    /** The user must confirm it. Belay adds the question to the answer, so a model neither asks nor says it is done. */
+    WAIT_FOR_USER,
     /** Stop for now; the same call may be made in a later task. */
     TRY_LATER,
     /** Stop; a person must find out what happened. */
