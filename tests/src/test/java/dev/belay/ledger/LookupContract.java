@@ -12,6 +12,7 @@ import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException
 import dev.belay.Activity;
 import dev.belay.Backlog;
 import dev.belay.Caller;
+import dev.belay.Effect;
 import dev.belay.OperationQuery;
 import dev.belay.OperationState;
 import dev.belay.Page;
@@ -267,6 +268,32 @@ interface LookupContract extends LedgerFixture {
         isFoundEveryWay.run();
         ledger().markReported(List.of(done.seenAs(SUCCEEDED)));
         isFoundEveryWay.run();
+    }
+
+    @Test
+    default void aLaterChangeIsOneThatIsOrMayBeApplied() {
+        for (OperationState state : OperationState.values()) {
+            Caller caller = Caller.conversation(state.name());
+            save(SUCCEEDED, d -> d.by(caller).sequence = 1);
+            Draft asked = save(SUCCEEDED, d -> d.by(caller).sequence = 2);
+            assertThat(ledger().hasLaterChange(stored(asked))).isFalse();
+
+            save(state, d -> d.by(caller).sequence = 3);
+
+            assertThat(ledger().hasLaterChange(stored(asked)))
+                    .as("after one that is %s", state)
+                    .isEqualTo(state.effect() != Effect.NOT_APPLIED);
+        }
+    }
+
+    @Test
+    default void findsEveryRequestOfAConversationOldestFirst() {
+        Draft leftToAPerson = save(OperationState.AWAITING_APPROVAL, d -> d.needsApproval = true);
+        Draft other = save(OperationState.AWAITING_APPROVAL, d -> d.sequence = 2);
+        save(UNKNOWN, d -> d.sequence = 3);
+        save(OperationState.AWAITING_APPROVAL, d -> d.by(Caller.conversation("elsewhere")));
+
+        assertThat(ids(ledger().awaitingApproval("scope"))).containsExactly(leftToAPerson.id, other.id);
     }
 
     @Test

@@ -47,6 +47,12 @@ public interface Ledger extends AutoCloseable {
                 success.intent().fingerprint());
     }
 
+    /** Whether its conversation has an operation with a higher sequence that is or may be applied. */
+    boolean hasLaterChange(StoredOperation operation);
+
+    /** All the conversation's operations that await approval or confirmation, oldest first. */
+    List<StoredOperation> awaitingApproval(String scope);
+
     /** The ids of the conversation's reported operations, from this sequence on. */
     List<String> reportedFrom(String scope, long sequence);
 

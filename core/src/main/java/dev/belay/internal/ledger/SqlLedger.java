@@ -43,6 +43,14 @@ public final class SqlLedger implements Ledger {
             OperationRows.SELECT + "{using belay_links} WHERE link = ? ORDER BY sequence DESC, created_at DESC LIMIT 1";
     private static final String IN_SCOPE = "SELECT id FROM {schema}.belay_operations {using belay_by_scope} WHERE %s";
 
+    // The index holds the sequence, so no earlier operation's row is read. The guard spares the latest one the search.
+    private static final String LATER_CHANGE = IN_SCOPE + " AND ? < " + Guards.columnOf("version", "?")
+            + " AND sequence > ? AND state NOT IN ('FAILED', 'DEFERRED', 'AWAITING_APPROVAL') LIMIT 1";
+
+    // The categories of reported operations are in capitals, and so sort before those of the others.
+    private static final String AWAITING_APPROVAL = OperationRows.SELECT
+            + "{using belay_by_scope} WHERE %s AND category >= 'open' AND state = 'AWAITING_APPROVAL' ORDER BY sequence";
+
     private static final String ACTIVE_SINCE = "SELECT " + OperationRows.COLUMNS_BUT_OUTPUT + """
              FROM (%s AND category <> 'FAILED' AND (reported_at IS NULL OR state_since >= ? OR sequence > ?)
                 UNION SELECT id FROM {schema}.belay_operations {using belay_twins} WHERE twin_key = ? AND reported_at IS NULL
@@ -132,6 +140,22 @@ public final class SqlLedger implements Ledger {
         Sql query = Guards.inScope(scope)
                 .within(IN_SCOPE + " AND category = 'SUCCEEDED' AND sequence > ? AND fingerprint <> ? LIMIT 1");
         return first(query.number(sequence).text(fingerprint), Row::text).isPresent();
+    }
+
+    @Override
+    public boolean hasLaterChange(StoredOperation operation) {
+        Intent intent = operation.intent();
+        Sql query = Guards.inScope(intent.scope())
+                .within(LATER_CHANGE)
+                .number(intent.sequence())
+                .text(intent.scope())
+                .number(intent.sequence());
+        return first(query, Row::text).isPresent();
+    }
+
+    @Override
+    public List<StoredOperation> awaitingApproval(String scope) {
+        return dialect.lookUp(Guards.inScope(scope).within(AWAITING_APPROVAL), OperationRows::read);
     }
 
     @Override
