@@ -1,3 +1,7 @@
+package dev.belay;
+
+import java.util.Objects;
+
 /**
  * An error that a tool returned instead of throwing: text that opens with {@code Error:}, or an MCP result that is marked
  * {@code isError}. The model sees the text. It does not say whether anything was changed, so a side effect is in doubt unless
@@ -16,7 +20,7 @@ public class ErrorResult extends RuntimeException {
     /** For a subclass, whose message must hold none of the tool's words either. */
     protected ErrorResult(String message, String text) {
         super(message);
-        this.text = text;
+        this.text = Objects.requireNonNull(text, "text");
     }
 
     /** The tool's own words, so untrusted. */

@@ -17,7 +17,15 @@ public final class Failure {
     private final boolean retryable;
     private final Optional<Duration> retryAfter;
 
-    private Failure(FailureClass failureClass, Effect effect, boolean retryable, Optional<Duration> retryAfter) {
+    /** Transient, so that a failure that is written as JSON holds no free text. */
+    private final transient @Nullable String message;
+
+    private Failure(
+            FailureClass failureClass,
+            Effect effect,
+            boolean retryable,
+            Optional<Duration> retryAfter,
+            @Nullable String message) {
         Objects.requireNonNull(failureClass, "failureClass");
         if (effect != Effect.NOT_APPLIED && effect != Effect.UNKNOWN) {
             throw new IllegalArgumentException("A failure's effect is NOT_APPLIED or UNKNOWN, not " + effect
@@ -26,6 +34,7 @@ public final class Failure {
         this.failureClass = failureClass;
         this.effect = effect;
         this.retryable = retryable;
+        this.message = message;
         this.retryAfter = retryAfter
                 .map(wait -> wait.isNegative() ? Duration.ZERO : wait)
                 .map(wait -> wait.compareTo(LONGEST_WAIT) > 0 ? LONGEST_WAIT : wait);
@@ -33,7 +42,7 @@ public final class Failure {
 
     /** The attempt changed nothing. Retryable if the class is {@code TRANSIENT}, {@code RATE_LIMITED} or {@code KEY_IN_USE}. */
     public static Failure notApplied(FailureClass failureClass) {
-        return new Failure(failureClass, Effect.NOT_APPLIED, passesWithTime(failureClass), Optional.empty());
+        return new Failure(failureClass, Effect.NOT_APPLIED, passesWithTime(failureClass), Optional.empty(), null);
     }
 
     /** The attempt may have changed something. Retryable for the same classes as {@link #notApplied}. */
@@ -42,15 +51,25 @@ public final class Failure {
     }
 
     public Failure withEffect(Effect effect) {
-        return new Failure(failureClass, effect, retryable, retryAfter);
+        return new Failure(failureClass, effect, retryable, retryAfter, message);
     }
 
     public Failure withRetryable(boolean retryable) {
-        return new Failure(failureClass, effect, retryable, retryAfter);
+        return new Failure(failureClass, effect, retryable, retryAfter, message);
     }
 
     public Failure withRetryAfter(Duration wait) {
-        return new Failure(failureClass, effect, retryable, Optional.of(wait));
+        return new Failure(failureClass, effect, retryable, Optional.of(wait), message);
+    }
+
+    /**
+     * Adds words for the model, such as "Order A1 has already shipped". They are treated as the tool's output: sensitive
+     * values are masked, and they reach no log, listener or history.
+     *
+     * @param text null for none
+     */
+    public Failure withMessage(@Nullable String text) {
+        return new Failure(failureClass, effect, retryable, retryAfter, text);
     }
 
     /** Why the attempt failed. */
@@ -71,6 +90,11 @@ public final class Failure {
     /** The least time to wait first, at most 365 days. */
     public Optional<Duration> retryAfter() {
         return retryAfter;
+    }
+
+    /** The text given to {@link #withMessage}. {@link #toString} leaves it out. */
+    public Optional<String> message() {
+        return Optional.ofNullable(message);
     }
 
     @Override
@@ -96,6 +120,6 @@ public final class Failure {
     }
 
     private List<Object> values() {
-        return List.of(failureClass, effect, retryable, retryAfter);
+        return List.of(failureClass, effect, retryable, retryAfter, message());
     }
 }

@@ -10,8 +10,8 @@ import java.util.function.Function;
  * Says what an exception means. It is called from many threads.
  *
  * <p>The first answer wins, in this order: {@link ToolFailure#rejected} and {@link ToolFailure#of}; the tool's
- * classifiers; its dependency's; those for all tools; those found by {@link java.util.ServiceLoader}; {@link
- * #builtIn()}. Each is shown the exception as thrown, and then what is inside any wrapper that only carries it, such as
+ * classifiers; its dependency's; those for all tools; those found by {@link java.util.ServiceLoader}; {@code
+ * rejectOn}; {@link #builtIn()}. Each is shown the exception as thrown, and then what is inside any wrapper that only carries it, such as
  * {@code CompletionException}.
  *
  * <p>An application's classifier is believed: answer {@code NOT_APPLIED} only if the whole attempt changed nothing. One

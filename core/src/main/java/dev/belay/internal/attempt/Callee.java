@@ -2,6 +2,7 @@ package dev.belay.internal.attempt;
 
 import dev.belay.FailureContext;
 import dev.belay.Policy;
+import dev.belay.internal.failure.Declarations;
 import dev.belay.spi.TimeSource;
 import java.time.ZoneOffset;
 import java.util.Optional;
@@ -10,16 +11,15 @@ import java.util.Optional;
  * Something that is called: a tool, a model, or one of the application's callbacks.
  *
  * @param dependency names its breaker and limits
- * @param singleChange whether a built-in classifier's "not applied" can be believed
  * @param inline whether it runs on the caller's thread
  */
 public record Callee(
-        String name, String dependency, Policy policy, FailureContext context, boolean singleChange, boolean inline) {
+        String name, String dependency, Policy policy, FailureContext context, Declarations declared, boolean inline) {
 
     /** A callee that is not a tool, and is its own dependency. */
     public static Callee of(String name, Policy policy, TimeSource time) {
         FailureContext context =
                 new FailureContext(time.withZone(ZoneOffset.UTC), Optional.empty(), Optional.of(name), false);
-        return new Callee(name, name, policy, context, true, false);
+        return new Callee(name, name, policy, context, Declarations.NOT_A_TOOL, false);
     }
 }

@@ -4,6 +4,7 @@ import dev.belay.Attempt;
 import dev.belay.BelayEvent;
 import dev.belay.Caller;
 import dev.belay.Effect;
+import dev.belay.ErrorResult;
 import dev.belay.Failure;
 import dev.belay.FailureClass;
 import dev.belay.internal.failure.Classifiers;
@@ -261,10 +262,18 @@ public final class RunningAttempt implements Attempt {
 
     private void finish(@Nullable Object value, @Nullable Throwable error) {
         try {
-            finished.complete(error == null ? job.accept().apply(value) : diagnose(error));
+            finished.complete(error == null ? accept(value) : diagnose(error));
         } catch (RuntimeException | Error e) {
             // Memory may have run out. An attempt that never finished would hold its permit and its lease for good.
             finished.complete(UNREADABLE);
+        }
+    }
+
+    private AttemptResult accept(@Nullable Object value) {
+        try {
+            return job.accept().apply(value);
+        } catch (ErrorResult error) {
+            return diagnose(error);
         }
     }
 
@@ -274,11 +283,11 @@ public final class RunningAttempt implements Attempt {
                 "Attempt " + number + " of " + callee.name() + (operationId == null ? "" : " for " + operationId)
                         + " failed",
                 error);
-        Diagnosis diagnosis = classifiers.diagnose(error, callee.context(), callee.singleChange(), requests.get());
+        Diagnosis diagnosis = classifiers.diagnose(error, callee.context(), callee.declared(), requests.get());
         if (diagnosis.message() != null) {
             diagnosis = new Diagnosis(
                     diagnosis.failure(),
-                    job.mask().apply(diagnosis.message()),
+                    job.shown(error, diagnosis.message()),
                     diagnosis.requests(),
                     diagnosis.advice());
         }

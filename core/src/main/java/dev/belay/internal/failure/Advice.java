@@ -1,14 +1,31 @@
 package dev.belay.internal.failure;
 
+import dev.belay.ErrorResult;
 import dev.belay.ToolFailure;
+import dev.belay.internal.RejectionTypes;
 
 /** Tells the developer which declaration would have settled an unknown effect. Names classes, never messages. */
 final class Advice {
     private Advice() {}
 
     static String unrecognised(Throwable error) {
-        return "No classifier recognises " + name(error) + ". If it means that nothing changed, throw"
-                + " ToolFailure.rejected instead, or register a FailureClassifier for it.";
+        Class<? extends Throwable> type = error instanceof ErrorResult ? ErrorResult.class : error.getClass();
+        if (error instanceof ToolFailure || !RejectionTypes.allows(type) || type.getCanonicalName() == null) {
+            return "No classifier recognises " + name(error) + ", and rejectOn cannot name it. Where nothing has"
+                    + " changed, throw ToolFailure.rejected(text) or an exception of your own instead.";
+        }
+        String literal = type.getCanonicalName() + ".class";
+        String opening = error instanceof ErrorResult
+                ? "The tool returned an error. If it does so"
+                : "No classifier recognises " + name(error) + ". If the tool throws it";
+        return opening + " only before any change, declare @SideEffect(rejectOn = " + literal + "), or .withRejectOn("
+                + literal + ") on its ToolEffect, or .rejectOn(" + literal + ") on the builder for all tools.";
+    }
+
+    static String outage(Throwable error) {
+        return (error instanceof ErrorResult ? "The error that the tool returned" : name(error))
+                + " tells of a timeout, a lost connection or a server error, so it is no refusal, whatever rejectOn"
+                + " says. If the tool knows that nothing changed, it can throw ToolFailure.rejected(text).";
     }
 
     static String inDoubt(Throwable error) {

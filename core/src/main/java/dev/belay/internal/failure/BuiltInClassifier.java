@@ -10,7 +10,6 @@ import dev.belay.internal.failure.client.ExceptionTable;
 import dev.belay.internal.failure.client.Grpc;
 import dev.belay.internal.failure.client.HttpClients;
 import dev.belay.internal.failure.client.Jdbc;
-import dev.belay.internal.failure.response.HttpErrors;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
@@ -81,8 +80,6 @@ public final class BuiltInClassifier implements FailureClassifier {
     }
 
     private static Optional<Failure> toolFailure(Throwable link, FailureContext context) {
-        return link instanceof ToolFailure own
-                ? own.failure().or(() -> own.response().map(response -> HttpErrors.classify(response, context)))
-                : Optional.empty();
+        return link instanceof ToolFailure own ? own.failure() : Optional.empty();
     }
 }

@@ -7,7 +7,7 @@ import org.jspecify.annotations.Nullable;
  * What Belay may conclude from one failed attempt.
  *
  * @param failure its effect is {@code NOT_APPLIED} only on evidence that can be trusted for the whole attempt
- * @param message the text of {@code ToolFailure.rejected}, meant for the model
+ * @param message words for the model, which the failure itself never holds
  * @param requests how many requests the attempt is known to have sent, at least 1
  * @param advice for the developer, if the effect is unknown: what would have settled it. Holds no exception's message.
  */

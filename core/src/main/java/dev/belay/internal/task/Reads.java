@@ -3,6 +3,7 @@ package dev.belay.internal.task;
 import dev.belay.Effect;
 import dev.belay.Failure;
 import dev.belay.FailureClass;
+import dev.belay.NextAction;
 import dev.belay.Outcome;
 import dev.belay.Verdict;
 import dev.belay.internal.arguments.Arguments;
@@ -111,10 +112,16 @@ final class Reads {
         } else if (!ANSWERS.contains(failure.failureClass())) {
             remember(task, tool, arguments, failure, attemptsLeft);
         }
-        if (failure.failureClass() == FailureClass.UNCLASSIFIED && result.error() != null) {
-            ExceptionLog.warn(LOG, "No classifier recognised what " + tool.name() + " threw", result.error());
+        Outcome.Builder outcome = tool.failed(failure).message(result.message()).attemptsRemaining(remaining);
+        if (failure.failureClass() != FailureClass.UNCLASSIFIED || result.error() == null) {
+            return outcome;
         }
-        return tool.failed(failure).message(result.message()).attemptsRemaining(remaining);
+        if (result.message() == null) {
+            ExceptionLog.warn(LOG, "No classifier recognised what " + tool.name() + " threw", result.error());
+            return outcome;
+        }
+        // The tool has said what went wrong, so the model has something to act on.
+        return failure.retryable() ? outcome : outcome.nextAction(NextAction.REPORT_OR_REVISE);
     }
 
     private void remember(

@@ -1,20 +1,18 @@
 package dev.belay.internal.tool;
 
-import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.TextNode;
 import dev.belay.BelayEvent;
 import dev.belay.Effect;
+import dev.belay.ErrorResult;
 import dev.belay.Failure;
-import dev.belay.FailureClass;
 import dev.belay.Outcome;
 import dev.belay.Verdict;
-import dev.belay.internal.Foreign;
 import dev.belay.internal.arguments.Arguments;
 import dev.belay.internal.arguments.InvalidValue;
 import dev.belay.internal.arguments.ToolBinder;
 import dev.belay.internal.attempt.AttemptResult;
 import dev.belay.internal.attempt.Callee;
 import dev.belay.internal.attempt.Job;
-import dev.belay.internal.failure.Diagnosis;
 import dev.belay.internal.operation.Outcomes;
 import dev.belay.internal.settings.ResultCheck;
 import dev.belay.internal.tracing.Trace;
@@ -24,8 +22,6 @@ import dev.belay.spi.ToolEffect;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
-import java.util.function.UnaryOperator;
-import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -33,11 +29,6 @@ import org.slf4j.LoggerFactory;
 /** A registered tool, with all that was worked out for it at start-up. */
 public record RegisteredTool(ToolDefinition definition, ToolBinder binder, Callee callee, List<ResultCheck<?>> checks) {
     private static final Logger LOG = LoggerFactory.getLogger(RegisteredTool.class);
-
-    private static final Pattern ERROR_TEXT =
-            Pattern.compile("[\\s\\p{Z}\\p{Cf}]*+error\\h*+:", Pattern.CASE_INSENSITIVE);
-    private static final String TEXT_CONTENT = "dev.langchain4j.data.message.TextContent";
-    private static final int LONGEST_ERROR_TEXT = 16_000;
 
     public String name() {
         return definition.name();
@@ -64,47 +55,40 @@ public record RegisteredTool(ToolDefinition definition, ToolBinder binder, Calle
     public Job job(Arguments arguments, Trace trace) {
         return new Job(
                 attempt -> definition.invoker().invoke(arguments.values(), attempt),
-                result -> effect().isReadOnly() ? accept(result, trace) : acceptUnlessError(result, arguments, trace),
+                result -> acceptUnlessError(result, trace),
                 effect().isReadOnly(),
-                // A read's rejection is not stored, and goes only to the caller who sent the values.
-                effect().isReadOnly() ? UnaryOperator.identity() : arguments::maskedIn);
+                arguments::maskedIn,
+                this::passesChecks);
     }
 
-    /** Tools written for LangChain4j often return their errors. Such text does not say whether anything was changed. */
-    private AttemptResult acceptUnlessError(@Nullable Object result, Arguments arguments, Trace trace) {
-        String text = textOf(result);
-        if (text == null || !ERROR_TEXT.matcher(text).lookingAt()) {
-            return accept(result, trace);
+    /** A read may well find text that opens with "Error:", so that is its result unless {@code rejectOn} says otherwise. */
+    private AttemptResult acceptUnlessError(@Nullable Object result, Trace trace) {
+        Optional<ReturnedError> error = ReturnedError.in(result);
+        if (error.isPresent() && (!effect().isReadOnly() || callee.declared().rejects(error.get()))) {
+            throw error.get();
         }
-        // The checks that keep a result from the model keep its error text back too.
-        String output = checked(result).output();
-        String shown = output == null || !output.toLowerCase(Locale.ROOT).contains("error")
-                ? null
-                : cut(arguments.maskedIn(text.strip()));
-        String advice =
-                "The tool returned text that opens with 'Error:'. If it changed nothing, throw ToolFailure.rejected(text) instead.";
-        return new AttemptResult.Failed(
-                new Diagnosis(Failure.unknown(FailureClass.UNCLASSIFIED), shown, 1, advice), null, false);
+        return accept(result, trace);
     }
 
-    private static String cut(String text) {
-        return text.substring(0, Math.min(text.length(), LONGEST_ERROR_TEXT));
-    }
-
-    private static @Nullable String textOf(@Nullable Object result) {
-        if (result instanceof Optional<?> optional) {
-            return textOf(optional.orElse(null));
+    /** The checks that keep a result from the model keep its error text back too. */
+    private boolean passesChecks(ErrorResult error) {
+        if (error instanceof ReturnedError returned) {
+            String output = checked(returned.result()).output();
+            return output != null && output.toLowerCase(Locale.ROOT).contains("error");
         }
-        if (result instanceof List<?> parts && !parts.isEmpty() && new Foreign(parts.get(0)).is(TEXT_CONTENT)) {
-            return textOf(parts.get(0));
+        // A thrown error has only text, so each validator gets that in the form that it takes.
+        List<Object> forms = List.of(error.text(), TextNode.valueOf(error.text()));
+        try {
+            return checks.stream()
+                    .flatMap(check -> forms.stream()
+                            .filter(check.type()::isInstance)
+                            .limit(1)
+                            .map(check::apply))
+                    .allMatch(verdict -> verdict.kind() == Verdict.Kind.VALID);
+        } catch (RuntimeException e) {
+            ExceptionLog.warn(LOG, "A result validator of " + name() + " threw", e);
+            return false;
         }
-        if (new Foreign(result).is(TEXT_CONTENT)) {
-            return new Foreign(result).call("text").text();
-        }
-        if (result instanceof JsonNode node) {
-            return node.textValue();
-        }
-        return result instanceof CharSequence text ? text.toString() : null;
     }
 
     /** Validates and serialises a result. Whatever is wrong with it, the tool did return. */

@@ -7,6 +7,7 @@ import dev.belay.internal.Primitives;
 import dev.belay.internal.arguments.Binders;
 import dev.belay.internal.arguments.ToolBinder;
 import dev.belay.internal.attempt.Callee;
+import dev.belay.internal.failure.Declarations;
 import dev.belay.internal.settings.ResultCheck;
 import dev.belay.internal.settings.Settings;
 import dev.belay.spi.ToolDefinition;
@@ -120,13 +121,14 @@ public final class ToolRegistry {
         Policy policy = settings.toolPolicies.getOrDefault(name, settings.policy);
         FailureContext context = new FailureContext(
                 clock, Optional.of(name), Optional.of(dependency), effect.kind() == ToolEffect.Kind.KEYED);
-        return new Callee(
-                name,
-                dependency,
-                policy,
-                context,
+        Declarations declared = new Declarations(
+                effect.isReadOnly(),
                 effect.singleChange() || effect.isReadOnly(),
-                policy.runsOnCallerThread() && effect.isReadOnly());
+                Stream.concat(effect.rejectOn().stream(), settings.rejectOn.stream())
+                        .toList(),
+                settings.explainedDependencies.contains(dependency));
+        return new Callee(
+                name, dependency, policy, context, declared, policy.runsOnCallerThread() && effect.isReadOnly());
     }
 
     private void requireRegistered(String setting, Set<String> names) {

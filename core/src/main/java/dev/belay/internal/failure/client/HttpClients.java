@@ -4,6 +4,7 @@ import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.belay.Failure;
 import dev.belay.FailureContext;
+import dev.belay.ToolFailure;
 import dev.belay.ToolFailure.Response;
 import dev.belay.internal.Foreign;
 import dev.belay.internal.failure.response.ErrorResponse;
@@ -63,9 +64,15 @@ public final class HttpClients {
     private HttpClients() {}
 
     public static Optional<Failure> classify(Throwable link, FailureContext context) {
-        return find(CLIENTS, link)
-                .or(() -> urlConnectionStatus(link).map(status -> new Response(status, Map.of(), "")))
-                .map(response -> HttpErrors.classify(response, context));
+        return responseIn(link).map(response -> HttpErrors.classify(response, context));
+    }
+
+    /** The response that this exception holds, its causes aside. */
+    public static Optional<Response> responseIn(Throwable link) {
+        return link instanceof ToolFailure own
+                ? own.response()
+                : find(CLIENTS, link)
+                        .or(() -> urlConnectionStatus(link).map(status -> new Response(status, Map.of(), "")));
     }
 
     public static Optional<Failure> classifyLangChain4j(Throwable link, FailureContext context) {
