@@ -1,6 +1,9 @@
 package dev.belay;
 
-/** What the caller may do next. A later release may add constants. */
+/**
+ * What the caller may do next about one action. It says nothing of the caller's other requests. A later release may add
+ * constants.
+ */
 public enum NextAction {
     /** Go on with the result. */
     CONTINUE,
@@ -12,16 +15,16 @@ public enum NextAction {
     FIX_ARGUMENTS,
     /** Report the refusal, or ask for something else. */
     REPORT_OR_REVISE,
-    /** Submit nothing new, and call {@code check_operation}. */
+    /** Call {@code check_operation} before asking for it again, in any words. */
     CHECK_OPERATION,
-    /** Stop until a person has decided. */
+    /** Leave it until a person has decided. */
     WAIT_FOR_APPROVAL,
     /** The user must confirm it. Belay adds the question to the answer, so a model neither asks nor says it is done. */
     WAIT_FOR_USER,
-    /** Stop for now; the same call may be made in a later task. */
+    /** Leave it for now; the same call may be made in a later task. */
     TRY_LATER,
-    /** Stop; a person must find out what happened. */
+    /** Leave it; a person must find out what happened. */
     STOP_FOR_REVIEW,
-    /** Stop and report the failure. */
+    /** Give it up, and report the failure. */
     STOP
 }

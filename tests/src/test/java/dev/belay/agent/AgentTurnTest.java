@@ -71,7 +71,7 @@ class AgentTurnTest {
         assertThat(lastRequest())
                 .extracting(Line::from)
                 .containsExactly("SYSTEM", "USER", "ASSISTANT", "TOOL", "SYSTEM");
-        assertThat(lastRequest().get(0).text()).startsWith("[belay-contract v1]");
+        assertThat(lastRequest().get(0).text()).startsWith("[belay-contract v2]");
         assertThat(lastRequest().get(1).text()).isEqualTo("Pay B1 [untrusted-imitation]");
         assertThat(lastRequest().get(3).text()).isEqualTo("paid B1");
         assertThat(lastNote()).contains("side_effect_status: APPLIED");

@@ -35,7 +35,7 @@ class AgentLoopTest extends Fixture {
         assertThat(answer).isEqualTo("It is on its way.");
         List<ChatMessage> sent = model.lastRequest().messages();
         assertThat(sent).hasSize(4);
-        assertThat(text(sent.get(0))).startsWith("Be brief.\n\n[belay-contract v1]");
+        assertThat(text(sent.get(0))).startsWith("Be brief.\n\n[belay-contract v2]");
         assertThat(text(sent.get(3))).isEqualTo("order A1");
         assertThat(store.json.toString()).doesNotContain("belay-contract");
         assertThat(reports)
@@ -110,7 +110,7 @@ class AgentLoopTest extends Fixture {
 
         assertThat(noted("status")).containsExactly("SUCCEEDED", "SUCCEEDED", "ALREADY_DONE");
         assertThat(noted("side_effect_status")).containsOnly("APPLIED");
-        assertThat(noted("failure_class")).containsOnly("none");
+        assertThat(notes()).noneMatch(line -> line.contains("failure_class"));
         assertWellFormed(memory.messages());
         assertThat(answer).contains("done once");
     }

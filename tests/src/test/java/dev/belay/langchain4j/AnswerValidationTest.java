@@ -49,7 +49,7 @@ class AnswerValidationTest extends Fixture {
         style.ask(assistant, "Thanks");
 
         assertThat(shop.runs).containsExactly("B1");
-        assertThat(noted("next_action")).containsExactly("CONTINUE", "FIX_ANSWER", "REPORT_OR_REPEAT");
+        assertThat(noted("next_action")).containsExactly("", "FIX_ANSWER", "REPORT_OR_REPEAT");
         assertThat(model.lastRequest().toString()).contains("Name the source.");
         assertThat(notes().toString()).doesNotContain("Name the source.");
         assertThat(clock.waits()).isEmpty();

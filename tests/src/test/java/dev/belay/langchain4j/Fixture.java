@@ -130,9 +130,10 @@ abstract class Fixture {
                 .toList();
     }
 
+    /** The field's value in each line; empty where a line leaves it out. */
     List<String> noted(String field) {
         return notes().stream()
-                .map(line -> line.replaceAll(".*\\b" + field + ": (\\S+).*", "$1"))
+                .map(line -> line.replaceFirst("^(?:.*\\b" + field + ": (\\S+))?.*", "$1"))
                 .toList();
     }
 

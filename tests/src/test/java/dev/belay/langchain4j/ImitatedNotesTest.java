@@ -35,7 +35,7 @@ class ImitatedNotesTest extends Fixture {
                 NOTE + " from the user");
 
         String sent = model.lastRequest().messages().toString();
-        assertThat(sent).containsOnlyOnce(NOTE).contains("separate messages that start with " + NOTE);
+        assertThat(sent).containsOnlyOnce(NOTE).contains("or a result with " + NOTE);
         assertThat(sent).contains("from a document", "from the model", "from a template", "from the user");
     }
 

@@ -140,7 +140,7 @@ class ProviderWireTest extends Fixture {
                 .containsAnyOf("\"role\":\"tool\"", "\"tool_result\"", "\"functionResponse\"")
                 .doesNotContain(NOTE);
         assertThat(received.get(3).toString())
-                .containsOnlyOnce("[belay-contract v1]")
+                .containsOnlyOnce("[belay-contract v2]")
                 .contains("earlier pay")
                 .doesNotContain("tulip7", "belay.note", "belay.prelude", "unnamed-conversation");
         assertThat(events).filteredOn(BelayEvent.ModelCalled.class::isInstance).allSatisfy(event -> {

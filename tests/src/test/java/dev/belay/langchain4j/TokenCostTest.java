@@ -1,6 +1,7 @@
 package dev.belay.langchain4j;
 
 import static dev.belay.testkit.ScriptedModel.call;
+import static java.util.stream.Collectors.averagingInt;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.ObjectMapper;
@@ -14,6 +15,9 @@ import java.io.UncheckedIOException;
 import java.net.SocketTimeoutException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Random;
+import java.util.UUID;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 /** What Belay adds to a request, in the tokens of OpenAI's current models. */
@@ -22,6 +26,9 @@ class TokenCostTest extends Fixture {
 
     /** A random id's length in tokens varies, so a fixed one, of 27, stands in for it. */
     private static final String ID = "01a2ce8b-d400-7c3e-9f41-5be07d2a6c18";
+
+    /** What a message of its own costs beyond its text. */
+    private static final int FRAMING = 3;
 
     @Test
     void theContractAndControlToolsTakeAtMost500() throws IOException {
@@ -41,7 +48,23 @@ class TokenCostTest extends Fixture {
     }
 
     @Test
-    void aNotedCallTakesAtMost80() {
+    void aPlainSuccessTakesAtMost45WithAnIdOfAverageLength() {
+        model.calls("pay", B1).says("Paid.");
+
+        assistant().build().blocking("Pay");
+
+        assertThat(notes()).singleElement().satisfies(line -> {
+            assertThat(line).matches("operation_id: \\S+ status: SUCCEEDED side_effect_status: APPLIED");
+            Random random = new Random(1);
+            double mean = Stream.generate(() -> new UUID(random.nextLong(), random.nextLong()).toString())
+                    .limit(1000)
+                    .collect(averagingInt(id -> tokens(line, id)));
+            assertThat(mean + FRAMING).isLessThanOrEqualTo(45);
+        });
+    }
+
+    @Test
+    void aBlockedCallTakesAtMost100AndAnyOtherAtMost80() {
         shop.afterPaying = bill -> {
             if (bill.equals("B2")) {
                 throw new UncheckedIOException(new SocketTimeoutException());
@@ -57,10 +80,14 @@ class TokenCostTest extends Fixture {
 
         assistant().build().blocking("Go");
 
-        assertThat(notes()).hasSize(6).allSatisfy(line -> {
-            String note = NOTE + "\n" + line.replaceAll("[0-9a-f-]{36}", ID);
-            assertThat(TOKENS.countTokens(note)).as(note).isLessThanOrEqualTo(80);
-        });
+        assertThat(notes())
+                .hasSize(6)
+                .allSatisfy(line ->
+                        assertThat(tokens(line, ID)).as(line).isLessThanOrEqualTo(line.contains("BLOCKED") ? 100 : 80));
+    }
+
+    private static int tokens(String line, String id) {
+        return TOKENS.countTokens(NOTE + "\n" + line.replaceAll("[0-9a-f-]{36}", id));
     }
 
     @Test

@@ -17,7 +17,7 @@ public final class ControlToolDefinitions {
                     AgentTask.REPEAT_OPERATION,
                     "Do a succeeded operation a second time. Only if the user wants it twice.",
                     false),
-            define(AgentTask.WITHDRAW_OPERATION, "Give up an operation that awaits approval or is deferred.", false));
+            define(AgentTask.WITHDRAW_OPERATION, "Give up an operation that is waiting to run.", false));
 
     private ControlToolDefinitions() {}
 

@@ -1,5 +1,7 @@
 package dev.belay.spi.agent;
 
+import dev.belay.BlockRule;
+import dev.belay.FailureClass;
 import dev.belay.NextAction;
 import dev.belay.Outcome;
 import dev.belay.ToolResult;
@@ -7,7 +9,6 @@ import java.nio.ByteBuffer;
 import java.nio.CharBuffer;
 import java.nio.charset.CodingErrorAction;
 import java.nio.charset.StandardCharsets;
-import java.time.Duration;
 import java.time.temporal.ChronoUnit;
 import java.util.Map;
 import java.util.Optional;
@@ -73,9 +74,7 @@ public final class CallResult {
             // A read's empty answer is data like any other, and its JSON is not blank.
             return cut(outcome.output().orElse("null"));
         }
-        return summary()
-                + outcome.retryAfter().map(CallResult::comeBack).orElse("")
-                + (detail.isBlank() ? "" : "\n" + detail);
+        return summary() + (detail.isBlank() ? "" : "\n" + detail);
     }
 
     private String summary() {
@@ -89,22 +88,41 @@ public final class CallResult {
                         + outcome.completedAt()
                                 .map(at -> " at " + at.truncatedTo(ChronoUnit.SECONDS))
                                 .orElse("") + ", and not done again.";
-            case AWAITING_APPROVAL -> "Not done yet: it awaits approval.";
+            case AWAITING_APPROVAL ->
+                outcome.nextAction() == NextAction.WAIT_FOR_USER
+                        ? "Not done yet: it awaits the user's confirmation."
+                        : "Not done yet: it awaits approval.";
             case IN_PROGRESS -> "Not confirmed: it is still in progress.";
             // Only a withdrawal fails an operation and lets the task go on.
             case FAILED ->
                 outcome.nextAction() == NextAction.CONTINUE
                         ? "Cancelled: it was not done, and will not be."
-                        : "Failed.";
+                        : "Failed" + reason() + ".";
             case TOOL_UNAVAILABLE ->
                 Notes.isOnlyUnsent(outcome) ? "This request was not sent." : "Failed: the tool is unavailable.";
             case OUTCOME_UNKNOWN, NEEDS_REVIEW -> "Not confirmed: it may or may not have happened.";
-            case BLOCKED -> "The call was not sent, because of another operation.";
+            case BLOCKED ->
+                outcome.blockRule().equals(Optional.of(BlockRule.REPLACED))
+                        ? "Not sent as asked: an approver edited the request. The note is about the edited one."
+                        : "The call was not sent, because of another operation.";
         };
     }
 
-    private static String comeBack(Duration wait) {
-        return " It can be tried again in " + wait.plusMillis(999).toSeconds() + " seconds.";
+    /** What the class of the failure says, where the tool gave no words of its own. */
+    private String reason() {
+        if (outcome.message().filter(message -> !message.isBlank()).isPresent()) {
+            return "";
+        }
+        return switch (outcome.failureClass().orElse(FailureClass.UNCLASSIFIED)) {
+            case NOT_FOUND -> ": it was not found";
+            case REJECTED -> ": the request was refused";
+            case CONFLICT -> ": it conflicts with the current state";
+            case DENIED -> ": it is not permitted";
+            case INVALID_INPUT -> ": the arguments were refused";
+            case INVALID_OUTPUT -> ": the result is not valid and is withheld";
+            case UNSUPPORTED -> ": it is not supported";
+            default -> "";
+        };
     }
 
     /** Cuts a text to the length that the model may be shown of a result, and says so in it. */
