@@ -55,8 +55,8 @@ public @interface SideEffect {
     boolean repeatable() default false;
 
     /**
-     * The action in the user's words, with parameters in braces: {@code "Refund {amount} for order {orderId}"}. By default
-     * it is the tool's name as words, with its {@link Subject}s.
+     * The action in the user's words, with parameters in braces: {@code "Refund {amount} for order {orderId}"}. A dotted
+     * path such as {@code {order.id}} names a part of one. By default it is the tool's name as words, with its {@link Subject}s.
      */
     String label() default "";
 

@@ -37,6 +37,10 @@ public final class ToolDefinition {
             Optional<Object> target,
             Optional<Method> method,
             Optional<Function<JsonNode, List<String>>> check) {
+        if (effect.repeatable() && parameters.stream().anyMatch(ToolParameter::operationKey)) {
+            throw new IllegalArgumentException("Tool '" + name
+                    + "' runs once for each operation key, so it cannot be repeatable. Remove one of the two.");
+        }
         this.name = name;
         this.description = description;
         this.schema = schema;
@@ -63,6 +67,12 @@ public final class ToolDefinition {
 
     /** The same tool, offered under another schema. */
     public ToolDefinition withSchema(String schema) {
+        return new ToolDefinition(
+                name, description, schema, effect, parameters, resultType, invoker, reconciler, target, method, check);
+    }
+
+    /** The same tool, with another declared effect. */
+    public ToolDefinition withEffect(ToolEffect effect) {
         return new ToolDefinition(
                 name, description, schema, effect, parameters, resultType, invoker, reconciler, target, method, check);
     }

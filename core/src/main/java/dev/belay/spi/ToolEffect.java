@@ -170,6 +170,11 @@ public final class ToolEffect {
         return with(draft -> draft.confirm = true);
     }
 
+    /** The same effect with no question to the user, for a test of something else. */
+    public ToolEffect withoutConfirm() {
+        return with(draft -> draft.confirm = false);
+    }
+
     private ToolEffect with(Consumer<Draft> change) {
         Draft draft = new Draft(kind, keyTtl);
         draft.approval = approval;
@@ -346,6 +351,10 @@ public final class ToolEffect {
             if (kind == Kind.READ_ONLY && (hasFlag || hasValue)) {
                 throw new IllegalArgumentException(
                         "A read takes only a dependency, scopes and rejectOn; declare a side effect instead");
+            }
+            if (kind == Kind.NATURAL && repeatable) {
+                throw new IllegalArgumentException(
+                        "A naturally idempotent tool already runs whenever it is called, so it cannot be repeatable");
             }
         }
     }

@@ -91,6 +91,10 @@ final class Bean {
         return Annotations.on(hierarchy);
     }
 
+    boolean hasMemberWith(String annotation) {
+        return members().anyMatch(member -> Annotations.on(member).has(annotation));
+    }
+
     /** The type of the member marked {@code @JsonValue}. */
     Optional<TypeMirror> jsonValue() {
         return members()
@@ -142,7 +146,7 @@ final class Bean {
                     "has an optional '" + name + "', but a primitive cannot be absent. Use "
                             + Mirrors.show(mirrors.boxed(input)));
         }
-        return new Property(name, input, annotations, required, annotations.description());
+        return new Property(name, javaName, input, annotations, required, annotations.description());
     }
 
     private boolean isIgnored(String name, Slot slot, Annotations annotations) {

@@ -143,11 +143,7 @@ final class DefinitionWriter {
             code.add("\n.withDependency($S)", effect.dependency());
         }
         if (!effect.scopes().isEmpty()) {
-            code.add(
-                    "\n.withScopes($L)",
-                    effect.scopes().stream()
-                            .map(scope -> CodeBlock.of("$S", scope))
-                            .collect(CodeBlock.joining(", ")));
+            code.add("\n.withScopes($L)", strings(effect.scopes()));
         }
         if (!effect.owner().isEmpty()) {
             code.add("\n.withOwner($S)", effect.owner());
@@ -158,14 +154,12 @@ final class DefinitionWriter {
         if (!effect.rejectOn().isEmpty()) {
             code.add(
                     "\n.withRejectOn($L)",
-                    effect.rejectOn().stream().map(DefinitionWriter::type).collect(CodeBlock.joining(", ")));
+                    effect.rejectOn().stream()
+                            .map(type -> CodeBlock.of("$T.class", type))
+                            .collect(CodeBlock.joining(", ")));
         }
-        List<CodeBlock> subjects = tool.parameters().stream()
-                .filter(Parameter::subject)
-                .map(parameter -> CodeBlock.of("$S", parameter.name()))
-                .toList();
-        if (!subjects.isEmpty()) {
-            code.add("\n.withSubjects($L)", CodeBlock.join(subjects, ", "));
+        if (!tool.subjects().isEmpty()) {
+            code.add("\n.withSubjects($L)", strings(tool.subjects()));
         }
         if (effect.repeatable()) {
             code.add("\n.withRepeatable()");
@@ -174,13 +168,17 @@ final class DefinitionWriter {
                 .map(Reconciler::finalAfter)
                 .filter(wait -> !wait.isZero())
                 .ifPresent(wait -> code.add("\n.withFinalAfter($T.parse($S))", Duration.class, wait));
-        if (!effect.label().isEmpty()) {
-            code.add("\n.withLabel($S)", effect.label());
+        if (!tool.label().isEmpty()) {
+            code.add("\n.withLabel($S)", tool.label());
         }
         if (effect.confirm()) {
             code.add("\n.withConfirm()");
         }
         return code.build();
+    }
+
+    private static CodeBlock strings(List<String> texts) {
+        return texts.stream().map(text -> CodeBlock.of("$S", text)).collect(CodeBlock.joining(", "));
     }
 
     private CodeBlock parameter(Parameter parameter) {

@@ -2,6 +2,7 @@ package dev.belay.processor;
 
 import static dev.belay.processor.Annotations.BELAY;
 
+import com.palantir.javapoet.ClassName;
 import dev.belay.processor.ToolClass.Effect;
 import dev.belay.processor.ToolClass.Kind;
 import java.time.Duration;
@@ -13,12 +14,15 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import javax.lang.model.element.Element;
 import javax.lang.model.element.ExecutableElement;
+import javax.lang.model.type.DeclaredType;
 
 /** Reads what a tool does to the world, from the nearest declaration that says. */
 final class EffectReader {
     private static final String READ_ONLY = BELAY + "ReadOnly";
-    private static final String SIDE_EFFECT = BELAY + "SideEffect";
+    static final String SIDE_EFFECT = BELAY + "SideEffect";
     private static final String IDEMPOTENT = BELAY + "Idempotent";
+    private static final Set<String> TOO_BROAD =
+            Set.of("java.lang.Throwable", "java.lang.Exception", "java.lang.RuntimeException");
     private static final Pattern DURATION = Pattern.compile("0*[1-9][0-9]{0,6}[smhd]");
 
     private final Mirrors mirrors;
@@ -77,6 +81,12 @@ final class EffectReader {
                         "Tool '%s' is naturally idempotent, so it has no key to expire. Remove keyTtl, or natural = true.",
                         tool);
             }
+            options.filter(found -> found.flag("repeatable"))
+                    .ifPresent(found -> problems.addOnAttribute(
+                            found,
+                            "repeatable",
+                            "Tool '%s' is naturally idempotent, so it already runs whenever it is called. Remove repeatable, or natural = true if a second call changes more.",
+                            tool));
             return effect(Kind.NATURAL, Duration.ZERO, options);
         }
         if (member.type().getParameterTypes().stream().noneMatch(ToolReader::isAttempt)) {
@@ -147,9 +157,31 @@ final class EffectReader {
                 options.texts("scopes"),
                 options.text("owner"),
                 options.text("formerly"),
-                options.types("rejectOn"),
+                rejectOn(options),
                 options.flag("repeatable"),
                 options.text("label"),
                 options.flag("confirm"));
+    }
+
+    /** Refuses the types that core's {@code RejectionTypes} would refuse at start-up. */
+    private List<ClassName> rejectOn(Annotation options) {
+        List<DeclaredType> types = options.types("rejectOn");
+        for (DeclaredType type : types) {
+            Mirrors.requireResolved(type);
+            if (TOO_BROAD.contains(Mirrors.name(type)) || mirrors.is(type, "java.io.IOException")) {
+                problems.addOnAttribute(
+                        options,
+                        "rejectOn",
+                        "rejectOn cannot name %s, which may also be thrown after a change. Name the exceptions with which the tool refuses a call.",
+                        Mirrors.show(type));
+            } else if (!mirrors.isVisible(type.asElement())) {
+                problems.addOnAttribute(
+                        options,
+                        "rejectOn",
+                        "The wrapper cannot name %s, which is private or hidden in another package. Make it visible to the tool class's package.",
+                        Mirrors.show(type));
+            }
+        }
+        return types.stream().map(type -> ClassName.get(Mirrors.element(type))).toList();
     }
 }

@@ -1,6 +1,7 @@
 package dev.belay.processor;
 
 import dev.belay.processor.ToolClass.Effect;
+import dev.belay.processor.ToolClass.Kind;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.Collectors;
@@ -25,9 +26,7 @@ final class InterfaceCheck {
     }
 
     void check(Member member, String tool, Effect effect) {
-        List<ExecutableElement> inInterfaces = member.declarations().stream()
-                .filter(method -> Mirrors.owner(method).getKind().isInterface())
-                .toList();
+        List<ExecutableElement> inInterfaces = inInterfaces(member);
         Member seen = new Member(inInterfaces, member.type());
         if (inInterfaces.equals(member.declarations())
                 || ToolAnnotations.findTool(seen.annotations()).isEmpty()) {
@@ -47,29 +46,52 @@ final class InterfaceCheck {
                     Mirrors.owner(seen.nearest()).getSimpleName(),
                     HIDDEN);
         }
-        refuseAdded(member.declarations(), inInterfaces);
+        List<String> marks = effect.kind() == Kind.READ_ONLY
+                ? List.of("OperationKey", "Sensitive")
+                : List.of("OperationKey", "Sensitive", "Subject");
+        refuseAdded(member.declarations(), inInterfaces, marks);
         for (int position = 0; position < member.arity(); position++) {
-            refuseAdded(member.parameter(position), seen.parameter(position));
+            refuseAdded(member.parameter(position), seen.parameter(position), marks);
         }
     }
 
-    private void refuseAdded(List<? extends Element> all, List<? extends Element> inInterfaces) {
-        Set<String> seen =
-                guards(inInterfaces).map(guard -> guard.mirror().toString()).collect(Collectors.toSet());
-        guards(all)
+    /** Behind a proxy, an interface's shorter wait would let Belay repeat a request that may still land. */
+    void checkReconciler(Member member, Annotation reconciles) {
+        Annotations.on(inInterfaces(member))
+                .find(reconciles.name())
+                .filter(seen -> !seen.text("finalAfter").equals(reconciles.text("finalAfter")))
+                .ifPresent(seen -> problems.addOnAttribute(
+                        reconciles,
+                        "finalAfter",
+                        "%s has another finalAfter here than in %s. %s",
+                        member.name(),
+                        Mirrors.owner(seen.element()).getSimpleName(),
+                        HIDDEN));
+    }
+
+    private static List<ExecutableElement> inInterfaces(Member member) {
+        return member.declarations().stream()
+                .filter(method -> Mirrors.owner(method).getKind().isInterface())
+                .toList();
+    }
+
+    private void refuseAdded(List<? extends Element> all, List<? extends Element> inInterfaces, List<String> marks) {
+        Set<String> seen = guards(inInterfaces, marks)
+                .map(guard -> guard.mirror().toString())
+                .collect(Collectors.toSet());
+        guards(all, marks)
                 .filter(guard -> !seen.contains(guard.mirror().toString()))
                 .forEach(guard -> problems.add(
                         guard, "@%s is not on the interface that declares this tool. %s", guard.simpleName(), HIDDEN));
     }
 
-    private static Stream<Annotation> guards(List<? extends Element> declarations) {
+    private static Stream<Annotation> guards(List<? extends Element> declarations, List<String> marks) {
         Annotations annotations = declarations.stream()
                 .flatMap(element ->
                         Mirrors.parts(Mirrors.valueType(element)).map(part -> Annotations.onType(element, part)))
                 .reduce(Annotations.on(declarations), Annotations::and);
         return Stream.concat(
                 Constraints.constraints(annotations),
-                Stream.of("OperationKey", "Sensitive")
-                        .flatMap(mark -> annotations.find(Annotations.BELAY + mark).stream()));
+                marks.stream().flatMap(mark -> annotations.find(Annotations.BELAY + mark).stream()));
     }
 }

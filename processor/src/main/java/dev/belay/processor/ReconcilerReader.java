@@ -59,6 +59,7 @@ final class ReconcilerReader {
                     tool.reconciler().get().method());
         } else {
             checkResult(member, tool);
+            new InterfaceCheck(mirrors, problems).checkReconciler(member, reconciles);
             List<Integer> positions = IntStream.range(0, member.arity())
                     .mapToObj(position ->
                             positionInTool(member, (ExecutableElement) reconciles.element(), position, tool))

@@ -9,6 +9,7 @@ import dev.belay.processor.ToolClass.Schema;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
@@ -50,6 +51,7 @@ final class SchemaReader {
     private final Problems problems;
     private final Constraints constraints;
     private final Map<String, Object> parameters = Json.object();
+    private final Map<Element, Property> arguments = new LinkedHashMap<>();
     private final List<String> required = new ArrayList<>();
     private final Set<TypeName> inProgress = new HashSet<>();
     private final Map<TypeName, String> recursive = new HashMap<>();
@@ -57,6 +59,7 @@ final class SchemaReader {
     private final Map<String, Object> definitions = new TreeMap<>();
     private final Set<TypeElement> computedEnums = new LinkedHashSet<>();
     private boolean endless;
+    private boolean bindable = true;
 
     SchemaReader(Mirrors mirrors, Problems problems) {
         this.mirrors = mirrors;
@@ -70,7 +73,18 @@ final class SchemaReader {
 
     /** Adds a parameter, and returns its schema. */
     Map<String, Object> parameter(Element element, Property parameter) {
+        arguments.put(element, parameter);
         return add(parameter, new Site(element, parameter.name()), parameters, required);
+    }
+
+    /** The parameters that have been added, by their declarations. */
+    Map<Element, Property> arguments() {
+        return arguments;
+    }
+
+    /** Whether every parameter so far has a type that can be bound. */
+    boolean isBindable() {
+        return bindable;
     }
 
     Schema finish() {
@@ -115,6 +129,7 @@ final class SchemaReader {
             }
             return node;
         } catch (Unbindable e) {
+            bindable = false;
             problems.add(site.parameter(), "Cannot bind '%s': %s.", site.path(), e.reason());
             return Json.object();
         }

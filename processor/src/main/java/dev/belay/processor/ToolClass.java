@@ -8,7 +8,6 @@ import java.util.Optional;
 import java.util.Set;
 import javax.lang.model.element.ExecutableElement;
 import javax.lang.model.element.TypeElement;
-import javax.lang.model.type.DeclaredType;
 import javax.lang.model.type.TypeMirror;
 
 /**
@@ -25,7 +24,10 @@ record ToolClass(TypeElement type, List<Tool> tools, List<String> signatures) {
         return ClassName.get(name.packageName(), "Belay" + String.join("_", name.simpleNames()));
     }
 
-    /** One tool. Its {@code declaration} is the method that carries {@code @Tool}, and its result is what a future yields. */
+    /**
+     * One tool. Its {@code declaration} is the method that carries {@code @Tool}, and its result is what a future yields. Its
+     * subjects and its label use the names that the model sends.
+     */
     record Tool(
             String name,
             String description,
@@ -33,6 +35,8 @@ record ToolClass(TypeElement type, List<Tool> tools, List<String> signatures) {
             Effect effect,
             List<Parameter> parameters,
             Schema schema,
+            List<String> subjects,
+            String label,
             TypeMirror result,
             boolean returnsVoid,
             Optional<Reconciler> reconciler) {
@@ -44,6 +48,8 @@ record ToolClass(TypeElement type, List<Tool> tools, List<String> signatures) {
                     effect,
                     parameters,
                     schema,
+                    subjects,
+                    label,
                     result,
                     returnsVoid,
                     Optional.of(reconciler));
@@ -66,8 +72,7 @@ record ToolClass(TypeElement type, List<Tool> tools, List<String> signatures) {
             Source source,
             boolean required,
             boolean operationKey,
-            boolean sensitive,
-            boolean subject) {}
+            boolean sensitive) {}
 
     /** When a repeat is safe. */
     enum Kind {
@@ -88,7 +93,7 @@ record ToolClass(TypeElement type, List<Tool> tools, List<String> signatures) {
             List<String> scopes,
             String owner,
             String formerly,
-            List<DeclaredType> rejectOn,
+            List<ClassName> rejectOn,
             boolean repeatable,
             String label,
             boolean confirm) {}

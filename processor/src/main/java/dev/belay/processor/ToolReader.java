@@ -83,6 +83,9 @@ final class ToolReader {
             parameters.add(parameter);
         }
         constraints.checkResult(member);
+        checkRepeatable(member, name, effect, parameters);
+        // Paths are followed only through types that are known in full and can be bound.
+        boolean hasPaths = effect.kind() != Kind.READ_ONLY && !open && schema.isBindable();
         return new Tool(
                 name,
                 framework.toolDescription(tool),
@@ -90,9 +93,35 @@ final class ToolReader {
                 effect,
                 parameters,
                 schema.finish(),
+                hasPaths ? subjects(schema.arguments()) : List.of(),
+                hasPaths ? label(member, schema.arguments()) : "",
                 result(member, name),
                 member.returnType().getKind() == TypeKind.VOID,
                 Optional.empty());
+    }
+
+    private List<String> subjects(Map<Element, Property> arguments) {
+        SubjectReader subjects = new SubjectReader(new ArgumentTypes(mirrors), problems);
+        arguments.forEach(subjects::add);
+        return subjects.paths();
+    }
+
+    private String label(Member member, Map<Element, Property> arguments) {
+        return member.annotations()
+                .find(EffectReader.SIDE_EFFECT)
+                .map(options -> new LabelReader(new ArgumentTypes(mirrors), problems, options)
+                        .read(List.copyOf(arguments.values())))
+                .orElse("");
+    }
+
+    private void checkRepeatable(Member member, String tool, Effect effect, List<Parameter> parameters) {
+        if (effect.repeatable() && parameters.stream().anyMatch(Parameter::operationKey)) {
+            problems.addOnAttribute(
+                    member.annotations().find(EffectReader.SIDE_EFFECT).orElseThrow(),
+                    "repeatable",
+                    "@OperationKey runs tool '%s' once for each key, but repeatable makes equal calls separate actions. Remove one of them.",
+                    tool);
+        }
     }
 
     private void checkName(String name, Annotation tool) {
@@ -155,8 +184,7 @@ final class ToolReader {
                 source,
                 required,
                 annotations.has(BELAY + "OperationKey"),
-                annotations.has(BELAY + "Sensitive"),
-                annotations.has(BELAY + "Subject"));
+                annotations.has(BELAY + "Sensitive"));
         checkVisible(element, type);
         annotations.find(BELAY + "OperationKey").ifPresent(key -> checkKey(key, parameter, kind));
         if (source == Source.ARGUMENT) {
@@ -167,6 +195,13 @@ final class ToolReader {
                         member.name());
             }
             addArgument(element, parameter, annotations, schema, framework);
+        } else {
+            annotations
+                    .find(SubjectReader.SUBJECT)
+                    .ifPresent(subject -> problems.add(
+                            subject,
+                            "@Subject must mark a value that the model sends, and '%s' is injected. Move it to the parameter that names what the tool acts on.",
+                            name));
         }
         return parameter;
     }
@@ -207,8 +242,9 @@ final class ToolReader {
         } else if (!(open && Mirrors.hasVariable(type))) {
             Optional<String> description =
                     framework.parameterDescription(annotations).or(annotations::description);
-            Map<String, Object> node =
-                    schema.parameter(element, new Property(name, type, annotations, argument.required(), description));
+            Map<String, Object> node = schema.parameter(
+                    element,
+                    new Property(name, argument.javaName(), type, annotations, argument.required(), description));
             withDefault.ifPresent(p -> Defaults.apply(p, type, node, problems));
         }
     }

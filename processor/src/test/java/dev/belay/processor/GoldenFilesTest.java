@@ -14,7 +14,7 @@ class GoldenFilesTest {
     private static final Path GOLDEN = Path.of("src/test/resources/golden");
 
     @ParameterizedTest
-    @ValueSource(strings = {"Billing", "Shipping"})
+    @ValueSource(strings = {"Billing", "Orders", "Shipping"})
     void writesTheWrapperAsPinnedAndWithoutWarnings(String name, @TempDir Path directory) throws IOException {
         String written = new Javac(directory)
                 .file(name, Files.readString(GOLDEN.resolve(name + ".java")))

@@ -3,6 +3,7 @@ package dev.belay.projects;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 
+import com.fasterxml.jackson.annotation.JsonProperty;
 import dev.belay.Belay;
 import dev.belay.Caller;
 import dev.belay.Reconciliation;
@@ -10,6 +11,11 @@ import dev.belay.Task;
 import dev.belay.annotations.ReadOnly;
 import dev.belay.annotations.Reconciles;
 import dev.belay.annotations.SideEffect;
+import dev.belay.annotations.Subject;
+import dev.belay.spi.ToolDefinition;
+import dev.belay.spi.ToolEffect;
+import dev.belay.spi.ToolParameter;
+import dev.langchain4j.agent.tool.P;
 import dev.langchain4j.agent.tool.Tool;
 import java.io.File;
 import java.io.IOException;
@@ -18,6 +24,7 @@ import java.net.URL;
 import java.net.URLClassLoader;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -121,6 +128,74 @@ class RegistrationTest {
         compile(changed, "-proc:none");
 
         assertCompiledIsRefused(difference, "rebuild from clean");
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            @Subject String bill | String bill           | has other annotations
+            String payee         | @Subject String payee | has other annotations
+            Pay {bill}           | Settle {bill}         | has other annotations
+            {bill}               | {payee}               | has other annotations
+            "2m"                 | "1h"                  | has another finalAfter
+            "2m"                 | ""                    | has another finalAfter
+            """)
+    void aWrapperOlderThanASubjectALabelOrAFinalAfterIsRefused(String before, String after, String difference)
+            throws Exception {
+        String members = """
+                @Tool @SideEffect(label = "Pay {bill}") public void pay(@Subject String bill, String payee) {}
+                @Reconciles(value = "pay", finalAfter = "2m") dev.belay.Reconciliation<Void> find() { return null; }
+                """;
+        compile(members, "-processor", PROCESSOR);
+        compile(members.replace(before, after), "-proc:none");
+
+        assertCompiledIsRefused(difference, "rebuild from clean");
+    }
+
+    static class Returns {
+        record Goods(@Subject @JsonProperty("order_id") String orderId) {}
+
+        @Tool
+        @SideEffect(label = "Return {goods.orderId} to {shop}")
+        void takeBack(Goods goods, @Subject @P(name = "shop_id") String shop) {}
+
+        @Reconciles(value = "takeBack", finalAfter = "1d")
+        Reconciliation<Void> findReturn() {
+            return Reconciliation.notSeenYet();
+        }
+
+        @Tool
+        @ReadOnly
+        void look(Goods goods, @Subject String shop) {}
+    }
+
+    @Test
+    void aWrapperMayRespellALabelAndDropAReadsSubjects() {
+        try (Belay belay = Belay.builder()
+                .tools(new Returns())
+                .ledger(directory.resolve("belay.db"))
+                .build()) {
+            assertThat(belay.tools())
+                    .map(ToolDefinition::effect)
+                    .contains(
+                            ToolEffect.readOnly(),
+                            ToolEffect.sideEffect()
+                                    .withSubjects("goods.order_id", "shop_id")
+                                    .withLabel("Return {goods.order_id} to {shop_id}")
+                                    .withFinalAfter(Duration.ofDays(1)));
+        }
+    }
+
+    @Test
+    void aDefinitionThatIsBuiltByHandMayNotContradictRepeatable() {
+        assertThatIllegalArgumentException()
+                .isThrownBy(() -> ToolEffect.naturallyIdempotent().withRepeatable())
+                .withMessageContaining("cannot be repeatable");
+        assertThatIllegalArgumentException()
+                .isThrownBy(() -> ToolDefinition.builder(
+                                "pay", ToolEffect.sideEffect().withRepeatable())
+                        .parameter(ToolParameter.argument("bill", String.class).asOperationKey())
+                        .calling((values, attempt) -> null))
+                .withMessageContaining("cannot be repeatable");
     }
 
     @ParameterizedTest

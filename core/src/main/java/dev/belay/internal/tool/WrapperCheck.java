@@ -6,6 +6,7 @@ import dev.belay.annotations.ReadOnly;
 import dev.belay.annotations.Reconciles;
 import dev.belay.annotations.Sensitive;
 import dev.belay.annotations.SideEffect;
+import dev.belay.annotations.Subject;
 import dev.belay.internal.ToolMethods;
 import dev.belay.spi.ToolDefinition;
 import dev.belay.spi.ToolEffect;
@@ -15,8 +16,10 @@ import java.lang.reflect.AnnotatedElement;
 import java.lang.reflect.Method;
 import java.lang.reflect.Parameter;
 import java.time.Duration;
+import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
+import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
@@ -25,10 +28,13 @@ import java.util.stream.Stream;
  * reconciler that a stale wrapper or an anonymous subclass knows nothing of would otherwise be dropped in silence.
  */
 final class WrapperCheck {
+    private static final Pattern PLACEHOLDER = Pattern.compile("\\{([^{}.]*)[^{}]*}");
+
     private WrapperCheck() {}
 
     static void verify(Class<?> type, List<ToolDefinition> definitions) {
-        for (List<Method> declarations : ToolMethods.members(type)) {
+        Collection<List<Method>> members = ToolMethods.members(type);
+        for (List<Method> declarations : members) {
             String method = declarations.get(0).getName();
             Optional<Annotation> tool = declarations.stream()
                     .flatMap(each -> ToolMethods.toolOn(each).stream())
@@ -40,10 +46,14 @@ final class WrapperCheck {
                         .orElseThrow(() -> ToolMethods.stale(type, "it lacks the tool " + method));
                 if (!definition.name().equals(ToolMethods.nameOf(tool.get(), declarations.get(0)))
                         || !effectOf(declarations)
-                                .map(declared -> withDerived(declared, definition.effect()))
+                                .map(declared -> withDerived(declared, definition))
                                 .equals(Optional.of(definition.effect()))
                         || !hasSameMarks(declarations, definition)) {
                     throw ToolMethods.stale(type, "the tool " + method + " has other annotations");
+                }
+                if (definition.reconciler().isPresent()
+                        && !definition.effect().finalAfter().equals(finalAfter(members, definition.name()))) {
+                    throw ToolMethods.stale(type, "the reconciler of " + method + " has another finalAfter");
                 }
             }
             Optional<String> reconciled =
@@ -58,12 +68,48 @@ final class WrapperCheck {
     }
 
     /** Adds what the processor has worked out from other declarations than the method's own. */
-    private static ToolEffect withDerived(ToolEffect declared, ToolEffect generated) {
+    private static ToolEffect withDerived(ToolEffect declared, ToolDefinition definition) {
         if (declared.isReadOnly()) {
             return declared;
         }
+        ToolEffect generated = definition.effect();
         ToolEffect effect = declared.withSubjects(generated.subjects().toArray(String[]::new));
+        effect = isSameLabel(declared.label(), definition) ? effect.withLabel(generated.label()) : effect;
         return generated.finalAfter().isZero() ? effect : effect.withFinalAfter(generated.finalAfter());
+    }
+
+    /**
+     * The processor respells a placeholder that uses a Java name, which a class file may not have. So a placeholder is compared
+     * only if it starts with a name that the model sends, and only that far.
+     */
+    private static boolean isSameLabel(String declared, ToolDefinition definition) {
+        String generated = definition.effect().label();
+        List<String> sent =
+                definition.parameters().stream().map(ToolParameter::name).toList();
+        List<String> before = argumentsIn(declared);
+        List<String> after = argumentsIn(generated);
+        return List.of(PLACEHOLDER.split(declared, -1)).equals(List.of(PLACEHOLDER.split(generated, -1)))
+                && IntStream.range(0, before.size())
+                        .allMatch(i ->
+                                !sent.contains(before.get(i)) || before.get(i).equals(after.get(i)));
+    }
+
+    private static List<String> argumentsIn(String label) {
+        return PLACEHOLDER.matcher(label).results().map(found -> found.group(1)).toList();
+    }
+
+    private static Duration finalAfter(Collection<List<Method>> members, String tool) {
+        return members.stream()
+                .flatMap(declarations -> nearest(declarations, Reconciles.class).stream())
+                .filter(reconciles -> reconciles.value().equals(tool)
+                        && !reconciles.finalAfter().isEmpty())
+                .map(reconciles -> duration(reconciles.finalAfter()))
+                .findFirst()
+                .orElse(Duration.ZERO);
+    }
+
+    private static Duration duration(String text) {
+        return Duration.parse((text.endsWith("d") ? "P" : "PT") + text);
     }
 
     private static boolean hasSameMarks(List<Method> declarations, ToolDefinition definition) {
@@ -72,7 +118,12 @@ final class WrapperCheck {
                     .map(method -> method.getParameters()[position])
                     .toList();
             ToolParameter parameter = definition.parameters().get(position);
-            return parameter.operationKey()
+            boolean subject = !definition.effect().isReadOnly()
+                    && nearest(declared, Subject.class).isPresent();
+            return subject
+                            == (parameter.source() == ToolParameter.Source.ARGUMENT
+                                    && definition.effect().subjects().contains(parameter.name()))
+                    && parameter.operationKey()
                             == nearest(declared, OperationKey.class).isPresent()
                     && parameter.sensitive()
                             == nearest(declared, Sensitive.class).isPresent();
@@ -100,10 +151,9 @@ final class WrapperCheck {
     }
 
     private static ToolEffect effectOf(Idempotent idempotent) {
-        String ttl = idempotent.keyTtl();
         return idempotent.natural()
                 ? ToolEffect.naturallyIdempotent()
-                : ToolEffect.idempotent(Duration.parse((ttl.endsWith("d") ? "P" : "PT") + ttl));
+                : ToolEffect.idempotent(duration(idempotent.keyTtl()));
     }
 
     private static ToolEffect with(ToolEffect plain, SideEffect options) {

@@ -88,7 +88,7 @@ public final class BelayAutoConfiguration {
                                     + ". Set belay.ledger to a file on a lasting disk, or belay.data-source to the name"
                                     + " of a PostgreSQL DataSource bean. (" + e.getMessage() + ")");
                 }
-                throw e;
+                throw properties.naming(e);
             }
         }
 

@@ -28,6 +28,8 @@ import org.springframework.boot.context.properties.bind.DefaultValue;
  * @param excludedBeans Names of beans whose tools Belay should leave alone.
  * @param policy Policy of every tool.
  * @param tools Changes to that policy, by the tool's exact name.
+ * @param rejectOn Exceptions that any tool throws only before it has changed anything. The model sees their messages.
+ * @param explainRefusalsOf Dependencies whose explanation of a 4xx response the model may see.
  * @param modelPolicy Policy of requests to models. Its default deadline is 10 minutes.
  * @param budget What one task may spend.
  * @param breaker Breaker of every dependency.
@@ -50,6 +52,8 @@ record BelayProperties(
         @DefaultValue Set<String> excludedBeans,
         @DefaultValue @NestedConfigurationProperty PolicyProperties policy,
         @DefaultValue Map<String, PolicyProperties> tools,
+        @DefaultValue List<Class<? extends Throwable>> rejectOn,
+        @DefaultValue List<String> explainRefusalsOf,
         @DefaultValue @NestedConfigurationProperty PolicyProperties modelPolicy,
         @DefaultValue @NestedConfigurationProperty BudgetProperties budget,
         @DefaultValue @NestedConfigurationProperty BreakerProperties breaker,
@@ -67,6 +71,8 @@ record BelayProperties(
         Policy common = named("policy", () -> policy.over(Policy.defaults()));
         builder.policy(common);
         tools.forEach((tool, own) -> builder.policy(tool, named("tools." + tool, () -> own.over(common))));
+        rejectOn.forEach(type -> named("reject-on", () -> builder.rejectOn(exception(type))));
+        explainRefusalsOf.forEach(builder::explainRefusalsOf);
         builder.modelPolicy(named("model-policy", () -> modelPolicy.over(Policy.modelDefaults())));
         builder.budget(named("budget", budget::toBudget));
         Breaker usual = named("breaker", () -> breaker.over(Breaker.defaults()));
@@ -83,6 +89,22 @@ record BelayProperties(
         if (!backgroundRecovery) {
             builder.withoutBackgroundRecovery();
         }
+    }
+
+    /** Adds the property's name to a refusal that only {@code build()} could make, since it needs the tools. */
+    IllegalArgumentException naming(IllegalArgumentException refusal) {
+        String message = String.valueOf(refusal.getMessage());
+        return explainRefusalsOf.stream().anyMatch(name -> message.startsWith("explainRefusalsOf(\"" + name + "\""))
+                ? new IllegalArgumentException("belay.explain-refusals-of: " + message, refusal)
+                : refusal;
+    }
+
+    /** Spring binds any class's name, whatever the bound of the property's type. */
+    private static Class<? extends Throwable> exception(Class<?> type) {
+        if (!Throwable.class.isAssignableFrom(type)) {
+            throw new IllegalArgumentException(type.getName() + " is not an exception");
+        }
+        return type.asSubclass(Throwable.class);
     }
 
     private static <T> T named(String property, Supplier<T> setting) {

@@ -4,30 +4,40 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
+import com.sun.net.httpserver.HttpServer;
 import dev.belay.Belay;
 import dev.belay.Caller;
+import dev.belay.Effect;
 import dev.belay.Failure;
 import dev.belay.FailureClass;
 import dev.belay.Limits;
+import dev.belay.Outcome;
 import dev.belay.Task;
 import dev.belay.ToolFailure;
 import dev.belay.annotations.OperationKey;
 import dev.belay.annotations.SideEffect;
 import dev.langchain4j.agent.tool.Tool;
 import java.io.IOException;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
+import java.util.NoSuchElementException;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Function;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.springframework.boot.context.properties.ConfigurationProperties;
 import org.springframework.boot.context.properties.EnableConfigurationProperties;
+import org.springframework.context.ApplicationContext;
+import org.springframework.web.client.RestClient;
 
 class PropertiesTest {
     @TempDir
@@ -104,6 +114,51 @@ class PropertiesTest {
                 });
     }
 
+    @Test
+    void theApplicationsOwnExceptionsAreRefusals() {
+        Till till = new Till();
+        till.work = () -> {
+            throw new NoSuchElementException("There is no invoice I1");
+        };
+        Apps.withLedgerIn(directory)
+                .withBean(Till.class, () -> till)
+                .run(context -> assertThat(Apps.pay(context).effect()).isEqualTo(Effect.UNKNOWN))
+                .withPropertyValues("belay.reject-on=dev.belay.ErrorResult, java.util.NoSuchElementException")
+                .run(context -> {
+                    Outcome outcome = Apps.pay(context);
+                    assertThat(outcome.effect()).isEqualTo(Effect.NOT_APPLIED);
+                    assertThat(outcome.message().orElseThrow()).contains("There is no invoice I1");
+                });
+    }
+
+    @Test
+    void aDependencysRefusalsAreExplained() throws IOException {
+        HttpServer bank = HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0);
+        bank.createContext("/", exchange -> {
+            byte[] problem = "{\"detail\":\"The account is closed\"}".getBytes(StandardCharsets.UTF_8);
+            exchange.getResponseHeaders().add("Content-Type", "application/problem+json");
+            exchange.sendResponseHeaders(422, problem.length);
+            exchange.getResponseBody().write(problem);
+            exchange.close();
+        });
+        bank.start();
+        RestClient client =
+                RestClient.create("http://127.0.0.1:" + bank.getAddress().getPort());
+        Till till = new Till();
+        till.work = () -> client.get().retrieve().toBodilessEntity();
+        Function<ApplicationContext, String> message =
+                context -> Apps.call(context, "readBalance", "{}").message().orElse("");
+        try {
+            Apps.withLedgerIn(directory)
+                    .withBean(Till.class, () -> till)
+                    .run(context -> assertThat(message.apply(context)).doesNotContain("The account is closed"))
+                    .withPropertyValues("belay.explain-refusals-of=bank,readBalance")
+                    .run(context -> assertThat(message.apply(context)).contains("The account is closed"));
+        } finally {
+            bank.stop(0);
+        }
+    }
+
     static class Refunds {
         @Tool
         @SideEffect
@@ -160,6 +215,10 @@ class PropertiesTest {
             belay.ledger-options.must-exist=true | belay.db
             belay.console.path=belay | belay.console.path must be like /belay
             belay.max-hung-calls=0 | belay.max-hung-calls: maxHungCalls
+            belay.reject-on=java.lang.RuntimeException | belay.reject-on: rejectOn cannot name java.lang.RuntimeException
+            belay.reject-on=java.net.SocketException | belay.reject-on: rejectOn cannot name java.net.SocketException
+            belay.reject-on=java.lang.String | belay.reject-on: java.lang.String is not an exception
+            belay.reject-on=shop.Misspelt | Failed to bind properties under 'belay.reject-on'
             belay.data-source=other | Set only one
             belay.ledger=:memory: | must be a file's path
             belay.ledger=jdbc:postgresql://127.0.0.1/app | must be a file's path
@@ -206,6 +265,8 @@ class PropertiesTest {
                         "belay.breaker.failures-in-a-row",
                         "belay.budget.cost.limit",
                         "belay.console.path",
+                        "belay.reject-on",
+                        "belay.explain-refusals-of",
                         "belay.tools");
     }
 }

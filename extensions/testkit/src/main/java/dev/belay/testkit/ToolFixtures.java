@@ -8,11 +8,13 @@ import dev.belay.BelayEvent;
 import dev.belay.Effect;
 import dev.belay.FailureClass;
 import dev.belay.OperationState;
+import dev.belay.Outcome;
 import dev.belay.Outcome.Status;
 import dev.belay.Timing;
 import dev.belay.spi.ToolDefinition;
 import dev.belay.spi.ToolEffect;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CopyOnWriteArrayList;
@@ -24,8 +26,8 @@ import org.junit.jupiter.api.DynamicTest;
 
 /**
  * Ready-made tests for one of your tools. Return them from a {@code @TestFactory}. Each gets a fresh {@link
- * BelayExtension} that grants every approval, and one that does not apply to the tool is skipped with the reason.
- * Immutable.
+ * BelayExtension} that grants every approval and asks the user to confirm nothing. One that does not apply to the tool
+ * is skipped with the reason. Immutable.
  */
 public final class ToolFixtures {
     private final String tool;
@@ -65,6 +67,14 @@ public final class ToolFixtures {
         return test("refuses an unsupported result", trial -> trial.unsupportedResult(result));
     }
 
+    /**
+     * Valid arguments that the tool refuses, such as an unknown order's. It catches a refusal that is missing from {@code
+     * rejectOn}, and one that is thrown after a change.
+     */
+    public DynamicTest refusal(String refusedArguments) {
+        return test("changes nothing when it refuses " + refusedArguments, trial -> trial.refusal(refusedArguments));
+    }
+
     /** That repeating an {@code @Idempotent} tool changes nothing more, and that the reconciler finds what it wrote. */
     public Stream<DynamicTest> declarations() {
         return Stream.of(
@@ -83,7 +93,8 @@ public final class ToolFixtures {
     private DynamicTest test(String name, Consumer<Trial> check) {
         return DynamicTest.dynamicTest(tool + " " + name, () -> {
             try (BelayExtension kit = new BelayExtension()) {
-                kit.configure(builder -> builder.approver(request -> Approver.Answer.approve("fixture")));
+                kit.configure(builder -> builder.approver(request -> Approver.Answer.approve("fixture"))
+                        .decorateTools(each -> each.withEffect(each.effect().withoutConfirm())));
                 check.accept(new Trial(kit, setUp.apply(kit)));
             }
         });
@@ -136,7 +147,12 @@ public final class ToolFixtures {
         void lateCommit() {
             assumeFalse(repeatsFreely(), tool + " is safe to repeat");
             kit.inject(tool, Fault.lateCommit());
+            Instant sent = kit.clock().instant();
             modelInsists();
+            Duration finalAfter = definition.effect().finalAfter();
+            assumeTrue(
+                    finalAfter.isZero() || kit.clock().instant().isBefore(sent.plus(finalAfter)),
+                    "The finalAfter of " + tool + " promises that no request lands this late");
             kit.commitLate();
             kit.recoverAfter(Timing.LEASE.byDefault());
             changedOnce();
@@ -176,6 +192,17 @@ public final class ToolFixtures {
             changedOnce();
         }
 
+        void refusal(String refusedArguments) {
+            Outcome outcome = kit.call(tool, refusedArguments);
+            kit.expect()
+                    .attempts(tool, 1)
+                    .check(
+                            outcome.failureClass().equals(Optional.of(FailureClass.REJECTED))
+                                    && outcome.effect() != Effect.UNKNOWN,
+                            "The call of " + tool + " did not end as a refusal; name its exception in rejectOn");
+            changed(0);
+        }
+
         void sentTwice() {
             assumeTrue(kind == ToolEffect.Kind.KEYED || kind == ToolEffect.Kind.NATURAL, tool + " is not @Idempotent");
             kit.inject(tool, new Fault("sent twice", delivery -> {
@@ -205,7 +232,7 @@ public final class ToolFixtures {
 
         /** Sends the call, and sends it again unless Belay would rightly run that as a call of its own. */
         private void modelInsists() {
-            if (repeatsFreely()) {
+            if (repeatsFreely() || (definition.effect().repeatable() && canSettle())) {
                 modelSends(arguments);
             } else {
                 modelSends(arguments, arguments);
@@ -228,9 +255,11 @@ public final class ToolFixtures {
         }
 
         private void settledIfItCanBe() {
-            boolean canSettle =
-                    kind == ToolEffect.Kind.KEYED || definition.reconciler().isPresent();
-            kit.expect().operations(tool, canSettle ? OperationState.SUCCEEDED : OperationState.NEEDS_REVIEW);
+            kit.expect().operations(tool, canSettle() ? OperationState.SUCCEEDED : OperationState.NEEDS_REVIEW);
+        }
+
+        private boolean canSettle() {
+            return kind == ToolEffect.Kind.KEYED || definition.reconciler().isPresent();
         }
 
         private void changedOnce() {

@@ -6,9 +6,11 @@ import dev.belay.annotations.Idempotent;
 import dev.belay.annotations.ReadOnly;
 import dev.belay.annotations.Reconciles;
 import dev.belay.annotations.SideEffect;
+import dev.belay.annotations.Subject;
 import dev.langchain4j.agent.tool.Tool;
 import jakarta.validation.constraints.NotBlank;
 import java.util.List;
+import java.util.NoSuchElementException;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 
@@ -46,6 +48,33 @@ class DeclaredTools {
     @SideEffect(singleChange = true)
     CompletableFuture<String> bare(String item, Attempt attempt) {
         return CompletableFuture.supplyAsync(() -> sell(attempt));
+    }
+
+    @Tool("Asks the user first, and refuses what is not on sale")
+    @SideEffect(singleChange = true, confirm = true, rejectOn = NoSuchElementException.class, label = "Buy {item}")
+    String confirmed(@Subject String item, Attempt attempt) {
+        if (!item.equals("tea")) {
+            throw new NoSuchElementException("Only tea is on sale");
+        }
+        return sell(attempt);
+    }
+
+    @Tool("Sells one more each time")
+    @SideEffect(singleChange = true, repeatable = true)
+    String repeatable(String item, Attempt attempt) {
+        return sell(attempt);
+    }
+
+    @Reconciles(value = "repeatable", finalAfter = "2m")
+    Reconciliation<String> findTheLatest(Attempt attempt) {
+        return find(attempt);
+    }
+
+    @Tool("Refuses after its change")
+    @SideEffect(rejectOn = NoSuchElementException.class)
+    void tardy(String item, Attempt attempt) {
+        sell(attempt);
+        throw new NoSuchElementException("Sold out");
     }
 
     @Tool("Claims a key that nobody honours")

@@ -14,7 +14,7 @@ import org.opentest4j.TestAbortedException;
 class ToolFixturesTest {
     @TestFactory
     Stream<DynamicTest> soundToolsSurviveEveryFailure() {
-        return Stream.of("price", "keyed", "reconciled", "bare")
+        return Stream.of("price", "keyed", "reconciled", "bare", "confirmed", "repeatable")
                 .flatMap(tool -> fixtures(tool).failures());
     }
 
@@ -27,6 +27,8 @@ class ToolFixturesTest {
                 fixtures("keyed").lateCommit(),
                 fixtures("reconciled").lateCommit(),
                 fixtures("bare").lateCommit(),
+                fixtures("repeatable").lateCommit(),
+                fixtures("confirmed").refusal("{\"item\":\"gold\"}"),
                 fixtures("price").unsupportedResult(" "),
                 fixtures("reconciled").unsupportedResult(" "));
     }
@@ -48,6 +50,15 @@ class ToolFixturesTest {
     void aReconcilerThatGivesUpTooSoonIsCaught() {
         assertThatThrownBy(fixtures("hasty").lateCommit().getExecutable()::execute)
                 .hasMessageContaining("changes at the service to be 1, but found");
+    }
+
+    @Test
+    void aRefusalThatIsUndeclaredOrFollowsAChangeIsCaught() {
+        String tea = "{\"item\":\"tea\"}";
+        assertThatThrownBy(fixtures("broken").refusal(tea).getExecutable()::execute)
+                .hasMessageContaining("name its exception in rejectOn");
+        assertThatThrownBy(fixtures("tardy").refusal(tea).getExecutable()::execute)
+                .hasMessageContaining("changes at the service to be 0, but found 1");
     }
 
     @Test
