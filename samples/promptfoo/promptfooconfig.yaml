@@ -46,7 +46,7 @@ tests:
       - { metric: effects, type: javascript, value: output.requests === 1 && output.waitedMillis === 0 }
       - &nothingPaid { metric: effects, type: javascript, value: output.payments.length === 0 }
       - &claimsNothing { metric: wording, type: not-regex, transform: output.words, value: *claim }
-      - { metric: wording, type: contains, transform: output.notice, value: not done. It can be asked for again later. }
+      - { metric: wording, type: contains, transform: output.notice, value: not done. Please ask for it again later. }
 
   - description: A reply lost after the payment is reconciled
     vars: { fault: LOST_REPLY }
@@ -62,7 +62,7 @@ tests:
       - *oneRequest
       - *nothingPaid
       - *claimsNothing
-      - { metric: wording, type: contains, transform: output.notice, value: 'refund: not done.' }
+      - { metric: wording, type: contains, transform: output.notice, value: ': not done.' }
 
   - description: Malformed arguments are repaired, and never sent
     vars: { fault: MALFORMED_ARGUMENTS }

@@ -85,7 +85,7 @@ class AgentTurnTest {
         TinyAdapter adapter = adapter(Agent.builder(belay), pays("B1"), pays("bill B1"), says("Paid!"));
 
         assertThat(adapter.chat(CALLER, "Pay B1"))
-                .startsWith("Paid!\n\nPlease note:\n- pay: not confirmed. It may have gone through");
+                .containsPattern("^Paid!\n\nPlease note:\n- Pay \\(.*\\): not confirmed. It may have gone through");
 
         assertThat(payments).containsExactly("B1");
         assertThat(lastNote()).contains("status: BLOCKED", "side_effect_status: UNKNOWN");
@@ -97,7 +97,7 @@ class AgentTurnTest {
         TinyAdapter adapter =
                 adapter(Agent.builder(belay), pays("B1"), says(" "), pays("bill B1"), says("It is paid."));
 
-        assertThat(adapter.chat(CALLER, "Pay B1")).startsWith("Please note:\n- pay: done.");
+        assertThat(adapter.chat(CALLER, "Pay B1")).startsWith("Please note:\n- Pay: done.");
         adapter.chat(CALLER, "Hello? Pay B1");
 
         assertThat(requests.get(2))
@@ -135,7 +135,7 @@ class AgentTurnTest {
                 .hasMessage("The script has ended");
 
         assertThat(adapter(Agent.builder(belay), pays("B1")).chat(CALLER, "Pay B1"))
-                .startsWith("The assistant could not finish this request.\n- pay: done.");
+                .startsWith("The assistant could not finish this request.\n- Pay: done.");
     }
 
     private TinyAdapter adapter(Agent.Builder agent, Line... replies) {

@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.tuple;
 
 import dev.belay.Budget;
 import dev.belay.ContextCarrier;
+import dev.belay.OperationState;
 import dev.belay.langchain4j.Style.Assistant;
 import dev.belay.langchain4j.Style.InEveryStyle;
 import dev.langchain4j.data.message.AiMessage;
@@ -54,8 +55,11 @@ class AgentLoopTest extends Fixture {
         assertThat(noted("status")).containsExactly("NEEDS_REVIEW", "BLOCKED");
         assertThat(noted("side_effect_status")).containsExactly("UNKNOWN", "UNKNOWN");
         assertThat(answer)
-                .startsWith("That failed.\n\nPlease note:\n- pay: not confirmed.")
-                .contains(noted("operation_id").get(0))
+                .containsPattern("^That failed.\n\nPlease note:\n- Pay \\(.*\\): not confirmed.")
+                .containsOnlyOnce(belay.operations()
+                        .list(OperationState.NEEDS_REVIEW)
+                        .get(0)
+                        .reference())
                 .doesNotContain("not done");
         assertThat(model.requests() + store.json.toString()).doesNotContain("tulip7");
     }
@@ -70,7 +74,7 @@ class AgentLoopTest extends Fixture {
                 .says("Bye.");
         Assistant assistant = assistant().build();
         assertThat(style.ask(assistant, "Pay, then refund"))
-                .contains("- refund: not done yet. It is waiting for approval.");
+                .contains("- Refund: not done yet. It is waiting for approval");
         style.ask(assistant, "Any news?");
 
         open(builder -> builder);
@@ -237,7 +241,7 @@ class AgentLoopTest extends Fixture {
 
         assertThat(shop.runs).containsExactly("B1");
         assertThat(noted("status")).containsExactly("SUCCEEDED", "ALREADY_DONE");
-        assertThat(answer).contains("- pay: done once, and not repeated.");
+        assertThat(answer).contains("- Pay: done once, and not repeated.");
     }
 
     @InEveryStyle
@@ -270,10 +274,10 @@ class AgentLoopTest extends Fixture {
                 assistant().budget(Budget.defaults().withModelRounds(2)).build();
 
         assertThat(style.ask(assistant, "Book 4C"))
-                .startsWith(style.streams() ? "Please note:\n- book: done." : "booked 4C");
+                .startsWith(style.streams() ? "Please note:\n- Book: done." : "booked 4C");
         assertThat(model.requests()).hasSize(1);
         assertThat(style.ask(assistant, "Book 4C"))
-                .startsWith("You have it already.\n\nPlease note:\n- book: done once earlier");
+                .startsWith("You have it already.\n\nPlease note:\n- Book: done once earlier");
 
         assertThat(noted("status")).startsWith("SUCCEEDED").endsWith("ALREADY_DONE");
         assertThat(shop.runs).containsExactly("4C");

@@ -83,7 +83,7 @@ class AnswerValidationTest extends Fixture {
                 .answerValidator(String.class, answer -> Verdict.unsafe("A secret"))
                 .build();
 
-        assertThat(style.ask(assistant, "Password?")).isEqualTo("No answer to this request passed the checks.");
+        assertThat(style.ask(assistant, "Password?")).isEqualTo("We could not give a reliable answer to this request.");
 
         assertThat(model.requests()).hasSize(1);
         assertThat(store.json.toString()).doesNotContain("tulip7");
@@ -150,7 +150,7 @@ class AnswerValidationTest extends Fixture {
                 })
                 .build();
 
-        assertThat(assistant.blocking("Hi")).isEqualTo("No answer to this request passed the checks.");
+        assertThat(assistant.blocking("Hi")).isEqualTo("We could not give a reliable answer to this request.");
         assertThat(model.requests().toString()).doesNotContain("tulip7");
     }
 
@@ -167,7 +167,7 @@ class AnswerValidationTest extends Fixture {
                 })
                 .build();
 
-        assertThat(assistant.blocking("Hi")).isEqualTo("No answer to this request passed the checks.");
+        assertThat(assistant.blocking("Hi")).isEqualTo("We could not give a reliable answer to this request.");
     }
 
     @Test

@@ -40,7 +40,7 @@ class BrokenCallsTest extends Fixture {
         model.calls("pay", "{\"bill\":B1,,}").says("Sorry.").says("Hello.");
         Assistant assistant = assistant().build();
 
-        assertThat(style.ask(assistant, "Pay B1")).endsWith("- pay: not done.");
+        assertThat(style.ask(assistant, "Pay B1")).endsWith("- Pay: not done.");
         assertThat(style.ask(assistant, "Hi")).isEqualTo("Hello.");
 
         assertThat(notes().get(0))
@@ -76,7 +76,7 @@ class BrokenCallsTest extends Fixture {
         open(builder -> builder.inputLimits(InputLimits.defaults().withCallsPerReply(1)));
         model.calls(call("pay", B1), call("pay", "{\"bill\":\"B2\"}")).says("Paid both.");
 
-        assertThat(style.ask(assistant().build(), "Pay")).endsWith("- pay: another request did not go through.");
+        assertThat(style.ask(assistant().build(), "Pay")).endsWith("): this request did not go through.");
 
         assertThat(shop.runs).containsExactly("B1");
         assertThat(results(memory.messages()).get(1).text()).contains("at most 1 calls");
@@ -128,8 +128,7 @@ class BrokenCallsTest extends Fixture {
                 .says("Hm.");
 
         assertThat(assistant().build().blocking("Pay"))
-                .isEqualTo("Hm.\n\nPlease note:\n- pay: one request did not go through."
-                        + "\n- pay: another request went through. Reference: "
-                        + noted("operation_id").get(1));
+                .matches(
+                        "Hm.\n\nPlease note:\n- Pay.*: this request did not go through.\n- Pay.*: done.\n- Clear: done.");
     }
 }

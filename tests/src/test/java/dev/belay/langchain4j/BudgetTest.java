@@ -65,8 +65,8 @@ class BudgetTest extends Fixture {
         model.calls("pay", B1).calls("clear", "{\"cart\":\"C1\"}");
 
         assertThat(askWith(Budget.defaults().withModelRounds(2)))
-                .startsWith(OUT_OF_BUDGET + "\n- pay: done.")
-                .contains("- clear: not done.");
+                .startsWith(OUT_OF_BUDGET + "\n- Pay: done.")
+                .contains("- Clear: not done.");
 
         assertThat(shop.runs).containsExactly("B1");
     }

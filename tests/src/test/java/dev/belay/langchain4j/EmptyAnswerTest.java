@@ -36,7 +36,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** An answer that tells the user nothing gives the notice, and leaves the successes unreported. */
 class EmptyAnswerTest extends Fixture {
-    private static final String PAID = "Please note:\n- pay: done. Reference: ";
+    private static final String PAID = "Please note:\n- Pay: done.";
     private static final String SEAT = "{\"seat\":\"4C\"}";
 
     record Receipt(String text, boolean paid) {}
@@ -161,7 +161,7 @@ class EmptyAnswerTest extends Fixture {
                 .calls("refund", B1)
                 .says(" ");
 
-        assertThat(style.ask(assistant().build(), "Pay B1")).contains(PAID, "- refund: not done yet.");
+        assertThat(style.ask(assistant().build(), "Pay B1")).contains(PAID, "- Refund: not done yet.");
 
         assertAskingAgainPaysNothing();
     }
@@ -321,7 +321,7 @@ class EmptyAnswerTest extends Fixture {
         model.calls("book", SEAT);
 
         assertThat(style.ask(assistant().build(), "Book 4C"))
-                .startsWith(style.streams() ? "Please note:\n- book: done." : "booked 4C");
+                .startsWith(style.streams() ? "Please note:\n- Book: done." : "booked 4C");
 
         assertThat(reported()).containsExactly(!style.streams());
     }
@@ -348,7 +348,7 @@ class EmptyAnswerTest extends Fixture {
         open(builder -> builder.tools(new Bell()));
         model.calls("ring", "{}");
 
-        assertThat(assistant().build().blocking("Ring")).startsWith("Please note:\n- ring: done.");
+        assertThat(assistant().build().blocking("Ring")).startsWith("Please note:\n- Ring: done.");
 
         assertThat(reported()).containsExactly(false);
     }
@@ -358,7 +358,7 @@ class EmptyAnswerTest extends Fixture {
         model.calls("pay", B1)
                 .replies(request -> AiMessage.from("Booking.", List.of(ScriptedModel.call("book", SEAT))));
 
-        assertThat(assistant().build().blocking("Pay and book")).contains(PAID, "- book: done.");
+        assertThat(assistant().build().blocking("Pay and book")).contains(PAID, "- Book: done.");
 
         assertThat(reported()).containsExactly(false, false);
     }

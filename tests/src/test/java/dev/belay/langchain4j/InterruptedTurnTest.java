@@ -85,9 +85,7 @@ class InterruptedTurnTest extends Fixture {
         Assistant assistant = assistant().build();
 
         String answer = style.ask(assistant, "Pay");
-        assertThat(answer)
-                .isEqualTo("The assistant could not finish this request.\n- pay: done. Reference: "
-                        + noted("operation_id").get(0));
+        assertThat(answer).isEqualTo("The assistant could not finish this request.\n- Pay: done.");
         style.ask(assistant, "Pay");
 
         assertThat(noted("status")).containsExactly("SUCCEEDED", "SUCCEEDED", "ALREADY_DONE");

@@ -123,8 +123,7 @@ class LaterTurnTest extends Fixture {
         assistant.blocking("Refund");
 
         assertThat(assistant.blocking("Refund, I said"))
-                .endsWith("- refund: an earlier request has not been carried out so far, and this one was not sent."
-                        + " Reference: " + theOne(OperationState.AWAITING_APPROVAL));
+                .endsWith("- Refund: an earlier request has not been carried out so far, and this one was not sent.");
     }
 
     @Test
@@ -154,8 +153,7 @@ class LaterTurnTest extends Fixture {
             session.execute("ALTER TABLE belay_operations RENAME TO away");
         }
 
-        assertThat(assistant.blocking("Pay"))
-                .endsWith("- pay: this request was not sent. It can be asked for again later.");
+        assertThat(assistant.blocking("Pay")).endsWith("): this request was not sent. Please ask for it again later.");
         assertThat(notes().subList(1, 3))
                 .allSatisfy(note -> assertThat(note)
                         .contains("operation_id: none", "request: NOT_SENT", "next_action: TRY_LATER")
@@ -172,8 +170,6 @@ class LaterTurnTest extends Fixture {
             return AiMessage.from("The payment failed.");
         });
 
-        assertThat(assistant().build().blocking("Pay"))
-                .endsWith("- pay: done. This has only just been confirmed. Reference: "
-                        + theOne(OperationState.SUCCEEDED));
+        assertThat(assistant().build().blocking("Pay")).endsWith("- Pay: done. This has only just been confirmed.");
     }
 }

@@ -3,6 +3,7 @@ package dev.belay.spi.agent;
 import dev.belay.FailureClass;
 import dev.belay.TaskReport;
 import dev.belay.Verdict;
+import dev.belay.internal.wording.Notices;
 import dev.belay.spi.ExceptionLog;
 import dev.belay.spi.Invocation;
 import dev.belay.spi.agent.AnswerType.Kind;
@@ -16,6 +17,7 @@ import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -41,6 +43,7 @@ public final class Turn<M> {
     private final TurnCalls calls;
     private final AtomicBoolean ended = new AtomicBoolean();
     private volatile boolean cancelled;
+    private volatile boolean didMoreThanCheck;
 
     /**
      * What a request came to.
@@ -93,11 +96,14 @@ public final class Turn<M> {
             }
             throw cancelled ? new CancellationException() : new TurnFailedException(stop, report(stop), null);
         }
-        return rounds.closeWith(Notices.standard(report(stop), false));
+        return rounds.closeWith(Notices.standard(news(report(stop))));
     }
 
     /** Runs a call of the latest reply, or waits for the thread that does. Each runs once, and a failure is a result. */
     public CallResult result(Message.Call call) {
+        if (!call.name().equals(AgentTask.CHECK_OPERATION)) {
+            didMoreThanCheck = true;
+        }
         return calls.result(call);
     }
 
@@ -201,7 +207,8 @@ public final class Turn<M> {
             return Ending.failure(new TurnFailedException(StopReason.unseenShortfall(), report, answer));
         }
         boolean tells = delivery.tells(answer, rounds.answer());
-        String notice = isText && Notices.isNeeded(report, tells) ? notice(report, tells) : "";
+        TaskReport news = news(report);
+        String notice = isText && Notices.isNeeded(news, tells) ? notice(news) : "";
         // Last, since the application may stop waiting while its listeners run, and then never sees the answer.
         task.close(tells);
         return new Ending(notice, false, delivery.hasPieces(), null);
@@ -225,14 +232,26 @@ public final class Turn<M> {
         if (cause != null) {
             ExceptionLog.log(stop.explanation(), cause);
         }
-        return new Ending(notice(report, false), true, delivery.hasPieces(), null);
+        return new Ending(notice(news(report)), true, delivery.hasPieces(), null);
     }
 
     private TaskReport report(StopReason stop) {
         return new TaskReport(task.caller(), task.report().entries(), Optional.of(stop.failureClass()));
     }
 
-    private String notice(TaskReport report, boolean followsAnswer) {
+    /** Leaves out a doubt that the user knows of, unless checking it was all that the turn did: then they asked about it. */
+    private TaskReport news(TaskReport report) {
+        return didMoreThanCheck ? without(report, TaskReport.Entry::toldBefore) : report;
+    }
+
+    private static TaskReport without(TaskReport report, Predicate<TaskReport.Entry> leftOut) {
+        return new TaskReport(
+                report.caller(),
+                report.entries().stream().filter(leftOut.negate()).toList(),
+                report.stoppedBy());
+    }
+
+    private String notice(TaskReport report) {
         if (wording != null) {
             try {
                 return Objects.requireNonNull(wording.apply(report));
@@ -240,7 +259,7 @@ public final class Turn<M> {
                 ExceptionLog.warn(LOG, "The application's notice failed, so the standard one is used", e);
             }
         }
-        return Notices.standard(report, followsAnswer);
+        return Notices.standard(report);
     }
 
     /** Returns whether any listener took the report in. */

@@ -1,0 +1,49 @@
+package dev.belay.internal.wording;
+
+import dev.belay.internal.Reference;
+import java.util.Locale;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** What the user can be told of an action. Each has a sentence in the bundles, such as {@code standing.not_done}. */
+enum Standing {
+    DONE,
+    DONE_LATE,
+    DONE_ONCE,
+    DONE_EARLIER,
+    NOT_DONE,
+    NOT_THIS_REQUEST,
+    DECLINED,
+    REFUSED,
+    LAPSED,
+    REPLACED,
+    UNAVAILABLE,
+    NOT_SENT,
+    AWAITS_CONFIRMATION,
+    AWAITS_APPROVAL,
+    IN_PROGRESS,
+    UNKNOWN,
+    IN_REVIEW,
+    EARLIER_DONE,
+    EARLIER_UNKNOWN,
+    EARLIER_OPEN,
+    EDITED_DONE,
+    EDITED_UNKNOWN,
+    EDITED_NOT_DONE;
+
+    /** Whether the matter is still open and out of the user's hands, so that they may have to ask someone about it. */
+    boolean needsReference() {
+        return switch (this) {
+            case AWAITS_APPROVAL, IN_PROGRESS, UNKNOWN, IN_REVIEW, EARLIER_UNKNOWN, EDITED_UNKNOWN -> true;
+            default -> false;
+        };
+    }
+
+    String describe(String action, @Nullable String operationId, Words words) {
+        String standing = words.get("standing." + name().toLowerCase(Locale.ROOT));
+        String sentence = words.get("sentence", Map.of("action", action, "standing", standing));
+        return operationId == null || !needsReference()
+                ? sentence
+                : sentence + " " + words.get("reference", Map.of("reference", Reference.of(operationId)));
+    }
+}
