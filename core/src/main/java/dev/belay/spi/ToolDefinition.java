@@ -8,6 +8,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /** Everything that the runtime knows about a tool. Generated wrappers build these. Immutable. */
@@ -24,6 +25,8 @@ public final class ToolDefinition {
     private final Optional<Object> target;
     private final Optional<Method> method;
     private final Optional<Function<JsonNode, List<String>>> check;
+    private final Optional<UnaryOperator<JsonNode>> cleaner;
+    private final Optional<Object> origin;
 
     private ToolDefinition(
             String name,
@@ -36,7 +39,9 @@ public final class ToolDefinition {
             Optional<Invoker> reconciler,
             Optional<Object> target,
             Optional<Method> method,
-            Optional<Function<JsonNode, List<String>>> check) {
+            Optional<Function<JsonNode, List<String>>> check,
+            Optional<UnaryOperator<JsonNode>> cleaner,
+            Optional<Object> origin) {
         if (effect.repeatable() && parameters.stream().anyMatch(ToolParameter::operationKey)) {
             throw new IllegalArgumentException("Tool '" + name
                     + "' runs once for each operation key, so it cannot be repeatable. Remove one of the two.");
@@ -52,6 +57,8 @@ public final class ToolDefinition {
         this.target = target;
         this.method = method;
         this.check = check;
+        this.cleaner = cleaner;
+        this.origin = origin;
     }
 
     /** Starts a definition, which {@link Builder#calling} finishes. */
@@ -62,19 +69,55 @@ public final class ToolDefinition {
     /** The same tool, called through another invoker. */
     public ToolDefinition withInvoker(Invoker invoker) {
         return new ToolDefinition(
-                name, description, schema, effect, parameters, resultType, invoker, reconciler, target, method, check);
+                name,
+                description,
+                schema,
+                effect,
+                parameters,
+                resultType,
+                invoker,
+                reconciler,
+                target,
+                method,
+                check,
+                cleaner,
+                origin);
     }
 
     /** The same tool, offered under another schema. */
     public ToolDefinition withSchema(String schema) {
         return new ToolDefinition(
-                name, description, schema, effect, parameters, resultType, invoker, reconciler, target, method, check);
+                name,
+                description,
+                schema,
+                effect,
+                parameters,
+                resultType,
+                invoker,
+                reconciler,
+                target,
+                method,
+                check,
+                cleaner,
+                origin);
     }
 
     /** The same tool, with another declared effect. */
     public ToolDefinition withEffect(ToolEffect effect) {
         return new ToolDefinition(
-                name, description, schema, effect, parameters, resultType, invoker, reconciler, target, method, check);
+                name,
+                description,
+                schema,
+                effect,
+                parameters,
+                resultType,
+                invoker,
+                reconciler,
+                target,
+                method,
+                check,
+                cleaner,
+                origin);
     }
 
     /** What the model calls it. */
@@ -132,6 +175,16 @@ public final class ToolDefinition {
         return check;
     }
 
+    /** See {@link Builder#cleaner}. */
+    public Optional<UnaryOperator<JsonNode>> cleaner() {
+        return cleaner;
+    }
+
+    /** See {@link Builder#origin}; empty unless it has this type. */
+    public <T> Optional<T> origin(Class<T> type) {
+        return origin.filter(type::isInstance).map(type::cast);
+    }
+
     @Override
     public boolean equals(@Nullable Object other) {
         return other instanceof ToolDefinition that && values().equals(that.values());
@@ -151,7 +204,19 @@ public final class ToolDefinition {
 
     private List<Object> values() {
         return List.of(
-                name, description, schema, effect, parameters, resultType, invoker, reconciler, target, method, check);
+                name,
+                description,
+                schema,
+                effect,
+                parameters,
+                resultType,
+                invoker,
+                reconciler,
+                target,
+                method,
+                check,
+                cleaner,
+                origin);
     }
 
     /** Builds a definition. By default it has no description, parameters, result or reconciler. Not thread-safe. */
@@ -166,6 +231,8 @@ public final class ToolDefinition {
         private @Nullable Object target;
         private @Nullable Method method;
         private @Nullable Function<JsonNode, List<String>> check;
+        private @Nullable UnaryOperator<JsonNode> cleaner;
+        private @Nullable Object origin;
 
         private Builder(String name, ToolEffect effect) {
             this.name = name;
@@ -208,6 +275,21 @@ public final class ToolDefinition {
             return this;
         }
 
+        /**
+         * Sets what rewrites the arguments of a tool that takes them all as JSON, before they are checked, hashed and stored. It
+         * must not change the tree that it is given.
+         */
+        public Builder cleaner(UnaryOperator<JsonNode> cleaner) {
+            this.cleaner = cleaner;
+            return this;
+        }
+
+        /** Keeps a framework's own description of the tool, for that framework's adapter. The runtime does not read it. */
+        public Builder origin(Object origin) {
+            this.origin = origin;
+            return this;
+        }
+
         /** Sets the reconciler. It gets the tool's values, and returns a {@link Reconciliation}. */
         public Builder reconciler(Invoker reconciler) {
             this.reconciler = reconciler;
@@ -227,7 +309,9 @@ public final class ToolDefinition {
                     Optional.ofNullable(reconciler),
                     Optional.ofNullable(target),
                     Optional.ofNullable(method),
-                    Optional.ofNullable(check));
+                    Optional.ofNullable(check),
+                    Optional.ofNullable(cleaner),
+                    Optional.ofNullable(origin));
         }
     }
 }
