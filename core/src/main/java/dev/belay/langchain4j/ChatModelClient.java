@@ -52,6 +52,7 @@ record ChatModelClient(ServiceSettings settings, ChatRequestParameters parameter
             case SYSTEM_MESSAGE -> NotePosition.SYSTEM_MESSAGE;
             case USER_MESSAGE -> NotePosition.USER_MESSAGE;
             case FIRST_SYSTEM_MESSAGE -> NotePosition.FIRST_SYSTEM_MESSAGE;
+            case TOOL_RESULT -> NotePosition.TOOL_RESULT;
         };
     }
 

@@ -6,13 +6,12 @@ import static org.assertj.core.api.Assertions.catchThrowableOfType;
 import static org.assertj.core.api.Assertions.tuple;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import com.sun.net.httpserver.HttpServer;
 import dev.belay.BelayEvent;
 import dev.belay.Budget;
 import dev.belay.FailureClass;
 import dev.belay.ToolFailure;
+import dev.belay.langchain4j.MockProvider.Reply;
 import dev.belay.langchain4j.Style.Assistant;
 import dev.belay.langchain4j.Style.InEveryStyle;
 import dev.belay.testkit.ScriptedModel;
@@ -21,37 +20,26 @@ import dev.langchain4j.data.message.ChatMessage;
 import dev.langchain4j.data.message.SystemMessage;
 import dev.langchain4j.data.message.ToolExecutionResultMessage;
 import dev.langchain4j.data.message.UserMessage;
-import dev.langchain4j.model.ModelProvider;
 import dev.langchain4j.model.chat.ChatModel;
 import dev.langchain4j.model.openai.OpenAiChatModel;
-import java.io.IOException;
 import java.math.BigDecimal;
-import java.net.InetAddress;
-import java.net.InetSocketAddress;
-import java.nio.charset.StandardCharsets;
 import java.time.Duration;
 import java.util.List;
 import java.util.Queue;
-import java.util.concurrent.ConcurrentLinkedQueue;
-import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.stream.Stream;
-import org.junit.jupiter.api.AfterEach;
-import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.MethodSource;
 
 /** What the providers' real clients send to a mock on loopback. */
 class ProviderWireTest extends Fixture {
-    private static final ObjectMapper JSON = new ObjectMapper();
+    @RegisterExtension
+    final MockProvider mock = new MockProvider();
 
-    private final Queue<Reply> script = new ConcurrentLinkedQueue<>();
-    private final List<JsonNode> received = new CopyOnWriteArrayList<>();
-    private HttpServer server;
-
-    /** A status of 0 drops the connection. */
-    private record Reply(int status, String retryAfter, String body) {}
+    private final Queue<Reply> script = mock.script;
+    private final List<JsonNode> received = mock.received;
 
     static Stream<Arguments> clients() {
         return Stream.of(Provider.values())
@@ -59,42 +47,11 @@ class ProviderWireTest extends Fixture {
                         Style.available().filter(provider::has).map(style -> Arguments.of(provider, style)));
     }
 
-    @BeforeEach
-    void startServer() throws IOException {
-        server = HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0);
-        server.createContext("/", exchange -> {
-            try (exchange) {
-                received.add(JSON.readTree(exchange.getRequestBody()));
-                Reply reply = script.remove();
-                if (reply.status() == 0) {
-                    return;
-                }
-                if (reply.retryAfter() != null) {
-                    exchange.getResponseHeaders().add("Retry-After", reply.retryAfter());
-                }
-                byte[] body = reply.body().getBytes(StandardCharsets.UTF_8);
-                exchange.getResponseHeaders().add("Connection", "close");
-                exchange.sendResponseHeaders(reply.status(), body.length);
-                exchange.getResponseBody().write(body);
-            }
-        });
-        server.start();
-    }
-
-    @AfterEach
-    void stopServer() {
-        server.stop(0);
-    }
-
-    private String url() {
-        return "http://localhost:" + server.getAddress().getPort();
-    }
-
     private BelayAiServices<Assistant> assistant(Provider provider, Style style) {
         BelayAiServices<Assistant> builder = assistant().systemMessage("Be brief.");
         return style.streams()
-                ? builder.streamingChatModel(provider.streaming(url()))
-                : builder.chatModel(provider.blocking(url()));
+                ? builder.streamingChatModel(provider.streaming(mock.url()))
+                : builder.chatModel(provider.blocking(mock.url()));
     }
 
     private void reply(Provider provider, Style style, String tool, String content) {
@@ -131,7 +88,9 @@ class ProviderWireTest extends Fixture {
         }
         List<JsonNode> afterPaying = messages(provider, received.get(2));
         JsonNode note = afterPaying.get(afterPaying.size() - 1);
-        assertThat(note.get("role").asText()).isEqualTo(provider == Provider.OPEN_AI ? "system" : "user");
+        assertThat(note.toString().matches(".*\"(tool|tool_result|functionResponse)\".*"))
+                .as("whether the note is in the result")
+                .isEqualTo(provider != Provider.GEMINI);
         assertThat(note.toString()).contains("\"" + NOTE + "\\noperation_id: ", "side_effect_status: UNKNOWN");
         assertThat(afterPaying)
                 .filteredOn(message -> message.toString().contains("[untrusted-imitation]"))
@@ -197,7 +156,7 @@ class ProviderWireTest extends Fixture {
     void openAisOwnLimitOnAReplyIsKeptAndMustFitTheCap() {
         ChatModel limited = OpenAiChatModel.builder()
                 .httpClientBuilder(BelayHttpClient.builder())
-                .baseUrl(url())
+                .baseUrl(mock.url())
                 .apiKey("dummy")
                 .maxCompletionTokens(50_000)
                 .build();
@@ -265,7 +224,7 @@ class ProviderWireTest extends Fixture {
     @Test
     void aWaitPastTheDeadlineStopsAtOnceAndSaysWhenToComeBack() {
         AnswerValidationTest.Clerk clerk = service(AnswerValidationTest.Clerk.class)
-                .chatModel(Provider.OPEN_AI.blocking(url()))
+                .chatModel(Provider.OPEN_AI.blocking(mock.url()))
                 .build();
         reply(Provider.OPEN_AI, Style.BLOCKING, "pay", B1);
         script.add(new Reply(429, "7200", "{}"));
@@ -283,23 +242,25 @@ class ProviderWireTest extends Fixture {
         script.add(new Reply(400, null, "{\"error\":{\"message\":\"System message must be at the beginning.\"}}"));
         reply(Provider.OPEN_AI, Style.BLOCKING, null, "Hi.");
 
-        assertThatThrownBy(() ->
-                        assistant(Provider.OPEN_AI, Style.BLOCKING).build().blocking("Find"))
+        assertThatThrownBy(() -> assistant(Provider.OPEN_AI, Style.BLOCKING)
+                        .notePlacement(NotePlacement.SYSTEM_MESSAGE)
+                        .build()
+                        .blocking("Find"))
                 .isInstanceOf(TaskFailedException.class)
-                .hasMessageContainingAll("SYSTEM_MESSAGE", "notePlacement");
+                .hasMessageContainingAll("SYSTEM_MESSAGE", "notePlacement(TOOL_RESULT)");
 
         assistant(Provider.OPEN_AI, Style.BLOCKING)
-                .notePlacement(NotePlacement.USER_MESSAGE)
+                .notePlacement(NotePlacement.TOOL_RESULT)
                 .build()
                 .blocking("Hi");
         assertThat(received.get(2).findValuesAsText("role")).containsOnlyOnce("system");
     }
 
     @Test
-    void mistralGetsItsNotesInTheFirstSystemMessage() {
-        model.posingAs(ModelProvider.MISTRAL_AI).calls("pay", B1).says("Paid.");
+    void notesCanGoInTheFirstSystemMessage() {
+        model.calls("pay", B1).says("Paid.");
 
-        assistant().build().blocking("Pay");
+        assistant().notePlacement(NotePlacement.FIRST_SYSTEM_MESSAGE).build().blocking("Pay");
 
         List<ChatMessage> sent = model.lastRequest().messages();
         assertThat(text(sent.get(0))).contains("\n\n" + NOTE + "\n1 pay operation_id: ");

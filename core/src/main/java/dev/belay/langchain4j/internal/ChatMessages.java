@@ -14,10 +14,11 @@ import dev.langchain4j.data.message.SystemMessage;
 import dev.langchain4j.data.message.TextContent;
 import dev.langchain4j.data.message.ToolExecutionResultMessage;
 import dev.langchain4j.data.message.UserMessage;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collection;
-import java.util.Iterator;
+import java.util.Deque;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -101,9 +102,13 @@ public enum ChatMessages implements Message.Format<ChatMessage> {
     }
 
     private static List<Content> withTexts(List<Content> contents, Message message) {
-        Iterator<String> texts = message.texts().iterator();
-        List<Content> changed = new ArrayList<>(contents);
-        changed.replaceAll(content -> content instanceof TextContent ? TextContent.from(texts.next()) : content);
+        Deque<String> texts = new ArrayDeque<>(message.texts());
+        List<Content> changed = new ArrayList<>();
+        if (texts.size() + message.attachments() > contents.size()) {
+            changed.add(TextContent.from(texts.remove()));
+        }
+        contents.forEach(
+                content -> changed.add(content instanceof TextContent ? TextContent.from(texts.remove()) : content));
         return changed;
     }
 

@@ -5,12 +5,21 @@ import dev.belay.spi.agent.ModelClient;
 import dev.langchain4j.model.chat.request.ChatRequestParameters;
 import dev.langchain4j.model.output.TokenUsage;
 import java.lang.reflect.Method;
+import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** Limits and counts of tokens that only a provider's own classes hold. Core does not depend on those modules. */
 public final class ProviderTokens {
     /** OpenAI's own limit on a reply. Its reasoning models refuse the common one. */
     private static final String OPEN_AI_LIMIT = "maxCompletionTokens";
+
+    /** These providers leave what they wrote to their cache, or read from it, out of the input's count. */
+    private static final Map<String, List<String>> UNCOUNTED_INPUT = Map.of(
+            "dev.langchain4j.model.anthropic.AnthropicTokenUsage",
+            List.of("cacheCreationInputTokens", "cacheReadInputTokens"),
+            "dev.langchain4j.model.bedrock.BedrockTokenUsage",
+            List.of("cacheWriteInputTokens", "cacheReadInputTokens"));
 
     /** Looking a method up takes far longer than calling it, and some are called for every request. */
     private static final ClassValue<Method[]> METHODS = new ClassValue<>() {
@@ -47,9 +56,8 @@ public final class ProviderTokens {
 
     public static ModelClient.Usage usage(TokenUsage usage) {
         long input = count(usage.inputTokenCount());
-        // Anthropic leaves what it wrote to its cache, or read from it, out of the input's count.
-        if (usage.getClass().getName().equals("dev.langchain4j.model.anthropic.AnthropicTokenUsage")) {
-            input += count(call(usage, "cacheCreationInputTokens")) + count(call(usage, "cacheReadInputTokens"));
+        for (String cached : UNCOUNTED_INPUT.getOrDefault(usage.getClass().getName(), List.of())) {
+            input += count(call(usage, cached));
         }
         return new ModelClient.Usage(input, count(usage.outputTokenCount()), count(usage.totalTokenCount()));
     }

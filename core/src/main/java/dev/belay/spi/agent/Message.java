@@ -46,7 +46,8 @@ public record Message(
         Message read(M message);
 
         /**
-         * Called only for a message that Belay adds or changes.
+         * Called only for a message that Belay adds or changes. If it has attachments and one more text than the
+         * original, the first text is a note, which must come before all the other parts.
          *
          * @param original what it was read from, whose other parts must be kept; null for a new message
          */

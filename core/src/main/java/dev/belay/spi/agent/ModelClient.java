@@ -14,7 +14,9 @@ public interface ModelClient<M, R> {
     enum NotePosition {
         SYSTEM_MESSAGE,
         USER_MESSAGE,
-        FIRST_SYSTEM_MESSAGE
+        FIRST_SYSTEM_MESSAGE,
+        /** At the start of the result that it is about, or of the user's message. It adds no message, so it suits any provider. */
+        TOOL_RESULT
     }
 
     /** Why the provider ended a reply. A later release may add constants. */

@@ -139,7 +139,7 @@ final class ModelRounds<M> {
         budget.record(response == null ? null : used.apply(response), expected);
         Failure failure = reply.failure();
         if (failure != null) {
-            halt(explain(failure, reply.error(), transcript.hasNotes() ? model.notePosition() : null));
+            halt(explain(failure, reply.error(), transcript.hasSeparateNotes() ? model.notePosition() : null));
             return null;
         }
         Objects.requireNonNull(response, "The model returned no response");
@@ -158,7 +158,7 @@ final class ModelRounds<M> {
         }
         if (notesAt != null && failure.failureClass() == FailureClass.INVALID_INPUT) {
             String explanation = "The provider refused a request that held a note as " + notesAt
-                    + "; if it does not take a message there, choose another place with notePlacement(...)";
+                    + "; if it does not take a message there, set notePlacement(TOOL_RESULT)";
             return StopReason.modelFailed(StopReason.Kind.NOTE_REFUSED, failure, explanation, error);
         }
         return StopReason.modelFailed(StopReason.Kind.MODEL_FAILED, failure, "The request to the model failed", error);

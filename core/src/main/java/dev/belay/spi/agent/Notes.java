@@ -49,6 +49,8 @@ final class Notes {
     private static final String NONE = "none";
     private static final String FIRST_FIELD = "operation_id: ";
     private static final Pattern LABEL = Pattern.compile("\n.*?" + FIRST_FIELD);
+    private static final String OUTPUT = "Output:";
+    private static final Pattern PLAIN_START = Pattern.compile("\\[*+[0-9{\"\\]]|[A-Za-z]");
     private static final String DEFUSED = "[untrusted-imitation";
     private static final char WIDE_BRACKET = '\uFF3B';
     private static final String GAP = "[\\s\\p{Z}\\p{Cf}\\p{Pd}_/]*+";
@@ -170,6 +172,31 @@ final class Notes {
             }
         }
         return of(lines);
+    }
+
+    /** The note on the one result that it starts, which needs no label. */
+    static Optional<String> onResult(Message result) {
+        return onResults(List.of(result), Message::attributes).map(Notes::unlabelled);
+    }
+
+    /** Puts a note before a message's own text, which must already be defused. The blank line ends the note. */
+    static Message prepend(String note, Message message) {
+        List<String> texts = new ArrayList<>(message.texts());
+        if (message.attachments() > 0 || texts.isEmpty()) {
+            texts.add(0, note + "\n\n");
+        } else {
+            texts.set(0, note + "\n\n" + texts.get(0));
+        }
+        return message.withTexts(texts);
+    }
+
+    /**
+     * For a result that has no note, where a note could have started it. Defusing cannot know every look-alike of the
+     * marker, so output may come first only if it starts as a plain word, a number or JSON does.
+     */
+    static Message markedAsOutput(Message result) {
+        String text = result.text();
+        return text == null || PLAIN_START.matcher(text).lookingAt() ? result : prepend(OUTPUT, result);
     }
 
     static String repair(int repairsRemaining) {

@@ -7,6 +7,7 @@ import dev.belay.spi.agent.Notes.Aside;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
+import java.util.function.UnaryOperator;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
@@ -17,6 +18,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class Transcript<M> {
     private static final String NO_RESULT = "No result was recorded for this call. It may or may not have run.";
+    private static final String TURN_ENDED = "(the turn ended here)";
     private static final Pattern NOT_IN_A_NAME = Pattern.compile("[^A-Za-z0-9_-]");
     private static final int LONGEST_NAME = 64;
 
@@ -28,7 +30,7 @@ final class Transcript<M> {
     private final StringBuilder addition = new StringBuilder(Notes.CONTRACT);
     private @Nullable Viewed<M> calling;
     private int firstSystemMessage = -1;
-    private boolean hasNotes;
+    private boolean hasSeparateNotes;
 
     /** A message, with the framework's own unless Belay made it up. */
     private record Viewed<M>(Message view, @Nullable M original) {}
@@ -59,8 +61,9 @@ final class Transcript<M> {
         return views;
     }
 
-    boolean hasNotes() {
-        return hasNotes;
+    /** Whether a note is in a place that a provider could refuse. */
+    boolean hasSeparateNotes() {
+        return hasSeparateNotes;
     }
 
     /** Providers refuse a reply that has neither text nor calls. */
@@ -81,6 +84,10 @@ final class Transcript<M> {
         if (message.role() != Role.ASSISTANT) {
             if (firstSystemMessage < 0 && message.role() == Role.SYSTEM) {
                 firstSystemMessage = shown.size();
+            }
+            // A turn can end on a result, and Bedrock and Mistral refuse a user's message straight after one.
+            if (position == NotePosition.TOOL_RESULT && message.role() == Role.USER && lastIs(Role.TOOL)) {
+                show(Message.of(Role.ASSISTANT, TURN_ENDED), null);
             }
             show(message, read);
             return;
@@ -124,10 +131,15 @@ final class Transcript<M> {
                             : result.withCalls(
                                     List.of(withValidName(result.calls().get(0), ""))),
                     answer);
+            if (position == NotePosition.TOOL_RESULT) {
+                Notes.onResult(result).ifPresentOrElse(this::showNote, () -> changeLast(Notes::markedAsOutput));
+            }
         }
-        boolean needsLabels = answers.size() > 1 || position == NotePosition.FIRST_SYSTEM_MESSAGE;
-        Notes.onResults(answers, answer -> answer.view().attributes())
-                .ifPresent(note -> showNote(needsLabels ? note : Notes.unlabelled(note)));
+        if (position != NotePosition.TOOL_RESULT) {
+            boolean needsLabels = answers.size() > 1 || position == NotePosition.FIRST_SYSTEM_MESSAGE;
+            Notes.onResults(answers, answer -> answer.view().attributes())
+                    .ifPresent(note -> showNote(needsLabels ? note : Notes.unlabelled(note)));
+        }
         calling = null;
         results.clear();
     }
@@ -169,13 +181,29 @@ final class Transcript<M> {
     }
 
     private void showNote(String note) {
-        hasNotes = true;
+        if (position == NotePosition.TOOL_RESULT && (lastIs(Role.TOOL) || lastIs(Role.USER))) {
+            changeLast(message -> Notes.prepend(note, message));
+            return;
+        }
+        hasSeparateNotes = position != NotePosition.TOOL_RESULT;
         if (position == NotePosition.FIRST_SYSTEM_MESSAGE) {
             addition.append("\n\n").append(note);
         } else {
             Message message = Message.of(position == NotePosition.SYSTEM_MESSAGE ? Role.SYSTEM : Role.USER, note);
             views.add(message);
             shown.add(format.write(message, null));
+        }
+    }
+
+    private boolean lastIs(Role role) {
+        return !views.isEmpty() && views.get(views.size() - 1).role() == role;
+    }
+
+    private void changeLast(UnaryOperator<Message> change) {
+        int last = views.size() - 1;
+        Message changed = change.apply(views.get(last));
+        if (!changed.equals(views.set(last, changed))) {
+            shown.set(last, format.write(changed, shown.get(last)));
         }
     }
 }

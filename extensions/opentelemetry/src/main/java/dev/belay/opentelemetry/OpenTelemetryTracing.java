@@ -1,5 +1,7 @@
 package dev.belay.opentelemetry;
 
+import static java.util.Map.entry;
+
 import dev.belay.spi.Tracing;
 import io.opentelemetry.api.OpenTelemetry;
 import io.opentelemetry.api.trace.SpanBuilder;
@@ -25,17 +27,22 @@ public final class OpenTelemetryTracing implements Tracing {
     private static final String TOOL = "gen_ai.tool.name";
 
     /** From the provider in a model's default dependency, {@code provider/model}, to the conventions' name for it. */
-    private static final Map<String, String> PROVIDERS = Map.of(
-            "open_ai", "openai",
-            "anthropic", "anthropic",
-            "amazon_bedrock", "aws.bedrock",
-            "azure_open_ai", "azure.ai.openai",
-            "google_ai_gemini", "gcp.gemini",
-            "google_vertex_ai_gemini", "gcp.vertex_ai",
-            "mistral_ai", "mistral_ai",
-            "watsonx", "ibm.watsonx.ai",
-            "ollama", "ollama",
-            "other", "_OTHER");
+    private static final Map<String, String> PROVIDERS = Map.ofEntries(
+            entry("open_ai", "openai"),
+            entry("anthropic", "anthropic"),
+            entry("amazon_bedrock", "aws.bedrock"),
+            entry("azure_open_ai", "azure.ai.openai"),
+            entry("microsoft_foundry", "azure.ai.inference"),
+            entry("github_models", "azure.ai.inference"),
+            entry("google_ai_gemini", "gcp.gemini"),
+            entry("google_genai", "gcp.gen_ai"),
+            entry("google_vertex_ai_gemini", "gcp.vertex_ai"),
+            entry("google_vertex_ai_anthropic", "gcp.vertex_ai"),
+            entry("mistral_ai", "mistral_ai"),
+            entry("cohere", "cohere"),
+            entry("watsonx", "ibm.watsonx.ai"),
+            entry("ollama", "ollama"),
+            entry("other", "_OTHER"));
 
     private final Tracer tracer;
 

@@ -95,7 +95,10 @@ public final class ScriptedModel implements ChatModel {
         return add(new Step(last.reply(), last.forever(), new TokenUsage(input, output)));
     }
 
-    /** Claims to be this provider, which decides where Belay puts its notes. The default is {@code OTHER}. */
+    /**
+     * Claims to be this provider, which decides where Belay puts its notes. The default is {@code OTHER},
+     * whose notes are user messages of their own.
+     */
     public ScriptedModel posingAs(ModelProvider provider) {
         this.provider = provider;
         return this;
