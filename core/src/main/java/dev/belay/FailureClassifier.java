@@ -23,7 +23,7 @@ public interface FailureClassifier {
     Optional<Failure> classify(Throwable error, FailureContext context);
 
     /**
-     * The default rules, for HTTP, model providers, Stripe, AWS, JDBC, gRPC and I/O, through any causes. The answer is
+     * The default rules, for HTTP, model providers, Stripe, AWS, Spring, JDBC, gRPC and I/O, through any causes. The answer is
      * about one request, and is empty for an exception that no rule recognises. Belay always asks these last, so there
      * is no need to register them.
      */

@@ -41,7 +41,8 @@ public final class ToolFailure extends RuntimeException {
     }
 
     /**
-     * A service answered with an error, which the classifiers will read. The model sees none of it. A refusal shows
+     * A service answered with an error, which the classifiers will read. The model sees none of it, unless
+     * {@code explainRefusalsOf} names the dependency. A refusal shows
      * that nothing was applied only on a {@code singleChange} tool.
      *
      * @param headers as the client gives them; null counts as none

@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
 public record Foreign(@Nullable Object value) {
     private static final Foreign ABSENT = new Foreign(null);
 
-    private record Wanted(Class<?> type, String name, int arity) {}
+    private record Wanted(Class<?> type, String name, int arity, boolean takesAClass) {}
 
     /** Looking a method up takes far longer than calling it, and some are called for every request to a model. */
     private static final LoadingCache<Wanted, Optional<MethodHandle>> METHODS =
@@ -43,12 +43,21 @@ public record Foreign(@Nullable Object value) {
         return false;
     }
 
+    /** Whether the value's class implements the named interface. */
+    public boolean hasInterface(String name) {
+        return value != null
+                && withSupertypes(value.getClass())
+                        .anyMatch(type -> type.getName().equals(name));
+    }
+
+    /** Of overloads with as many parameters, this calls the one that takes a {@code Class}, if that is the argument. */
     public Foreign call(String name, Object... arguments) {
         Object target = value;
         if (target == null) {
             return ABSENT;
         }
-        Optional<MethodHandle> method = METHODS.get(new Wanted(target.getClass(), name, arguments.length));
+        boolean takesAClass = arguments.length == 1 && arguments[0] instanceof Class;
+        Optional<MethodHandle> method = METHODS.get(new Wanted(target.getClass(), name, arguments.length, takesAClass));
         try {
             return method.isEmpty() ? ABSENT : new Foreign((Object) method.get().invokeExact(target, arguments));
         } catch (Throwable unreadable) {
@@ -80,6 +89,8 @@ public record Foreign(@Nullable Object value) {
                 .flatMap(type -> Arrays.stream(type.getMethods())
                         .filter(found ->
                                 found.getName().equals(wanted.name()) && found.getParameterCount() == wanted.arity())
+                        .filter(found ->
+                                !wanted.takesAClass() || found.getParameterTypes()[0].isAssignableFrom(Class.class))
                         .flatMap(found -> reach(type, found)))
                 .findFirst()
                 .map(method -> method.asType(method.type().generic()).asSpreader(Object[].class, wanted.arity()));

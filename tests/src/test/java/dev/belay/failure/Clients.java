@@ -1,5 +1,8 @@
 package dev.belay.failure;
 
+import com.google.api.client.http.ByteArrayContent;
+import com.google.api.client.http.GenericUrl;
+import com.google.api.client.http.javanet.NetHttpTransport;
 import com.stripe.Stripe;
 import com.stripe.StripeClient;
 import com.stripe.exception.StripeException;
@@ -7,6 +10,11 @@ import com.stripe.net.LiveStripeResponseGetter;
 import com.stripe.net.RequestOptions;
 import dev.belay.Attempt;
 import dev.belay.ToolFailure;
+import feign.Feign;
+import feign.RequestLine;
+import feign.Retryer;
+import jakarta.ws.rs.client.ClientBuilder;
+import jakarta.ws.rs.client.Invocation;
 import java.io.IOException;
 import java.net.HttpURLConnection;
 import java.net.Proxy;
@@ -16,11 +24,13 @@ import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
 import java.time.Duration;
 import java.util.Map;
+import java.util.concurrent.CompletableFuture;
 import okhttp3.MediaType;
 import okhttp3.OkHttpClient;
 import okhttp3.Request;
 import okhttp3.RequestBody;
 import okhttp3.Response;
+import okhttp3.ResponseBody;
 import okio.BufferedSink;
 import org.apache.hc.client5.http.classic.methods.HttpPost;
 import org.apache.hc.client5.http.impl.classic.BasicHttpClientResponseHandler;
@@ -29,10 +39,18 @@ import org.apache.hc.client5.http.impl.classic.HttpClientBuilder;
 import org.apache.hc.client5.http.impl.classic.HttpClients;
 import org.apache.hc.core5.http.io.entity.StringEntity;
 import org.apache.http.impl.client.BasicResponseHandler;
+import org.glassfish.jersey.client.ClientConfig;
+import org.glassfish.jersey.client.ClientProperties;
+import org.glassfish.jersey.client.RequestEntityProcessing;
 import org.springframework.http.client.JdkClientHttpRequestFactory;
+import org.springframework.http.client.reactive.ClientHttpConnector;
 import org.springframework.http.client.reactive.JdkClientHttpConnector;
+import org.springframework.http.client.reactive.ReactorClientHttpConnector;
 import org.springframework.web.client.RestClient;
 import org.springframework.web.reactive.function.client.WebClient;
+import retrofit2.Retrofit;
+import retrofit2.http.Body;
+import retrofit2.http.POST;
 import software.amazon.awssdk.auth.credentials.AwsBasicCredentials;
 import software.amazon.awssdk.auth.credentials.StaticCredentialsProvider;
 import software.amazon.awssdk.awscore.defaultsmode.DefaultsMode;
@@ -47,11 +65,14 @@ import software.amazon.awssdk.retries.api.BackoffStrategy;
 import software.amazon.awssdk.retries.api.RetryStrategy;
 import software.amazon.awssdk.services.dynamodb.DynamoDbClient;
 import software.amazon.awssdk.services.dynamodb.model.AttributeValue;
+import software.amazon.awssdk.services.dynamodb.model.TransactWriteItem;
 
 /** One write through each real client, with the switch that stops its resends and the interceptor that counts them. */
 final class Clients {
     static final HttpClient JDK =
             HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
+
+    private static final Map<String, AttributeValue> ITEM = Map.of("id", AttributeValue.fromS("1"));
 
     private Clients() {}
 
@@ -93,8 +114,8 @@ final class Clients {
         return builder.build();
     }
 
-    static String post(OkHttpClient client, URI uri, boolean oneShot) throws IOException {
-        RequestBody body = new RequestBody() {
+    private static RequestBody body(boolean oneShot) {
+        return new RequestBody() {
             @Override
             public MediaType contentType() {
                 return MediaType.get("application/json");
@@ -110,8 +131,13 @@ final class Clients {
                 return oneShot;
             }
         };
-        try (Response response = client.newCall(
-                        new Request.Builder().url(uri.toString()).post(body).build())
+    }
+
+    static String post(OkHttpClient client, URI uri, boolean oneShot) throws IOException {
+        try (Response response = client.newCall(new Request.Builder()
+                        .url(uri.toString())
+                        .post(body(oneShot))
+                        .build())
                 .execute()) {
             if (!response.isSuccessful()) {
                 throw ToolFailure.http(
@@ -146,10 +172,92 @@ final class Clients {
         }
     }
 
-    static String postWithWebClient(URI uri) {
-        WebClient client = WebClient.builder()
-                .clientConnector(new JdkClientHttpConnector(JDK))
+    static void deleteWithUrlConnection(URI uri, boolean once) throws IOException {
+        HttpURLConnection connection = (HttpURLConnection) uri.toURL().openConnection(Proxy.NO_PROXY);
+        connection.setRequestMethod("DELETE");
+        if (once) {
+            connection.setDoOutput(true);
+            connection.setFixedLengthStreamingMode(0);
+            connection.setInstanceFollowRedirects(false);
+        }
+        connection.getInputStream().close();
+    }
+
+    static void deleteWithApache4(URI uri, boolean once) throws IOException {
+        var builder = org.apache.http.impl.client.HttpClients.custom();
+        if (once) {
+            builder.disableAutomaticRetries().disableRedirectHandling();
+        }
+        try (var client = builder.build()) {
+            client.execute(new org.apache.http.client.methods.HttpDelete(uri), new BasicResponseHandler());
+        }
+    }
+
+    interface FeignOrders {
+        @RequestLine("POST /orders?key=tulip7")
+        String place(String body);
+
+        @RequestLine("DELETE /orders/1")
+        void cancel();
+    }
+
+    interface RetrofitOrders {
+        @POST("/orders")
+        CompletableFuture<ResponseBody> place(@Body RequestBody body);
+    }
+
+    static FeignOrders feign(URI uri, boolean once) {
+        Feign.Builder builder = Feign.builder();
+        if (once) {
+            builder.retryer(Retryer.NEVER_RETRY)
+                    .options(new feign.Request.Options(Duration.ofSeconds(10), Duration.ofMinutes(1), false));
+        }
+        return builder.target(FeignOrders.class, uri.toString());
+    }
+
+    static void postWithRetrofit(URI uri) {
+        Retrofit retrofit = new Retrofit.Builder()
+                .baseUrl(uri.toString())
+                .client(okHttp(true))
                 .build();
+        retrofit.create(RetrofitOrders.class).place(body(true)).join().close();
+    }
+
+    static Invocation.Builder jersey(URI uri, boolean once) {
+        ClientConfig config = new ClientConfig();
+        if (once) {
+            config.property(ClientProperties.REQUEST_ENTITY_PROCESSING, RequestEntityProcessing.CHUNKED)
+                    .property(ClientProperties.FOLLOW_REDIRECTS, false);
+        }
+        // Not closed, since an application's client is still open when its exception is read.
+        return ClientBuilder.newClient(config).target(uri).request();
+    }
+
+    static com.google.api.client.http.HttpRequest googlePost(URI uri) throws IOException {
+        return new NetHttpTransport()
+                .createRequestFactory()
+                .buildPostRequest(new GenericUrl(uri), ByteArrayContent.fromString("application/json", "{}"));
+    }
+
+    static void postWithGoogle(URI uri) throws IOException {
+        googlePost(uri)
+                .setNumberOfRetries(0)
+                .setFollowRedirects(false)
+                .execute()
+                .disconnect();
+    }
+
+    static String postWithReactorNetty(URI uri, Duration timeout) {
+        var client = reactor.netty.http.client.HttpClient.newConnection().responseTimeout(timeout);
+        return postWithWebClient(uri, new ReactorClientHttpConnector(client));
+    }
+
+    static String postWithWebClient(URI uri) {
+        return postWithWebClient(uri, new JdkClientHttpConnector(JDK));
+    }
+
+    private static String postWithWebClient(URI uri, ClientHttpConnector connector) {
+        WebClient client = WebClient.builder().clientConnector(connector).build();
         return client.post()
                 .uri(uri)
                 .bodyValue("{}")
@@ -193,8 +301,22 @@ final class Clients {
                         .build());
     }
 
-    /** Unless it is told to send once, it tries three times, without the usual pauses. */
     static void putItem(URI uri, boolean once, boolean intercepted) {
+        try (DynamoDbClient client = dynamoDb(uri, once, intercepted)) {
+            client.putItem(put -> put.tableName("orders").item(ITEM));
+        }
+    }
+
+    static void transactWrite(URI uri) {
+        try (DynamoDbClient client = dynamoDb(uri, true, false)) {
+            client.transactWriteItems(write -> write.transactItems(TransactWriteItem.builder()
+                    .put(put -> put.tableName("orders").item(ITEM))
+                    .build()));
+        }
+    }
+
+    /** Unless it is told to send once, it tries three times, without the usual pauses. */
+    private static DynamoDbClient dynamoDb(URI uri, boolean once, boolean intercepted) {
         RetryStrategy withoutPauses = AwsRetryStrategy.standardRetryStrategy().toBuilder()
                 .maxAttempts(3)
                 .backoffStrategy(BackoffStrategy.retryImmediately())
@@ -214,15 +336,13 @@ final class Clients {
                 }
             });
         }
-        try (DynamoDbClient client = DynamoDbClient.builder()
+        return DynamoDbClient.builder()
                 .endpointOverride(uri)
                 .endpointDiscoveryEnabled(false)
                 .region(Region.US_EAST_1)
                 .defaultsMode(DefaultsMode.STANDARD)
                 .credentialsProvider(StaticCredentialsProvider.create(AwsBasicCredentials.create("dummy", "dummy")))
                 .overrideConfiguration(overrides.build())
-                .build()) {
-            client.putItem(put -> put.tableName("orders").item(Map.of("id", AttributeValue.fromS("1"))));
-        }
+                .build();
     }
 }

@@ -9,10 +9,13 @@ import static dev.belay.failure.ScriptedService.SILENCE;
 import static dev.belay.failure.ScriptedService.reply;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.google.api.client.googleapis.json.GoogleJsonResponseException;
+import com.google.api.client.json.gson.GsonFactory;
 import dev.belay.Effect;
 import dev.belay.Failure;
 import dev.belay.FailureClass;
 import dev.belay.ToolFailure;
+import jakarta.ws.rs.client.Entity;
 import java.io.IOException;
 import java.net.HttpURLConnection;
 import java.net.Proxy;
@@ -43,6 +46,11 @@ class HttpClientsTest {
         APACHE_4,
         SPRING,
         WEB_CLIENT,
+        WEB_CLIENT_ON_NETTY,
+        FEIGN,
+        JERSEY,
+        RETROFIT,
+        GOOGLE,
         AWS;
 
         void sendOnce(URI uri) throws Exception {
@@ -55,6 +63,11 @@ class HttpClientsTest {
                 case SPRING -> Clients.postWithSpring(uri, true);
                 case APACHE_4 -> Clients.postWithApache4(uri);
                 case WEB_CLIENT -> Clients.postWithWebClient(uri);
+                case WEB_CLIENT_ON_NETTY -> Clients.postWithReactorNetty(uri, Duration.ofMinutes(1));
+                case FEIGN -> Clients.feign(uri, true).place("{}");
+                case JERSEY -> Clients.jersey(uri, true).post(Entity.json("{}"), String.class);
+                case RETROFIT -> Clients.postWithRetrofit(uri);
+                case GOOGLE -> Clients.postWithGoogle(uri);
                 case AWS -> Clients.putItem(uri, true, false);
             }
         }
@@ -90,7 +103,7 @@ class HttpClientsTest {
     }
 
     @ParameterizedTest
-    @EnumSource(names = {"JDK", "OKHTTP", "SPRING", "WEB_CLIENT", "AWS"})
+    @EnumSource(names = {"JDK", "OKHTTP", "SPRING", "WEB_CLIENT", "FEIGN", "JERSEY", "RETROFIT", "GOOGLE", "AWS"})
     void theHeadersGiveTheWait(Client client) {
         service.answers(reply(429, "", "Retry-After: 7"));
 
@@ -99,7 +112,7 @@ class HttpClientsTest {
     }
 
     @ParameterizedTest
-    @EnumSource(names = {"JDK", "OKHTTP", "SPRING", "WEB_CLIENT"})
+    @EnumSource(names = {"JDK", "OKHTTP", "SPRING", "WEB_CLIENT", "FEIGN", "JERSEY", "RETROFIT", "GOOGLE"})
     void theBodyGivesTheCode(Client client) {
         service.answers(reply(429, "{\"error\":{\"code\":\"insufficient_quota\"}}", "Content-Type: application/json"));
 
@@ -141,6 +154,135 @@ class HttpClientsTest {
         assertThat(readThrown(() -> Clients.urlConnection(service.uri(), false).getInputStream()))
                 .isEqualTo(IN_DOUBT);
         assertThat(service.requests()).isEqualTo(2);
+    }
+
+    @Test
+    void webClientsResponseTimeoutLeavesDoubt() {
+        service.answers(SILENCE);
+
+        assertThat(readThrown(() -> Clients.postWithReactorNetty(service.uri(), Duration.ofMillis(50))))
+                .isEqualTo(IN_DOUBT);
+    }
+
+    @ParameterizedTest
+    @CsvSource({"false, 2, 4", "true, 1, 1"})
+    void aDeleteIsResentUnlessTheSwitchIsSet(boolean once, int byUrlConnection, int byApache4) throws IOException {
+        service.answers(DROP);
+        assertThat(readThrown(() -> Clients.deleteWithUrlConnection(service.uri(), once)))
+                .isEqualTo(IN_DOUBT);
+        assertThat(service.requests()).isEqualTo(byUrlConnection);
+
+        service.answers(DROP);
+        assertThat(readThrown(() -> Clients.deleteWithApache4(service.uri(), once)))
+                .isEqualTo(IN_DOUBT);
+        assertThat(service.requests()).isEqualTo(byApache4);
+
+        service.answers(reply(204, "", "Connection: close"));
+        Clients.deleteWithUrlConnection(service.uri(), once);
+        assertThat(service.requests()).isOne();
+    }
+
+    @Test
+    void feignAndJerseyResendAPostByDefault() {
+        service.answers(DROP, reply(404, "", "Connection: close"));
+        assertThat(readThrown(() -> Clients.feign(service.uri(), false).place("{}"))
+                        .failureClass())
+                .isEqualTo(FailureClass.NOT_FOUND);
+        assertThat(service.requests()).isEqualTo(2);
+
+        service.answers(DROP);
+        assertThat(readThrown(() -> Clients.jersey(service.uri(), false).post(Entity.json("{}"), String.class)))
+                .isEqualTo(IN_DOUBT);
+        assertThat(service.requests()).isEqualTo(2);
+    }
+
+    @ParameterizedTest
+    @CsvSource({"FEIGN, 2", "JERSEY, 2", "GOOGLE, 1"})
+    void someClientsOnUrlConnectionResendADeleteDespiteTheirSwitches(Client client, int requests) {
+        service.answers(DROP);
+
+        Failure failure = readThrown(() -> {
+            switch (client) {
+                case FEIGN -> Clients.feign(service.uri(), true).cancel();
+                case JERSEY -> Clients.jersey(service.uri(), true).delete(String.class);
+                default ->
+                    Clients.googlePost(service.uri())
+                            .setRequestMethod("DELETE")
+                            .setContent(null)
+                            .setNumberOfRetries(0)
+                            .execute();
+            }
+        });
+
+        assertThat(failure).isEqualTo(IN_DOUBT);
+        assertThat(service.requests()).isEqualTo(requests);
+    }
+
+    @Test
+    void theLastOfSeveralGoogleRequestsDoesNotSpeakForTheFirst() {
+        service.answers(reply(503, ""), reply(404, ""));
+
+        assertThat(readThrown(() -> Clients.googlePost(service.uri())
+                        .setUnsuccessfulResponseHandler(
+                                (request, response, mayRetry) -> response.getStatusCode() == 503)
+                        .execute()))
+                .isEqualTo(unknown(FailureClass.NOT_FOUND));
+        assertThat(service.requests()).isEqualTo(2);
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "userRateLimitExceeded, RATE_LIMITED",
+        "rateLimitExceeded, RATE_LIMITED",
+        "dailyLimitExceeded, QUOTA_EXHAUSTED",
+        "insufficientPermissions, DENIED"
+    })
+    void readsTheReasonOfGooglesForbidden(String reason, FailureClass failureClass) throws IOException {
+        String body = "{\"error\":{\"code\":403,\"errors\":[{\"reason\":\"" + reason + "\"}]}}";
+        service.answers(reply(403, body, "Content-Type: application/json"));
+        var response = Clients.googlePost(service.uri())
+                .setThrowExceptionOnExecuteError(false)
+                .execute();
+
+        assertThat(read(GoogleJsonResponseException.from(GsonFactory.getDefaultInstance(), response)))
+                .isEqualTo(readThrown(() -> Clients.postWithGoogle(service.uri())))
+                .isEqualTo(notApplied(failureClass));
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            Retry-After: 30             | Slow down                                  | RATE_LIMITED | 30
+            X-RateLimit-Remaining: 0    | API rate limit exceeded                    | RATE_LIMITED | 90
+            X-RateLimit-Remaining: 4000 | You have exceeded a secondary rate limit.  | RATE_LIMITED | 60
+            X-RateLimit-Remaining: 4000 | Resource not accessible by integration     | DENIED       |
+            """)
+    void tellsGitHubsRateLimitsFromADenial(String header, String message, FailureClass failureClass, Long wait) {
+        // The reset is 90 seconds after the clock of these readings.
+        Failure failure =
+                read(Readings.http(403, "{\"message\":\"" + message + "\"}", header, "X-RateLimit-Reset: 1798761690"));
+
+        assertThat(failure)
+                .isEqualTo(
+                        wait == null
+                                ? notApplied(failureClass)
+                                : notApplied(failureClass).withRetryAfter(Duration.ofSeconds(wait)));
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "None, TransactionConflict, CONFLICT, true",
+        "None, ThrottlingError, RATE_LIMITED, true",
+        "TransactionConflict, ConditionalCheckFailed, CONFLICT, false",
+        "TransactionConflict, ValidationError, INVALID_INPUT, false"
+    })
+    void readsWhyDynamoDbCancelledATransaction(String first, String second, FailureClass failureClass, boolean passes) {
+        String body = """
+                {"__type":"com.amazonaws.dynamodb.v20120810#TransactionCanceledException",
+                 "CancellationReasons":[{"Code":"%s"},{"Code":"%s"}]}""";
+        service.answers(reply(400, body.formatted(first, second), AWS_JSON));
+
+        assertThat(readThrown(() -> Clients.transactWrite(service.uri())))
+                .isEqualTo(notApplied(failureClass).withRetryable(passes));
     }
 
     @Test

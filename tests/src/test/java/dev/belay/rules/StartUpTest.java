@@ -1,22 +1,33 @@
 package dev.belay.rules;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatCode;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.belay.Authorizer;
 import dev.belay.Belay;
+import dev.belay.Breaker;
 import dev.belay.Caller;
+import dev.belay.Limits;
 import dev.belay.Policy;
 import dev.belay.Task;
 import dev.belay.Timing;
 import dev.belay.Verdict;
 import dev.belay.annotations.ReadOnly;
+import dev.belay.spi.ToolDefinition;
+import dev.belay.spi.ToolEffect;
+import dev.belay.spi.ToolParameter;
+import dev.belay.spi.ToolSet;
 import dev.langchain4j.agent.tool.Tool;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
+import java.util.Optional;
+import java.util.function.UnaryOperator;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class StartUpTest {
     static class Vaulted {
@@ -60,6 +71,55 @@ class StartUpTest {
         assertThatThrownBy(() -> withShop().tools(new Shop()).build())
                 .hasMessageContainingAll("Two tools are named", "Shop");
         assertThat(directory).isEmptyDirectory();
+    }
+
+    private static ToolDefinition.Builder refund(ToolEffect effect) {
+        return ToolDefinition.builder("refund", effect.withDependency("payments"));
+    }
+
+    private Belay.Builder with(ToolDefinition.Builder tool) {
+        ToolSet tools = () -> List.of(tool.calling((values, attempt) -> "done"));
+        return Belay.builder().ledger(directory.resolve("belay.db")).tools(tools);
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"payment", "paymnets", "Payments", "pay-ments", "paymants", "paymentss", "refund"})
+    void aSettingForAMistypedDependencyIsRefusedWithTheNameThatWasMeant(String name) {
+        List<UnaryOperator<Belay.Builder>> settings = List.of(
+                builder -> builder.explainRefusalsOf(name),
+                builder -> builder.breaker(name, Breaker.off()),
+                builder -> builder.limits(name, Limits.defaults()),
+                builder -> builder.classifierForDependency(name, (error, context) -> Optional.empty()));
+
+        for (UnaryOperator<Belay.Builder> setting : settings) {
+            assertThatThrownBy(setting.apply(with(refund(ToolEffect.sideEffect())))::build)
+                    .hasMessageContainingAll('"' + name + '"', "\"payments\"");
+        }
+        assertThat(directory).isEmptyDirectory();
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"open_ai/gpt-5", "assistant", "payments-model", "payments2"})
+    void anyOtherNameMayBeAModelsButOnlyAToolsRefusalsCanBeExplained(String name) {
+        assertThatCode(() -> with(refund(ToolEffect.sideEffect()))
+                        .breaker(name, Breaker.off())
+                        .build()
+                        .close())
+                .doesNotThrowAnyException();
+        assertThatThrownBy(with(refund(ToolEffect.sideEffect())).explainRefusalsOf(name)::build)
+                .hasMessageContainingAll("explainRefusalsOf", "[payments]");
+    }
+
+    @Test
+    void declarationsThatContradictEachOtherAreRefused() {
+        ToolParameter key = ToolParameter.argument("id", String.class).asOperationKey();
+
+        assertThatThrownBy(with(refund(ToolEffect.sideEffect().withRepeatable()).parameter(key))::build)
+                .hasMessageContainingAll("refund", "repeatable", "operation key");
+        assertThatThrownBy(() -> ToolEffect.naturallyIdempotent().withRepeatable())
+                .hasMessageContainingAll("repeatable", "naturally idempotent");
+        assertThatThrownBy(with(refund(ToolEffect.sideEffect().withFinalAfter(Duration.ofMinutes(2))))::build)
+                .hasMessageContainingAll("refund", "finalAfter", "no reconciler");
     }
 
     @Test

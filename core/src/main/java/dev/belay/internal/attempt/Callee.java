@@ -2,7 +2,7 @@ package dev.belay.internal.attempt;
 
 import dev.belay.FailureContext;
 import dev.belay.Policy;
-import dev.belay.internal.failure.Declarations;
+import dev.belay.internal.failure.FailureSettings;
 import dev.belay.spi.TimeSource;
 import java.time.ZoneOffset;
 import java.util.Optional;
@@ -14,12 +14,17 @@ import java.util.Optional;
  * @param inline whether it runs on the caller's thread
  */
 public record Callee(
-        String name, String dependency, Policy policy, FailureContext context, Declarations declared, boolean inline) {
+        String name,
+        String dependency,
+        Policy policy,
+        FailureContext context,
+        FailureSettings declared,
+        boolean inline) {
 
     /** A callee that is not a tool, and is its own dependency. */
     public static Callee of(String name, Policy policy, TimeSource time) {
         FailureContext context =
                 new FailureContext(time.withZone(ZoneOffset.UTC), Optional.empty(), Optional.of(name), false);
-        return new Callee(name, name, policy, context, Declarations.NOT_A_TOOL, false);
+        return new Callee(name, name, policy, context, FailureSettings.NOT_A_TOOL, false);
     }
 }

@@ -283,7 +283,7 @@ public final class RunningAttempt implements Attempt {
                 "Attempt " + number + " of " + callee.name() + (operationId == null ? "" : " for " + operationId)
                         + " failed",
                 error);
-        Diagnosis diagnosis = classifiers.diagnose(error, callee.context(), callee.declared(), requests.get());
+        Diagnosis diagnosis = classifiers.diagnose(error, callee.context(), callee.declared(), number, requests.get());
         if (diagnosis.message() != null) {
             diagnosis = new Diagnosis(
                     diagnosis.failure(),

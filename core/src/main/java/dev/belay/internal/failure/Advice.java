@@ -3,23 +3,33 @@ package dev.belay.internal.failure;
 import dev.belay.ErrorResult;
 import dev.belay.ToolFailure;
 import dev.belay.internal.RejectionTypes;
+import java.util.Optional;
 
 /** Tells the developer which declaration would have settled an unknown effect. Names classes, never messages. */
 final class Advice {
     private Advice() {}
 
     static String unrecognised(Throwable error) {
-        Class<? extends Throwable> type = error instanceof ErrorResult ? ErrorResult.class : error.getClass();
-        if (error instanceof ToolFailure || !RejectionTypes.allows(type) || type.getCanonicalName() == null) {
-            return "No classifier recognises " + name(error) + ", and rejectOn cannot name it. Where nothing has"
-                    + " changed, throw ToolFailure.rejected(text) or an exception of your own instead.";
-        }
-        String literal = type.getCanonicalName() + ".class";
         String opening = error instanceof ErrorResult
-                ? "The tool returned an error. If it does so"
-                : "No classifier recognises " + name(error) + ". If the tool throws it";
-        return opening + " only before any change, declare @SideEffect(rejectOn = " + literal + "), or .withRejectOn("
-                + literal + ") on its ToolEffect, or .rejectOn(" + literal + ") on the builder for all tools.";
+                ? "The tool returned an error."
+                : "No classifier recognises " + name(error) + ".";
+        return opening
+                + rejectOn(error)
+                        .orElse(" rejectOn cannot name it. Where nothing has changed, throw ToolFailure.rejected(text)"
+                                + " or an exception of your own instead.")
+                + " If its meaning varies, register a FailureClassifier.";
+    }
+
+    /** The line to add; empty if the type cannot be declared. */
+    private static Optional<String> rejectOn(Throwable error) {
+        Class<? extends Throwable> type = error instanceof ErrorResult ? ErrorResult.class : error.getClass();
+        if (error instanceof ToolFailure || !RejectionTypes.allows(type)) {
+            return Optional.empty();
+        }
+        return Optional.ofNullable(type.getCanonicalName())
+                .map(name -> " If that happens only before any change, declare @SideEffect(rejectOn = " + name
+                        + ".class), or .withRejectOn(" + name + ".class) on a ToolEffect, or .rejectOn(" + name
+                        + ".class) on the builder for all tools.");
     }
 
     static String outage(Throwable error) {
@@ -33,9 +43,11 @@ final class Advice {
                 + " if the service de-duplicates by key.";
     }
 
-    static String notSingleChange(Throwable error) {
+    /** Of what was not applied, only a refusal can be declared: a connection that failed cannot. */
+    static String notSingleChange(Throwable error, boolean isRefusal) {
         return name(error) + " shows that one request was refused, but the tool may have made other changes. If it"
-                + " sends one request, with the client's retries off, declare @SideEffect(singleChange = true).";
+                + " sends one request, with the client's retries off, declare @SideEffect(singleChange = true)."
+                + (isRefusal ? rejectOn(error).orElse("") : "");
     }
 
     static String severalRequests(Throwable error, int requests) {

@@ -31,7 +31,9 @@ public final class BuiltInClassifier implements FailureClassifier {
             HttpClients::classifyLangChain4j,
             ExceptionTable.LANGCHAIN4J,
             ExceptionTable.JDBC,
-            ExceptionTable.IO_WRAPPER);
+            ExceptionTable.SPRING_DATA,
+            ExceptionTable.IO_WRAPPER,
+            HttpClients::classifyFramework);
 
     private BuiltInClassifier() {}
 
@@ -43,7 +45,7 @@ public final class BuiltInClassifier implements FailureClassifier {
             failure = failure.or(() -> first(chain, List.of(rule), context));
         }
         return failure.map(found -> found.effect() == Effect.NOT_APPLIED
-                        && (HttpClients.awsAttempts(error) > 1 || hidesDoubt(chain, context))
+                        && (HttpClients.requestsSent(error) > 1 || hidesDoubt(chain, context))
                 ? found.withEffect(Effect.UNKNOWN)
                 : found);
     }

@@ -40,11 +40,13 @@ public final class Classifiers {
     /**
      * Says what one attempt's exception shows. Never throws.
      *
+     * @param number the attempt's, counted from 1 over all of its operation's attempts
      * @param reportedRequests how often the attempt's {@code requestSent()} was called
      */
-    public Diagnosis diagnose(Throwable error, FailureContext context, Declarations declared, int reportedRequests) {
+    public Diagnosis diagnose(
+            Throwable error, FailureContext context, FailureSettings declared, int number, int reportedRequests) {
         try {
-            return new FailedAttempt(error, context, declared, reportedRequests)
+            return new FailedAttempt(error, context, declared, number, reportedRequests)
                     .diagnose(applicationsFor(context), someFailedToLoad);
         } catch (Throwable unreadable) { // an exception's own methods are application code too
             ExceptionLog.warn(LOG, "Could not classify a " + error.getClass().getName(), unreadable);

@@ -1,7 +1,6 @@
 package dev.belay.internal.failure;
 
 import dev.belay.Effect;
-import dev.belay.ErrorResult;
 import dev.belay.Failure;
 import dev.belay.FailureClass;
 import dev.belay.FailureClassifier;
@@ -12,7 +11,6 @@ import dev.belay.internal.failure.client.HttpClients;
 import dev.belay.internal.failure.response.Explanations;
 import dev.belay.spi.ExceptionLog;
 import java.util.List;
-import java.util.Objects;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -28,18 +26,23 @@ final class FailedAttempt {
     private final List<Throwable> carried;
     private final Throwable thrown;
     private final FailureContext context;
-    private final Declarations declared;
+    private final FailureContext builtInContext;
+    private final FailureSettings declared;
     private final boolean counted;
     private final int requests;
 
-    FailedAttempt(Throwable error, FailureContext context, Declarations declared, int reportedRequests) {
+    FailedAttempt(Throwable error, FailureContext context, FailureSettings declared, int number, int reportedRequests) {
         this.error = error;
         this.context = context;
         this.declared = declared;
         carried = Causes.carried(error);
         thrown = carried.get(carried.size() - 1);
         counted = reportedRequests > 0;
-        requests = Math.max(Math.max(1, reportedRequests), HttpClients.awsAttempts(error));
+        requests = Math.max(Math.max(1, reportedRequests), HttpClients.requestsSent(error));
+        // The first request under a key cannot collide with an earlier one, so its conflict is an ordinary one.
+        boolean keyIsNew = number == 1 && requests == 1 && declared.singleChange();
+        builtInContext =
+                keyIsNew ? new FailureContext(context.clock(), context.tool(), context.dependency(), false) : context;
     }
 
     /** Asks the tool itself, the application's classifiers, {@code rejectOn} and the built-in rules, in that order. */
@@ -63,8 +66,10 @@ final class FailedAttempt {
             }
         }
         Optional<Failure> builtIn =
-                BuiltInClassifier.INSTANCE.classify(error, context).map(found -> found.withMessage(null));
-        boolean isRefusal = declared.rejects(thrown) || (declared.readOnly() && thrown instanceof ErrorResult);
+                BuiltInClassifier.INSTANCE.classify(error, builtInContext).map(found -> found.withMessage(null));
+        // A read changes nothing, so an error that was written for the model needs no declaration there.
+        boolean isRefusal = declared.rejects(thrown)
+                || (declared.readOnly() && ModelText.in(thrown).isPresent());
         if (isRefusal && !showsOutage() && !mayAnswerAResend()) {
             // A throttle or a lost race passes with time, whatever type it has.
             Failure refusal = builtIn.filter(Failure::retryable)
@@ -72,9 +77,14 @@ final class FailedAttempt {
             return skipped ? inDoubt(refusal, Advice.classifierSkipped(thrown)) : believed(refusal);
         }
         if (builtIn.isPresent()) {
-            return trustedAsFarAsDeclared(builtIn.get(), skipped);
+            boolean contradicted = isRefusal && !builtIn.get().retryable() && showsOutage();
+            return contradicted
+                    ? inDoubt(builtIn.get(), Advice.outage(thrown))
+                    : trustedAsFarAsDeclared(builtIn.get(), skipped);
         }
-        return inDoubt(UNCLASSIFIED, showsOutage() ? Advice.outage(thrown) : Advice.unrecognised(thrown));
+        // A read's answer may only seem to tell of an outage, as "No article is titled 'Timeout'" does.
+        Failure failure = UNCLASSIFIED.withMessage(isRefusal && declared.readOnly() ? textOfRefusal() : null);
+        return inDoubt(failure, showsOutage() ? Advice.outage(thrown) : Advice.unrecognised(thrown));
     }
 
     private Diagnosis trustedAsFarAsDeclared(Failure failure, boolean skipped) {
@@ -87,7 +97,7 @@ final class FailedAttempt {
         } else if (wrapsToolFailure()) {
             return inDoubt(failure, Advice.wrapped(thrown));
         } else if (!declared.singleChange()) {
-            return inDoubt(failure, Advice.notSingleChange(thrown));
+            return inDoubt(failure, Advice.notSingleChange(thrown, !showsOutage()));
         } else if (!counted && HttpClients.stripeMayHaveThrottledAResend(error)) {
             return inDoubt(failure, Advice.uncountedStripeRequests(thrown));
         }
@@ -95,7 +105,7 @@ final class FailedAttempt {
     }
 
     private boolean showsOutage() {
-        return Outages.isAmongCauses(error, context) || Outages.isMentioned(thrown);
+        return Outages.isAmongCauses(error, builtInContext) || Outages.isMentioned(thrown);
     }
 
     /** A service's refusal of a request that was sent again says nothing about the first send. */
@@ -125,19 +135,19 @@ final class FailedAttempt {
         return new Diagnosis(failure.withMessage(null), message, requests, advice);
     }
 
-    /** An exception with no message still says something by its name. */
+    /** A client's own message may quote the URL and the whole body. An exception with no message still has a name. */
     private String textOfRefusal() {
-        return textForTheModel()
-                .orElseGet(() -> Objects.requireNonNullElse(
-                        thrown.getMessage(), thrown.getClass().getSimpleName()));
+        return ModelText.in(thrown)
+                .or(() -> HttpClients.responseIn(thrown).flatMap(Explanations::of))
+                .or(() -> HttpClients.receivedIn(thrown).map(response -> "HTTP " + response.status()))
+                .or(() -> Optional.ofNullable(thrown.getMessage()))
+                .orElse(thrown.getClass().getSimpleName());
     }
 
     /** The words that the model gets whatever the failure is taken to mean. */
     private Optional<String> textForTheModel() {
-        if (thrown instanceof ErrorResult result) {
-            return Optional.of(result.text());
-        }
-        return declared.explainsRefusals() ? response().flatMap(Explanations::of) : Optional.empty();
+        return ModelText.in(thrown)
+                .or(() -> declared.explainsRefusals() ? response().flatMap(Explanations::of) : Optional.empty());
     }
 
     private Optional<ToolFailure.Response> response() {

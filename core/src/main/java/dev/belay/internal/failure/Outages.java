@@ -1,7 +1,6 @@
 package dev.belay.internal.failure;
 
 import dev.belay.Effect;
-import dev.belay.ErrorResult;
 import dev.belay.FailureContext;
 import dev.belay.internal.failure.client.Causes;
 import dev.belay.internal.failure.client.HttpClients;
@@ -45,8 +44,8 @@ final class Outages {
     /** Whether a message or a returned text speaks of one. That is a hint only, since the text may quote a user. */
     static boolean isMentioned(Throwable error) {
         return links(error)
-                .anyMatch(link ->
-                        mentions(link.getMessage()) || (link instanceof ErrorResult result && mentions(result.text())));
+                .anyMatch(link -> mentions(link.getMessage())
+                        || mentions(ModelText.in(link).orElse(null)));
     }
 
     private static boolean isOutage(Throwable link, FailureContext context) {

@@ -7,7 +7,7 @@ import dev.belay.internal.Primitives;
 import dev.belay.internal.arguments.Binders;
 import dev.belay.internal.arguments.ToolBinder;
 import dev.belay.internal.attempt.Callee;
-import dev.belay.internal.failure.Declarations;
+import dev.belay.internal.failure.FailureSettings;
 import dev.belay.internal.settings.ResultCheck;
 import dev.belay.internal.settings.Settings;
 import dev.belay.spi.ToolDefinition;
@@ -62,6 +62,7 @@ public final class ToolRegistry {
         requireRegistered("policy", settings.toolPolicies.keySet());
         requireRegistered("classifierForTool", settings.toolClassifiers.keySet());
         requireRegistered("resultValidator", settings.resultValidators.keySet());
+        new DependencyNames(tools.values()).check(settings);
         if (!sideEffects.isEmpty()) {
             ControlToolDefinitions.ALL.forEach(control -> controls.put(control.name(), binders.forTool(control)));
         }
@@ -93,6 +94,10 @@ public final class ToolRegistry {
         if (settings.retired.contains(name)) {
             throw refusal(name, "is registered, so it is not gone for good. Remove retire(\"" + name + "\").");
         }
+        if (!effect.finalAfter().isZero() && definition.reconciler().isEmpty()) {
+            throw refusal(
+                    name, "has finalAfter, but no reconciler to look for its change. Add one, or remove finalAfter.");
+        }
         Policy own = settings.toolPolicies.get(name);
         if (own != null && own.runsOnCallerThread() && !effect.isReadOnly()) {
             throw refusal(
@@ -121,7 +126,7 @@ public final class ToolRegistry {
         Policy policy = settings.toolPolicies.getOrDefault(name, settings.policy);
         FailureContext context = new FailureContext(
                 clock, Optional.of(name), Optional.of(dependency), effect.kind() == ToolEffect.Kind.KEYED);
-        Declarations declared = new Declarations(
+        FailureSettings declared = new FailureSettings(
                 effect.isReadOnly(),
                 effect.singleChange() || effect.isReadOnly(),
                 Stream.concat(effect.rejectOn().stream(), settings.rejectOn.stream())

@@ -13,7 +13,7 @@ import java.util.Optional;
 public final class WarehouseErrors implements FailureClassifier {
     private static final Map<String, Failure> CODES = Map.of(
             // Sent with a 500, which alone would leave the reservation in doubt.
-            "OUT_OF_STOCK", Failure.notApplied(FailureClass.REJECTED),
+            "OUT_OF_STOCK", Failure.notApplied(FailureClass.REJECTED).withMessage("That item is out of stock."),
             "STOCKTAKE", Failure.notApplied(FailureClass.TRANSIENT).withRetryAfter(Duration.ofSeconds(5)),
             // Sent with a 400, which alone would look like a refusal, though the stock may have been reserved.
             "LABEL_FAILED", Failure.unknown(FailureClass.TRANSIENT));

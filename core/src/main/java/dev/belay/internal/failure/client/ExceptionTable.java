@@ -9,10 +9,12 @@ import dev.belay.FailureClass;
 import dev.belay.FailureClassifier;
 import dev.belay.FailureContext;
 import dev.belay.internal.Foreign;
+import dev.belay.internal.failure.response.Conflicts;
 import java.io.IOException;
 import java.security.cert.CertificateException;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 import javax.net.ssl.SSLHandshakeException;
@@ -25,9 +27,14 @@ public final class ExceptionTable implements FailureClassifier {
     private static final Failure NEVER_SENT = notApplied(FailureClass.TRANSIENT);
     private static final Failure OUTAGE = unknown(FailureClass.TRANSIENT);
     private static final String AWS = "software.amazon.awssdk.core.exception.";
+    private static final String DAO = "org.springframework.dao.";
     private static final String MODEL = "dev.langchain4j.exception.";
 
-    private record Row(Predicate<Throwable> matches, Failure meaning) {}
+    private record Row(Predicate<Throwable> matches, Function<FailureContext, Failure> meaning) {
+        Row(Predicate<Throwable> matches, Failure meaning) {
+            this(matches, context -> meaning);
+        }
+    }
 
     public static final ExceptionTable TRANSPORT = new ExceptionTable(
             // Even for a refused connection: the HttpURLConnection underneath may have been resending a POST.
@@ -61,6 +68,8 @@ public final class ExceptionTable implements FailureClassifier {
                             .or(ExceptionTable::isBadJson),
                     unknown(FailureClass.UNCLASSIFIED)),
             new Row(is("java.util.concurrent.TimeoutException"), OUTAGE),
+            // WebClient's responseTimeout, on Reactor Netty.
+            new Row(is("io.netty.handler.timeout.TimeoutException"), OUTAGE),
             new Row(link -> link instanceof IOException && !isIoWrapper(link), OUTAGE));
 
     /** Subclasses come first. {@code RetriableException} covers timeouts and internal server errors, among others. */
@@ -78,6 +87,22 @@ public final class ExceptionTable implements FailureClassifier {
     public static final ExceptionTable JDBC = new ExceptionTable(
             new Row(is("java.sql.SQLTransientException", "java.sql.SQLRecoverableException"), OUTAGE));
 
+    /** For Spring's data-access exceptions that have no SQLState beneath them. Subclasses come first. */
+    public static final ExceptionTable SPRING_DATA = new ExceptionTable(
+            new Row(is(DAO + "DuplicateKeyException"), Conflicts::alreadyExists),
+            new Row(is(DAO + "DataIntegrityViolationException"), notApplied(FailureClass.CONFLICT)),
+            new Row(is(DAO + "ConcurrencyFailureException"), Conflicts.CONTENTION),
+            new Row(
+                    is(
+                            DAO + "EmptyResultDataAccessException",
+                            "org.springframework.orm.ObjectRetrievalFailureException"),
+                    notApplied(FailureClass.NOT_FOUND)),
+            new Row(is(DAO + "PermissionDeniedDataAccessException"), notApplied(FailureClass.DENIED)),
+            new Row(is("org.springframework.jdbc.CannotGetJdbcConnectionException"), NEVER_SENT),
+            new Row(is("org.springframework.transaction.CannotCreateTransactionException"), NEVER_SENT),
+            new Row(is(DAO + "TransientDataAccessException", DAO + "RecoverableDataAccessException"), OUTAGE),
+            new Row(is(DAO + "DataAccessResourceFailureException"), OUTAGE));
+
     /** For a plain {@code IOException} whose cause meant nothing. */
     public static final ExceptionTable IO_WRAPPER = new ExceptionTable(new Row(ExceptionTable::isIoWrapper, OUTAGE));
 
@@ -89,7 +114,10 @@ public final class ExceptionTable implements FailureClassifier {
 
     @Override
     public Optional<Failure> classify(Throwable link, FailureContext context) {
-        return rows.stream().filter(row -> row.matches().test(link)).findFirst().map(Row::meaning);
+        return rows.stream()
+                .filter(row -> row.matches().test(link))
+                .findFirst()
+                .map(row -> row.meaning().apply(context));
     }
 
     private static Predicate<Throwable> is(String... types) {

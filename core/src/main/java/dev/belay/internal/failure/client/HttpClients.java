@@ -13,6 +13,7 @@ import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.net.HttpRetryException;
 import java.nio.charset.StandardCharsets;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -22,11 +23,13 @@ import java.util.function.Function;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Finds the response in the exception that an HTTP client or an SDK throws for an error status. */
 public final class HttpClients {
     private static final String STRIPE = "com.stripe.exception.";
     private static final String AWS = "software.amazon.awssdk.core.exception.";
+    private static final String GOOGLE = "com.google.api.client.http.HttpResponseException";
     private static final Pattern URL = Pattern.compile("https?://");
     private static final Pattern URL_CONNECTION =
             Pattern.compile("Server returned HTTP response code: (\\d{3}) for URL");
@@ -45,8 +48,20 @@ public final class HttpClients {
                     "org.apache.hc.client5.http.HttpResponseException",
                     getters("getStatusCode", "", "getContentBytes")),
             new Row("org.apache.http.client.HttpResponseException", getters("getStatusCode", "", "getContentBytes")),
+            new Row("feign.FeignException", HttpClients::feign),
+            new Row(
+                    "retrofit2.HttpException",
+                    // Peeking leaves the body for the application to read.
+                    getters("code", "response.headers.toMultimap", "response.errorBody.source.peek.readUtf8")),
+            new Row(GOOGLE, getters("getStatusCode", "getHeaders", "getContent")),
             new Row(STRIPE + "StripeException", HttpClients::stripe),
             new Row(AWS + "SdkServiceException", HttpClients::aws));
+
+    /** An application throws these itself too, often in place of a cause that knows more. */
+    private static final List<Row> FRAMEWORKS = List.of(
+            new Row("org.springframework.web.ErrorResponseException", HttpClients::springStatus),
+            new Row("jakarta.ws.rs.WebApplicationException", HttpClients::jaxRs),
+            new Row("javax.ws.rs.WebApplicationException", HttpClients::jaxRs));
 
     /** These keep no headers. An {@code HttpException}'s message is the body, and a streamed error keeps only its type. */
     private static final List<Row> LANGCHAIN4J = List.of(
@@ -64,11 +79,20 @@ public final class HttpClients {
     private HttpClients() {}
 
     public static Optional<Failure> classify(Throwable link, FailureContext context) {
-        return responseIn(link).map(response -> HttpErrors.classify(response, context));
+        return receivedIn(link).map(response -> HttpErrors.classify(response, context));
     }
 
-    /** The response that this exception holds, its causes aside. */
+    public static Optional<Failure> classifyFramework(Throwable link, FailureContext context) {
+        return find(FRAMEWORKS, link).map(response -> HttpErrors.classify(response, context));
+    }
+
+    /** The response that this exception holds, its causes aside, whether a service sent it or the application made it. */
     public static Optional<Response> responseIn(Throwable link) {
+        return receivedIn(link).or(() -> find(FRAMEWORKS, link));
+    }
+
+    /** The response, if this is a client's own exception for it. */
+    public static Optional<Response> receivedIn(Throwable link) {
         return link instanceof ToolFailure own
                 ? own.response()
                 : find(CLIENTS, link)
@@ -79,10 +103,12 @@ public final class HttpClients {
         return find(LANGCHAIN4J, link).map(response -> HttpErrors.classify(response, context));
     }
 
-    /** How many requests the AWS SDK says that it sent; 0 if it does not say. */
-    public static int awsAttempts(Throwable error) {
-        return causesOfType(error, AWS + "SdkException")
-                .flatMap(link -> link.call("numAttempts").as(Integer.class).stream())
+    /** How many requests the AWS SDK or Google's client says that it sent; 0 if it does not say. */
+    public static int requestsSent(Throwable error) {
+        return Stream.concat(
+                        causesOfType(error, AWS + "SdkException").map(link -> link.call("numAttempts")),
+                        causesOfType(error, GOOGLE).map(link -> link.call("getAttemptCount")))
+                .flatMap(count -> count.as(Integer.class).stream())
                 .reduce(0, Math::max);
     }
 
@@ -109,7 +135,30 @@ public final class HttpClients {
 
     /** Takes the methods that lead to each part, joined by dots. An empty text means that the client drops that part. */
     private static Function<Foreign, Optional<Response>> getters(String status, String headers, String body) {
-        return error -> response(error.path(status), headers(error.path(headers)), utf8(error.path(body)));
+        return error -> response(error.path(status), headers(error.path(headers)), text(error.path(body)));
+    }
+
+    /** What Feign would retry is wrapped, and the cause has the whole response or the I/O error. */
+    private static Optional<Response> feign(Foreign error) {
+        return error.is("feign.RetryableException") && error.call("getCause").value() != null
+                ? Optional.empty()
+                : getters("status", "responseHeaders", "contentUTF8").apply(error);
+    }
+
+    private static Optional<Response> springStatus(Foreign error) {
+        ObjectNode body = JsonNodeFactory.instance.objectNode();
+        body.put("detail", error.path("getBody.getDetail").text());
+        return response(error.path("getStatusCode.value"), headers(error.call("getHeaders")), body.toString());
+    }
+
+    /** Buffering lets the entity be read more than once. Both calls fail on a response that the application built. */
+    private static Optional<Response> jaxRs(Foreign error) {
+        Foreign response = error.call("getResponse");
+        response.call("bufferEntity");
+        return response(
+                response.call("getStatus"),
+                headers(response.call("getStringHeaders")),
+                text(response.call("readEntity", String.class)));
     }
 
     /** The body is rebuilt from the exception, which loses its response when it is serialised or made in a test. */
@@ -129,7 +178,7 @@ public final class HttpClients {
         // The SDK has already found the code, in protocols such as CBOR too.
         headers.putIfAbsent(
                 ErrorResponse.AWS_CODE_HEADER, List.of(details.call("errorCode").text()));
-        return response(error.call("statusCode"), headers, utf8(details.path("rawResponse.asByteArray")));
+        return response(error.call("statusCode"), headers, text(details.path("rawResponse.asByteArray")));
     }
 
     /** Its exceptions hold only the URL for a 404 or 410, a number for a 401 or redirect while streaming, else words. */
@@ -151,15 +200,21 @@ public final class HttpClients {
         return status.as(Integer.class).filter(code -> code > 0).map(code -> new Response(code, headers, body));
     }
 
-    /** Copies a map of names to lists, or Spring 7's headers, which have a map's {@code forEach} but are no map. */
+    /** Copies a map of names to values, or Spring 7's headers, which have a map's {@code forEach} but are no map. */
     private static Map<String, List<String>> headers(Foreign source) {
         Map<String, List<String>> headers = new HashMap<>();
-        source.call("forEach", (BiConsumer<String, List<String>>) headers::put);
+        source.call("forEach", (BiConsumer<String, @Nullable Object>) (name, value) -> {
+            Stream<?> values = value instanceof Collection<?> many ? many.stream() : Stream.ofNullable(value);
+            headers.put(name, values.map(String::valueOf).toList());
+        });
         return headers;
     }
 
-    private static String utf8(Foreign bytes) {
-        return new String(bytes.as(byte[].class).orElse(new byte[0]), StandardCharsets.UTF_8);
+    private static String text(Foreign body) {
+        return body.as(byte[].class)
+                .map(bytes -> new String(bytes, StandardCharsets.UTF_8))
+                .or(() -> body.as(String.class))
+                .orElse("");
     }
 
     private static String envelope(String type, String code) {

@@ -6,6 +6,7 @@ import static dev.belay.Failure.unknown;
 import dev.belay.Failure;
 import dev.belay.FailureClass;
 import dev.belay.FailureContext;
+import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
@@ -73,7 +74,27 @@ public final class ServiceCodes {
 
     private static final List<Row> GOOGLE = List.of(
             row(is(CODE, "quota_exceeded").or(ServiceCodes::namesGoogleDailyQuota), OUT_OF_QUOTA),
-            row(is("/error/status", "RESOURCE_EXHAUSTED"), THROTTLED));
+            row(is("/error/status", "RESOURCE_EXHAUSTED"), THROTTLED),
+            // Drive, Gmail and Calendar refuse with a 403, and only the reason tells that from a denial.
+            row(googleReason("userRateLimitExceeded", "rateLimitExceeded", "sharingRateLimitExceeded"), THROTTLED),
+            row(googleReason("dailyLimitExceeded", "quotaExceeded"), OUT_OF_QUOTA));
+
+    /** Its rate limits are a 403 too. A secondary limit may come with no header, and then asks for a minute. */
+    private static final List<Row> GITHUB = List.of(
+            row(forbidden(error -> error.http().header("Retry-After").isPresent()), THROTTLED),
+            row(forbidden(error -> error.http().headers("x-ratelimit-remaining").contains("0")), THROTTLED),
+            row(
+                    forbidden(error -> error.string("/message").contains("secondary rate limit")),
+                    THROTTLED.withRetryAfter(Duration.ofMinutes(1))));
+
+    /** A cancelled transaction has a reason for each item. One that time will not mend comes before those that it will. */
+    private static final List<Row> DYNAMODB = List.of(
+            row(
+                    cancelledFor("ValidationError", "ItemCollectionSizeLimitExceeded"),
+                    notApplied(FailureClass.INVALID_INPUT)),
+            new Row(cancelledFor("ConditionalCheckFailed"), Conflicts::alreadyExists),
+            row(cancelledFor("ThrottlingError", "ProvisionedThroughputExceeded", "RequestLimitExceeded"), THROTTLED),
+            row(cancelledFor("TransactionConflict"), Conflicts.CONTENTION));
 
     /** Its statuses say little: a throttle may be a 400 or a 503. */
     private static final List<Row> AWS = List.of(
@@ -99,7 +120,7 @@ public final class ServiceCodes {
     private ServiceCodes() {}
 
     static Optional<Failure> classify(ErrorResponse error, FailureContext context) {
-        return Stream.of(STRIPE, OPENAI, ANTHROPIC, GOOGLE, AWS)
+        return Stream.of(STRIPE, OPENAI, ANTHROPIC, GOOGLE, DYNAMODB, AWS, GITHUB)
                 .flatMap(List::stream)
                 .filter(row -> row.matches().test(error))
                 .findFirst()
@@ -116,6 +137,24 @@ public final class ServiceCodes {
 
     private static Predicate<ErrorResponse> aws(String... codes) {
         return error -> List.of(codes).contains(error.awsCode());
+    }
+
+    private static Predicate<ErrorResponse> forbidden(Predicate<ErrorResponse> also) {
+        return error -> error.http().status() == 403 && also.test(error);
+    }
+
+    /** Google's own client keeps the error without its envelope. */
+    private static Predicate<ErrorResponse> googleReason(String... reasons) {
+        return forbidden(is("/error/errors/0/reason", reasons).or(is("/errors/0/reason", reasons)));
+    }
+
+    private static Predicate<ErrorResponse> cancelledFor(String... codes) {
+        return aws("TransactionCanceled")
+                .and(error -> error.json()
+                        .path("CancellationReasons")
+                        .valueStream()
+                        .anyMatch(reason ->
+                                List.of(codes).contains(reason.path("Code").asText())));
     }
 
     /** A customer's own spend limit and low credit have no code: only the words tell them from a bad request. */

@@ -49,7 +49,8 @@ final class WaitHints {
                 .or(() -> failure.retryable() ? longest(hints.rateLimit()) : Optional.empty())
                 .or(() -> throttled
                         ? longest(Stream.concat(hints.openAiRefills(), hints.anthropicRefills()))
-                        : Optional.empty());
+                        : Optional.empty())
+                .or(() -> throttled ? longest(hints.gitHubReset()) : Optional.empty());
     }
 
     private Stream<Duration> milliseconds(String header) {
@@ -94,6 +95,13 @@ final class WaitHints {
                 .filter(bucket -> isZero(bucket + "-remaining"))
                 .flatMap(bucket -> values(bucket + "-reset"))
                 .flatMap(this::untilTimestamp);
+    }
+
+    /** In seconds since 1970. Other services put other units in this header, and those have more or fewer digits. */
+    private Stream<Duration> gitHubReset() {
+        return values("x-ratelimit-reset")
+                .filter(value -> isZero("x-ratelimit-remaining") && value.matches("\\d{10}"))
+                .map(value -> until(Instant.ofEpochSecond(Long.parseLong(value))));
     }
 
     private Stream<Duration> untilTimestamp(String value) {

@@ -9,11 +9,11 @@ import java.util.List;
  * @param rejectOn the exceptions that are thrown before any change, its own and those of all tools
  * @param explainsRefusals whether the model may read the explanation in its dependency's 4xx
  */
-public record Declarations(
+public record FailureSettings(
         boolean readOnly, boolean singleChange, List<Class<? extends Throwable>> rejectOn, boolean explainsRefusals) {
 
     /** For a model or a callback. */
-    public static final Declarations NOT_A_TOOL = new Declarations(true, true, List.of(), false);
+    public static final FailureSettings NOT_A_TOOL = new FailureSettings(true, true, List.of(), false);
 
     /** Whether {@code rejectOn} names the exception's class or one that it extends. */
     public boolean rejects(Throwable error) {
