@@ -11,7 +11,8 @@ BEGIN
         FROM pg_class, aclexplode(relacl) WHERE oid = '{schema}.belay_admission'::regclass
     LOOP
         EXECUTE format(
-            'GRANT %s ON {schema}.belay_operations, {schema}.belay_guards, {schema}.belay_definitions TO %s',
+            'GRANT %s ON {schema}.belay_operations, {schema}.belay_guards, {schema}.belay_definitions,'
+                || ' {schema}.belay_charges TO %s',
             given.privilege_type, given.role);
     END LOOP;
 END

@@ -11,13 +11,33 @@ CREATE TABLE {schema}.belay_definitions (
 );
 
 -- A counter for each scope, key hash and twin key. It stays for as long as an operation has that name, so a name with
--- no row here has no operations.
+-- no row here has no operations. Each allowance of a cap has one too, for as long as it has charges.
 CREATE TABLE {schema}.belay_guards (
     name    {name} NOT NULL PRIMARY KEY,
     version BIGINT NOT NULL,
     -- When the row was made.
-    since   BIGINT NOT NULL
+    since   BIGINT NOT NULL,
+    -- For an allowance: the sum of its charges that have an end, stored like their amounts.
+    total   TEXT
 ) {clustered};
+
+-- What counts against a cap. Only the operations of a tool with a cap are here.
+CREATE TABLE {schema}.belay_charges (
+    operation_id {name} NOT NULL,
+    -- A hash of the tool, the parameter, the period and who shares an allowance.
+    cap          {name} NOT NULL,
+    -- The name of its guard.
+    allowance    {name} NOT NULL,
+    -- A decimal number, sealed if there is a cipher.
+    amount       TEXT NOT NULL,
+    period       BIGINT NOT NULL,
+    -- 0 while its operation's state says whether it counts. Then, for a success, when it stops counting.
+    ends_at      BIGINT NOT NULL,
+    PRIMARY KEY (operation_id, cap)
+) {clustered};
+
+CREATE INDEX belay_by_allowance ON {schema}.belay_charges (allowance, ends_at) WHERE allowance IS NOT NULL;
+CREATE INDEX belay_by_end ON {schema}.belay_charges (ends_at);
 
 -- A column is here only if SQL searches by it or changes it. Everything else is in the two documents.
 CREATE TABLE {schema}.belay_operations (

@@ -100,7 +100,7 @@ public interface Ledger extends AutoCloseable {
 
     /**
      * Removes operations that settled before the cutoff and have nothing due, and guards that nothing needs any more. One
-     * with an operation key becomes a reported tombstone instead.
+     * with an operation key becomes a reported tombstone instead. One with an open {@linkplain Charges charge} stays.
      *
      * @return how many operations were removed or became tombstones, at most {@code limit}
      */
@@ -125,6 +125,9 @@ public interface Ledger extends AutoCloseable {
 
     /** The upkeep of the hashes by which calls are recognised. */
     StoredHashes hashes();
+
+    /** What counts against caps. A charge is recorded by {@link #commit}, with the guard that carries it. */
+    Charges charges();
 
     /** Where workers can keep other shared state; empty on SQLite. */
     Optional<Database> sharedDatabase();

@@ -80,12 +80,14 @@ public final class SqlLedger implements Ledger {
     private final GroupCommit writes;
     private final Listings listings;
     private final StoredHashes hashes;
+    private final Charges charges;
 
     public SqlLedger(Dialect dialect) {
         this.dialect = dialect;
         this.writes = new GroupCommit(dialect);
         this.listings = new Listings(dialect);
         this.hashes = new StoredHashes(dialect);
+        this.charges = new Charges(dialect);
     }
 
     @Override
@@ -357,6 +359,11 @@ public final class SqlLedger implements Ledger {
     @Override
     public StoredHashes hashes() {
         return hashes;
+    }
+
+    @Override
+    public Charges charges() {
+        return charges;
     }
 
     @Override

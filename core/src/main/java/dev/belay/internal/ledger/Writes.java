@@ -69,6 +69,11 @@ final class Writes {
         for (Change change : changes) {
             steps.add(change.next().version() == 1 ? insert(change, guards, token, now) : update(change, token));
         }
+        for (Guard guard : guards) {
+            if (guard.charge() != null) {
+                steps.add(Charges.step(guard.charge()));
+            }
+        }
         if (changes.isEmpty()) {
             return new Write(steps, null);
         }

@@ -18,9 +18,21 @@ public final class Purging {
     private final Ledger ledger;
     private final DeclaredTimings timings;
     private final Fingerprints fingerprints;
+    private final Runnable capUpkeep;
     private final BooleanSupplier closing;
 
     public Purging(Ledger ledger, DeclaredTimings timings, Fingerprints fingerprints, BooleanSupplier closing) {
+        this(ledger, timings, fingerprints, () -> {}, closing);
+    }
+
+    /** Takes the upkeep of caps, since an operation cannot be removed while its charge is read with it. */
+    public Purging(
+            Ledger ledger,
+            DeclaredTimings timings,
+            Fingerprints fingerprints,
+            Runnable capUpkeep,
+            BooleanSupplier closing) {
+        this.capUpkeep = capUpkeep;
         this.ledger = ledger;
         this.timings = timings;
         this.fingerprints = fingerprints;
@@ -42,6 +54,7 @@ public final class Purging {
     }
 
     private long purgeOlderThan(Duration age) {
+        capUpkeep.run();
         Instant cutoff = ledger.now().minus(age);
         long purged = 0;
         int batch;

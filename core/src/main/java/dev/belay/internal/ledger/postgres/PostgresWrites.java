@@ -23,7 +23,7 @@ import java.util.regex.Pattern;
  * Sends a group of writes to PostgreSQL as one statement, with a part for each kind of step. A part gets the values of all
  * its steps in a single parameter, because the server spends more on each parameter than on splitting a text.
  *
- * <p>A write's insert is made only if its first condition held. A write with several conditions is left out whole if the
+ * <p>A write's inserts are made only if its first condition held. A write with several conditions is left out whole if the
  * statement's snapshot fails one of them. If a rival gets between the snapshot and the lock, the statement fails. Thread-safe.
  */
 final class PostgresWrites {
@@ -89,15 +89,15 @@ final class PostgresWrites {
         StringBuilder conditions = new StringBuilder();
         for (Write write : writes) {
             List<Step> steps = write.steps();
-            String first = steps.get(0).kind() == Kind.INSERT ? null : write.firstRow();
+            String first = steps.get(0).kind().isCondition() ? write.firstRow() : null;
             if (first != null) {
                 conditional.add(first);
             }
             boolean several =
-                    steps.stream().filter(step -> step.kind() != Kind.INSERT).count() > 1;
+                    steps.stream().filter(step -> step.kind().isCondition()).count() > 1;
             for (Step step : steps) {
                 step.sql().appendValues(first, values.computeIfAbsent(step.kind(), kind -> new StringBuilder(1024)));
-                if (several && step.kind() != Kind.INSERT) {
+                if (several && step.kind().isCondition()) {
                     Sql.of("")
                             .text(step.row())
                             .number(step.expected())
@@ -119,14 +119,14 @@ final class PostgresWrites {
         Map<Kind, Sql> examples = new EnumMap<>(Kind.class);
         writes.forEach(write -> write.steps().forEach(step -> examples.put(step.kind(), step.sql())));
         String changed = examples.keySet().stream()
-                .filter(kind -> kind != Kind.INSERT)
+                .filter(Kind::isCondition)
                 .map(kind -> "SELECT * FROM do_" + kind)
                 .reduce((some, more) -> some + " UNION ALL " + more)
                 .orElse("SELECT '' WHERE FALSE");
         List<String> parts = new ArrayList<>(severalConditions ? List.of(CONDITIONS) : List.of());
         String unlessStale = severalConditions ? "v[1] <> ALL (ARRAY(SELECT write FROM stale))" : "";
         examples.forEach((kind, sql) -> parts.add("do_" + kind + " AS ("
-                + (kind == Kind.INSERT
+                + (!kind.isCondition()
                         ? forSteps(sql, "v[1] IS NULL OR v[1] = ANY (ARRAY(" + changed + "))")
                         : forSteps(sql, unlessStale) + (kind.isOfGuard() ? " RETURNING name" : " RETURNING id"))
                 + ")"));

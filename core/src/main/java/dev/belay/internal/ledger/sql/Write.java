@@ -10,14 +10,19 @@ import org.jspecify.annotations.Nullable;
  * @param witness null if it changes no operation by compare-and-set
  */
 public record Write(List<Step> steps, @Nullable Witness witness) {
-    /** Each has one text. All but the last are conditions: they change no row if it is not at the expected version. */
+    /** Each has one text. A condition changes no row if it is not at the expected version. */
     public enum Kind {
         CREATE_GUARD,
         RAISE_GUARD,
         UPDATE,
         SUCCEED,
         OVERTAKE,
-        INSERT;
+        INSERT,
+        CHARGE;
+
+        public boolean isCondition() {
+            return this != INSERT && this != CHARGE;
+        }
 
         public boolean isOfGuard() {
             return this == CREATE_GUARD || this == RAISE_GUARD;

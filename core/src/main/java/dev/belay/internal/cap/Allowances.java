@@ -1,0 +1,155 @@
+package dev.belay.internal.cap;
+
+import dev.belay.Effect;
+import dev.belay.LedgerException;
+import dev.belay.OperationState;
+import dev.belay.internal.ledger.Charges;
+import dev.belay.internal.ledger.Charges.Account;
+import dev.belay.internal.ledger.Charges.Standing;
+import dev.belay.internal.ledger.Guard;
+import dev.belay.internal.operation.StoredOperation;
+import dev.belay.internal.store.OperationStore;
+import dev.belay.internal.store.StoredValues;
+import java.math.BigDecimal;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Predicate;
+
+/**
+ * Adds up what counts against an allowance. Successes are moved into a stored total a few at a time, so a sum reads what is
+ * open and little else, however many the period holds. Thread-safe.
+ */
+final class Allowances {
+    /** How many finished charges a sum reads one by one, before it takes the time to tidy them away. */
+    static final int TIDY_AT = 16;
+
+    private static final int BATCH = 500;
+
+    /** How long the charge of a doubt that was written off is kept, in case a late result proves it applied. */
+    private static final Duration LATE_RESULTS = Duration.ofDays(7);
+
+    /** Passed to the cipher for a total, which is no operation's. */
+    private static final String NO_OPERATION = "00000000-0000-0000-0000-000000000000";
+
+    private final Charges charges;
+    private final OperationStore store;
+    private final StoredValues values;
+
+    /** How much of an allowance is used, for as long as its guard has not moved. */
+    record Use(Guard guard, BigDecimal amount) {}
+
+    Allowances(Charges charges, OperationStore store, StoredValues values) {
+        this.charges = charges;
+        this.store = store;
+        this.values = values;
+    }
+
+    Use useOf(String allowance, Predicate<Standing> leftOut) {
+        Account account = charges.read(allowance);
+        if (finished(account).size() >= TIDY_AT) {
+            tidy(account);
+            account = charges.read(allowance);
+        }
+        BigDecimal used = total(account);
+        for (Standing each : account.charges()) {
+            if (each.inTotal()) {
+                used = used.subtract(amount(each));
+            } else if (!leftOut.test(each) && counts(each, account.at())) {
+                used = used.add(amount(each));
+            }
+        }
+        return new Use(account.guard(), used);
+    }
+
+    /** What is open counts however old it is. A success counts from when it became known, since it may be no older. */
+    private boolean counts(Standing charge, Instant now) {
+        OperationState state = charge.state();
+        if (state == OperationState.AWAITING_APPROVAL) {
+            boolean mayHaveExpired = charge.dueAt() != null && !now.isBefore(charge.dueAt());
+            return !mayHaveExpired
+                    || store.find(charge.charge().operationId())
+                            .filter(request -> request.state() != OperationState.FAILED)
+                            .isPresent();
+        }
+        return state == OperationState.SUCCEEDED ? isWithinPeriod(charge, now) : state.effect() != Effect.NOT_APPLIED;
+    }
+
+    /** Whether an operation that has no charge needs one. */
+    static boolean mayCount(StoredOperation operation) {
+        return !hasStoppedUnapplied(operation.state())
+                || operation.reporting().wasInDoubt()
+                || !operation.attempts().inFlight().isEmpty();
+    }
+
+    private static boolean hasStoppedUnapplied(OperationState state) {
+        return state == OperationState.FAILED || state == OperationState.DEFERRED;
+    }
+
+    private static boolean isWithinPeriod(Standing charge, Instant now) {
+        return !charge.inTotal() && charge.state() == OperationState.SUCCEEDED && now.isBefore(charge.endsAt());
+    }
+
+    /** The charges that need no longer be read with their operations. A later dispatch brings a new charge. */
+    private static List<Standing> finished(Account account) {
+        return account.charges().stream()
+                .filter(each -> each.state() == OperationState.SUCCEEDED
+                        || (hasStoppedUnapplied(each.state())
+                                && (!each.hadDoubt()
+                                        || account.at().isAfter(each.since().plus(LATE_RESULTS)))))
+                .toList();
+    }
+
+    void tidy(String allowance) {
+        tidy(charges.read(allowance));
+    }
+
+    /** Gives up if another worker writes first. That costs only time, since the sum is the same either way. */
+    private void tidy(Account account) {
+        List<Standing> finished = finished(account);
+        BigDecimal total = total(account);
+        Optional<Guard> guard = Optional.of(account.guard());
+        for (int from = 0; from < finished.size() && guard.isPresent(); from += BATCH) {
+            List<Standing> batch = finished.subList(from, Math.min(from + BATCH, finished.size()));
+            Predicate<Standing> stays = each -> isWithinPeriod(each, account.at());
+            for (Standing each : batch) {
+                if (each.inTotal()) {
+                    total = total.subtract(amount(each));
+                } else if (stays.test(each)) {
+                    total = total.add(amount(each));
+                }
+            }
+            guard = charges.tidy(
+                    guard.get(),
+                    seal(total, NO_OPERATION),
+                    batch.stream().filter(stays).toList(),
+                    batch.stream().filter(stays.negate()).toList());
+        }
+    }
+
+    /** An amount is an argument, so it is stored like one. */
+    String seal(BigDecimal amount, String operationId) {
+        return values.seal(amount.stripTrailingZeros().toString(), operationId);
+    }
+
+    private BigDecimal total(Account account) {
+        return account.total() == null ? BigDecimal.ZERO : open(account.total(), NO_OPERATION);
+    }
+
+    private BigDecimal amount(Standing standing) {
+        return open(standing.charge().amount(), standing.charge().operationId());
+    }
+
+    private BigDecimal open(String stored, String operationId) {
+        String amount = values.open(stored, operationId);
+        try {
+            return new BigDecimal(String.valueOf(amount));
+        } catch (NumberFormatException unreadable) {
+            throw new LedgerException(
+                    "The cipher cannot decrypt an amount that counts against a cap. Keep its old keys readable for as"
+                            + " long as the cap's period.",
+                    null);
+        }
+    }
+}
