@@ -1,6 +1,13 @@
 -- A row is written three times in quick succession. With room on its page, recording the result touches no index.
 ALTER TABLE {schema}.belay_operations SET (fillfactor = 45);
 
+-- The planner's statistics would keep samples of these, which pg_stats shows even after they have been erased.
+ALTER TABLE {schema}.belay_operations
+    ALTER principal SET STATISTICS 0, ALTER key_label SET STATISTICS 0, ALTER intent SET STATISTICS 0,
+    ALTER progress SET STATISTICS 0, ALTER history SET STATISTICS 0, ALTER arguments SET STATISTICS 0,
+    ALTER output SET STATISTICS 0;
+ALTER INDEX {schema}.belay_by_label ALTER COLUMN 1 SET STATISTICS 0;
+
 -- The new tables get the privileges that the workers have on belay_admission, so nobody need grant them again.
 DO $$
 DECLARE

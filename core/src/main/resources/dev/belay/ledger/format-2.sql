@@ -42,7 +42,7 @@ CREATE INDEX belay_by_end ON {schema}.belay_charges (ends_at);
 -- A column is here only if SQL searches by it or changes it. Everything else is in the two documents.
 CREATE TABLE {schema}.belay_operations (
     id                {name} NOT NULL PRIMARY KEY,
-    -- The conversation's id (hashed if it has a space or over 48 characters), a space, and a hash of the whole caller.
+    -- A hash of the conversation's id, a colon, and a hash of the whole caller.
     scope             {name} NOT NULL,
     -- The "since" of the scope's guard; null in a tombstone. Indexes lead with it because, unlike a scope, it rises.
     scope_since       BIGINT,
@@ -52,7 +52,8 @@ CREATE TABLE {schema}.belay_operations (
     dependency        {name} NOT NULL,
     owner             {name} NOT NULL,
     tenant            {name},
-    principal         TEXT,
+    -- Once it is erased: "(erased) " and a hash.
+    principal         {name},
     fingerprint       {name} NOT NULL,
     key_hash          {name},
     key_label         {name},
@@ -156,6 +157,9 @@ CREATE INDEX belay_by_tool ON {schema}.belay_operations (tool, listed_as, create
     WHERE listed_as <> 'RUNNING' AND tool IS NOT NULL;
 CREATE INDEX belay_by_owner ON {schema}.belay_operations (owner, listed_as, created_at, id)
     WHERE listed_as <> 'RUNNING' AND owner IS NOT NULL;
+CREATE INDEX belay_by_principal ON {schema}.belay_operations (principal, listed_as, created_at, id)
+    WHERE listed_as <> 'RUNNING' AND principal IS NOT NULL;
+CREATE INDEX belay_tombstones ON {schema}.belay_operations (principal) WHERE listed_as IS NULL AND principal IS NOT NULL;
 CREATE INDEX belay_forgettable ON {schema}.belay_operations (id)
     WHERE fingerprint <> id AND (forget = 'NOW' OR (forget = 'REPORTED' AND reported_at IS NOT NULL));
 
@@ -166,4 +170,7 @@ ALTER TABLE {schema}.belay_ledger ADD COLUMN hash_key TEXT;
 ALTER TABLE {schema}.belay_ledger ADD COLUMN all_keyed BOOLEAN NOT NULL DEFAULT FALSE;
 -- Whether format 1 recorded operations here. Their fingerprints leave out nulls.
 ALTER TABLE {schema}.belay_ledger ADD COLUMN had_format_1 BOOLEAN NOT NULL DEFAULT FALSE;
+-- Whether some scopes are still those of format 1. Belay replaces them as it opens the ledger.
+ALTER TABLE {schema}.belay_ledger ADD COLUMN plain_scopes BOOLEAN NOT NULL DEFAULT FALSE;
 UPDATE {schema}.belay_ledger SET format = 2, had_format_1 = EXISTS (SELECT 1 FROM {schema}.belay_operations);
+UPDATE {schema}.belay_ledger SET plain_scopes = had_format_1;

@@ -129,6 +129,9 @@ public interface Ledger extends AutoCloseable {
     /** What counts against caps. A charge is recorded by {@link #commit}, with the guard that carries it. */
     Charges charges();
 
+    /** The removal of one person's data. */
+    Erasures erasures();
+
     /** Where workers can keep other shared state; empty on SQLite. */
     Optional<Database> sharedDatabase();
 

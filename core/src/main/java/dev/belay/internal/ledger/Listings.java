@@ -5,6 +5,8 @@ import dev.belay.Backlog;
 import dev.belay.OperationQuery;
 import dev.belay.OperationState;
 import dev.belay.Page;
+import dev.belay.internal.Pseudonyms;
+import dev.belay.internal.Reference;
 import dev.belay.internal.ledger.sql.Dialect;
 import dev.belay.internal.ledger.sql.Micros;
 import dev.belay.internal.ledger.sql.Sql;
@@ -145,32 +147,49 @@ final class Listings {
     }
 
     private static Sql on(ListingRange range, OperationQuery query) {
-        String narrowest = query.tenant()
-                .map(tenant -> query.tool().isPresent() ? "belay_by_tenant_and_tool" : "belay_by_tenant")
+        String narrowest = query.principal()
+                .map(principal -> "belay_by_principal")
+                .or(() -> query.tenant()
+                        .map(tenant -> query.tool().isPresent() ? "belay_by_tenant_and_tool" : "belay_by_tenant"))
                 .or(() -> query.tool().map(tool -> "belay_by_tool"))
                 .or(() -> query.owner().map(owner -> "belay_by_owner"))
                 .orElse("belay_by_state");
         return filtered(range.through(narrowest), query);
     }
 
-    private static List<Sql> matching(String search, Set<OperationState> states, OperationQuery query) {
+    private List<Sql> matching(String search, Set<OperationState> states, OperationQuery query) {
         // As an expression, the listing cannot tempt PostgreSQL away from the index that holds what is searched for.
         String listed = states.stream()
                 .sorted()
                 .map(Enum::name)
                 .collect(Collectors.joining("', '", " AND listed_as || '' <> '' AND state IN ('", "')"));
-        return Stream.of(
+        Stream<Sql> exact = Stream.of(
                         Sql.of("WHERE id = ?").text(search.toLowerCase(Locale.ROOT)),
                         Scopes.guardsOf(search).within("""
                                 WHERE id {in SELECT found.id FROM (%s) AS g
                                     CROSS JOIN {schema}.belay_operations AS found {using belay_by_scope}
-                                    WHERE found.scope_since {equals g.since} AND found.scope = g.name}"""),
+                                    WHERE found.scope_since {equals g.since} AND found.scope = g.name}
+                                AND substr(coalesce(principal, ''), 1, length(?)) <> ?""")
+                                .text(Pseudonyms.PREFIX)
+                                .text(Pseudonyms.PREFIX),
                         Sql.of(
                                         "{using belay_by_label} WHERE substr(key_label, 1, 200) = substr(?, 1, 200) AND key_label = ?")
                                 .text(search)
-                                .text(search))
+                                .text(search));
+        return Stream.concat(exact, Reference.parse(search).map(this::withReference).stream())
                 .map(match -> filtered(match.within("%s" + listed), query))
                 .toList();
+    }
+
+    /** The ids of a minute or so are a range of the primary key. */
+    private Sql withReference(Reference reference) {
+        List<Sql> minutes = reference.idPrefixes(dialect.now()).stream()
+                .map(prefix -> Sql.of("SELECT id FROM {schema}.belay_operations WHERE id > ? AND id < ? AND id LIKE ?")
+                        .text(prefix)
+                        .text(prefix + '~')
+                        .text('%' + reference.idSuffix()))
+                .toList();
+        return Sql.join(" UNION ALL ", minutes).within("WHERE id {in %s}");
     }
 
     /** The FROM and WHERE clauses for the operations that meet a condition and the query's filters. */
@@ -178,6 +197,7 @@ final class Listings {
         List<Sql> terms = new ArrayList<>();
         terms.add(condition.within("FROM {schema}.belay_operations %s"));
         query.tenant().ifPresent(tenant -> terms.add(Sql.of("tenant = ?").text(tenant)));
+        query.principal().ifPresent(principal -> terms.add(Sql.of("principal = ?").text(principal)));
         query.tool().ifPresent(tool -> terms.add(Sql.of("tool = ?").text(tool)));
         query.owner().ifPresent(owner -> terms.add(Sql.of("owner = ?").text(owner)));
         return Sql.join(" AND ", terms);

@@ -88,6 +88,12 @@ public final class SqlLedger implements Ledger {
         this.listings = new Listings(dialect);
         this.hashes = new StoredHashes(dialect);
         this.charges = new Charges(dialect);
+        try {
+            Scopes.finishMigration(dialect);
+        } catch (RuntimeException e) {
+            dialect.close();
+            throw e;
+        }
     }
 
     @Override
@@ -364,6 +370,11 @@ public final class SqlLedger implements Ledger {
     @Override
     public Charges charges() {
         return charges;
+    }
+
+    @Override
+    public Erasures erasures() {
+        return new Erasures(dialect);
     }
 
     @Override

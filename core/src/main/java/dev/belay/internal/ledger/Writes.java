@@ -2,6 +2,7 @@ package dev.belay.internal.ledger;
 
 import dev.belay.HistoryEntry;
 import dev.belay.OperationState;
+import dev.belay.internal.Pseudonyms;
 import dev.belay.internal.ledger.sql.CommitToken;
 import dev.belay.internal.ledger.sql.Sql;
 import dev.belay.internal.ledger.sql.Write;
@@ -187,11 +188,16 @@ final class Writes {
         return task == null || reporting.reportedAt() != null ? "" : task;
     }
 
-    /** A success guards for good if it has a key, and until it is reported unless it only set a value. */
+    /** A hash gives nothing away while the values that it covers are stored beside it. */
     static @Nullable String forget(StoredOperation operation) {
-        if (operation.payload().shownArguments() == null && !operation.tombstone()) {
-            return null;
-        }
+        boolean hidesValues = operation.payload().shownArguments() != null
+                || operation.tombstone()
+                || Pseudonyms.isErased(operation.intent().caller());
+        return hidesValues ? forgetWithoutValues(operation) : null;
+    }
+
+    /** A success guards for good if it has a key, and until it is reported unless it only set a value. */
+    static @Nullable String forgetWithoutValues(StoredOperation operation) {
         if (operation.state() == OperationState.FAILED) {
             return "NOW";
         }

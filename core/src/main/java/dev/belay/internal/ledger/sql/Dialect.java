@@ -58,6 +58,9 @@ public interface Dialect extends AutoCloseable {
         return action.get();
     }
 
+    /** Removes the copies of overwritten values that the database's files still hold, if a client can. */
+    default void removeOldCopies() {}
+
     /** They end when this is closed. */
     LedgerThreads threads();
 

@@ -38,6 +38,7 @@ import org.sqlite.SQLiteErrorCode;
 /** SQLite in WAL mode: one connection that writes, and a few that read without waiting for it. */
 public final class SqliteDialect implements Dialect {
     private static final int READERS = 8;
+    private static final long TRUNCATION_PAUSE_NANOS = 20_000_000;
 
     // secure_delete, so that erased arguments do not linger in free pages; fullfsync, because macOS needs it to sync.
     private static final String WRITER_SETTINGS = """
@@ -250,6 +251,25 @@ public final class SqliteDialect implements Dialect {
         if (durability == Durability.SYNCED) {
             // The files may have gone during the wait for the lock or the disk.
             requireSameFiles(true);
+        }
+    }
+
+    /** When SQLite rearranges a page it can leave a copy of a row in the unused space, which only a rebuild removes. */
+    @Override
+    public void removeOldCopies() {
+        withWriter(connection -> {
+            connection.statements().script("VACUUM");
+            return connection;
+        });
+        long start = System.nanoTime();
+        while (!truncateLog()) {
+            if (System.nanoTime() - start > options.timeout().toNanos()) {
+                throw new LedgerException(
+                        SqliteFile.describe(file) + " still has erased values in its -wal file. End any long"
+                                + " transaction that another program has on it, and erase again.",
+                        null);
+            }
+            Deadline.park(TRUNCATION_PAUSE_NANOS);
         }
     }
 

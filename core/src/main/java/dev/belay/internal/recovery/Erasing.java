@@ -1,0 +1,58 @@
+package dev.belay.internal.recovery;
+
+import dev.belay.Caller;
+import dev.belay.Erasure;
+import dev.belay.Operation;
+import dev.belay.internal.Pseudonyms;
+import dev.belay.internal.ledger.Erasures;
+import dev.belay.internal.ledger.Ledger;
+import dev.belay.internal.operation.StoredOperation;
+import dev.belay.internal.store.OperationViews;
+import java.util.ArrayList;
+import java.util.List;
+
+/** Erases one person's data from the operations that no longer need it. Thread-safe. */
+public final class Erasing {
+    /** Each batch is a small transaction, so that no write waits long behind it. */
+    private static final int BATCH = 200;
+
+    private final Ledger ledger;
+    private final OperationViews views;
+    private final Runnable capUpkeep;
+
+    /** Takes the upkeep of caps, since an operation can be charged only while it has its caller and its arguments. */
+    public Erasing(Ledger ledger, OperationViews views, Runnable capUpkeep) {
+        this.ledger = ledger;
+        this.views = views;
+        this.capUpkeep = capUpkeep;
+    }
+
+    Erasure erase(Caller person, String by) {
+        String principal = person.principal()
+                .orElseThrow(() -> new IllegalArgumentException("erase needs to know whose data is meant. Name the"
+                        + " person with withPrincipal(...), and their tenant, if any, with withTenant(...)."));
+        if (principal.startsWith(Pseudonyms.PREFIX)) {
+            return new Erasure(0, List.of());
+        }
+        capUpkeep.run();
+        Erasures erasures = ledger.erasures();
+        List<String> ids = erasures.idsOf(person.tenant().orElse(null), principal);
+        long erased = 0;
+        List<Operation> open = new ArrayList<>();
+        for (int from = 0; from < ids.size(); from += BATCH) {
+            List<String> batch = new ArrayList<>(ids.subList(from, Math.min(from + BATCH, ids.size())));
+            List<String> done = erasures.erase(batch, this::isOver, by);
+            erased += done.size();
+            batch.removeAll(done);
+            batch.forEach(id -> ledger.get(id).map(views::forOperator).ifPresent(open::add));
+        }
+        // Even if nothing was left to erase, since an earlier call may have failed here.
+        erasures.removeOldCopies();
+        return new Erasure(erased, open);
+    }
+
+    /** An attempt that is still running may yet store a result. */
+    private boolean isOver(StoredOperation operation) {
+        return operation.state().isSettled() && !operation.awaitsThread(ledger.now());
+    }
+}
