@@ -36,7 +36,15 @@ public record OperationQuery(
     }
 
     /** A query for the operations of any principal. */
-    public OperationQuery(Set<OperationState> states, Optional<String> tool, Optional<String> tenant, Optional<String> owner, Optional<String> search, Optional<String> after, int limit, boolean newestFirst) {
+    public OperationQuery(
+            Set<OperationState> states,
+            Optional<String> tool,
+            Optional<String> tenant,
+            Optional<String> owner,
+            Optional<String> search,
+            Optional<String> after,
+            int limit,
+            boolean newestFirst) {
         this(states, tool, tenant, owner, search, after, limit, newestFirst, Optional.empty());
     }
 
@@ -47,31 +55,38 @@ public record OperationQuery(
     }
 
     public OperationQuery withStates(OperationState... states) {
-        return new OperationQuery(Set.copyOf(List.of(states)), tool, tenant, owner, search, after, limit, newestFirst, principal);
+        return new OperationQuery(
+                Set.copyOf(List.of(states)), tool, tenant, owner, search, after, limit, newestFirst, principal);
     }
 
     public OperationQuery withTool(String tool) {
-        return new OperationQuery(states, Optional.of(tool), tenant, owner, search, after, limit, newestFirst, principal);
+        return new OperationQuery(
+                states, Optional.of(tool), tenant, owner, search, after, limit, newestFirst, principal);
     }
 
     public OperationQuery withTenant(String tenant) {
-        return new OperationQuery(states, tool, Optional.of(tenant), owner, search, after, limit, newestFirst, principal);
+        return new OperationQuery(
+                states, tool, Optional.of(tenant), owner, search, after, limit, newestFirst, principal);
     }
 
     public OperationQuery withPrincipal(String principal) {
-        return new OperationQuery(states, tool, tenant, owner, search, after, limit, newestFirst, Optional.of(principal));
+        return new OperationQuery(
+                states, tool, tenant, owner, search, after, limit, newestFirst, Optional.of(principal));
     }
 
     public OperationQuery withOwner(String owner) {
-        return new OperationQuery(states, tool, tenant, Optional.of(owner), search, after, limit, newestFirst, principal);
+        return new OperationQuery(
+                states, tool, tenant, Optional.of(owner), search, after, limit, newestFirst, principal);
     }
 
     public OperationQuery withSearch(String search) {
-        return new OperationQuery(states, tool, tenant, owner, Optional.of(search), after, limit, newestFirst, principal);
+        return new OperationQuery(
+                states, tool, tenant, owner, Optional.of(search), after, limit, newestFirst, principal);
     }
 
     public OperationQuery withAfter(String after) {
-        return new OperationQuery(states, tool, tenant, owner, search, Optional.of(after), limit, newestFirst, principal);
+        return new OperationQuery(
+                states, tool, tenant, owner, search, Optional.of(after), limit, newestFirst, principal);
     }
 
     public OperationQuery withLimit(int limit) {

@@ -14,6 +14,7 @@ import dev.belay.Outcome.Status;
 import dev.belay.annotations.OperationKey;
 import dev.belay.annotations.SideEffect;
 import dev.belay.crash.FormatOne.Call;
+import dev.belay.internal.Hashes;
 import dev.belay.testkit.VirtualClock;
 import dev.langchain4j.agent.tool.P;
 import dev.langchain4j.agent.tool.Tool;
@@ -96,6 +97,9 @@ class FormatOneTest {
     void scopesAndSignaturesStillHashTheSame() throws IOException, SQLException {
         List<String> pins = Files.readAllLines(PINS).stream()
                 .filter(pin -> !pin.contains(" fingerprint ") && !pin.contains(" key "))
+                // A scope has kept its hash of the caller, but starts with a hash in place of the conversation's id.
+                .map(pin ->
+                        pin.replaceAll("^(.+) scope .+ ", "$1 scope " + Hashes.brief(pin.split(" scope ")[0]) + ":"))
                 .toList();
         assertThat(column(ledger, HASHES_TODAY)).containsAll(pins);
         assertThat(column(writtenToday, HASHES_TODAY)).containsAll(pins);

@@ -54,6 +54,7 @@ class PostgresPlansTest {
                     number("SHOW server_version_num") >= 150_000, "This test needs PostgreSQL 15 or later");
             execute("ALTER TABLE %1$s.belay_operations SET (autovacuum_enabled = off)");
             execute("ALTER TABLE %1$s.belay_guards SET (autovacuum_enabled = off)");
+            execute("ALTER TABLE %1$s.belay_charges SET (autovacuum_enabled = off)");
             analyzeIf(statistics == Statistics.WHEN_EMPTY);
             Draft model = new Draft(ledger.now())
                     .in(OperationState.SUCCEEDED)
@@ -115,6 +116,13 @@ class PostgresPlansTest {
         calls.put("list rare tool", () -> ledger.list(all.withTool("rare")));
         calls.put("list rare tenant", () -> ledger.list(all.withTenant("rare")));
         calls.put("list rare owner", () -> ledger.list(all.withOwner("rare")));
+        calls.put("list rare principal", () -> ledger.list(all.withPrincipal("rare")));
+        calls.put("one person's", () -> ledger.erasures().idsOf("acme", "rare"));
+        calls.put("reference", () -> ledger.list(all.withSearch("7GQ2-0000")));
+        calls.put("later change", () -> ledger.hasLaterChange(model.at(1)));
+        calls.put("awaiting approval", () -> ledger.awaitingApproval("scope"));
+        calls.put("allowance", () -> ledger.charges().read("allowance"));
+        calls.put("untidy allowances", () -> ledger.charges().untidy());
         calls.put("search", () -> ledger.list(all.withSearch("rare")));
         calls.put(
                 "search within a tool", () -> ledger.list(all.withTool("refund").withSearch("rare")));
@@ -150,18 +158,20 @@ class PostgresPlansTest {
                 SELECT copy.* FROM %1$s.belay_operations AS model, generate_series(1, %2$d) AS n,
                     jsonb_populate_record(model, jsonb_build_object(
                         'id', lpad(n::text, 36, '0'), 'created_at', n, 'state_since', n, 'tenant', 'acme',
-                        'scope', n, 'scope_since', n, 'key_hash', n, 'key_label', n, 'twin_key', n,
+                        'scope', n, 'scope_since', n, 'key_hash', n, 'key_label', n, 'twin_key', n, 'principal', n,
                         'listed_as', CASE WHEN n >= %2$d * 2 / 3 THEN 'FAILED' WHEN n > %2$d / 2 THEN 'RUNNING'
                             WHEN n >= %2$d / 3 THEN 'SUCCEEDED' END,
                         'due_at', CASE WHEN n > %2$d / 2 AND n < %2$d * 2 / 3 THEN n END,
                         'state', CASE WHEN n < %2$d * 2 / 3 THEN 'SUCCEEDED' ELSE 'FAILED' END)) AS copy
                 WHERE model.id = '""" + model.id + "'");
+        execute("INSERT INTO %1$s.belay_charges SELECT lpad(n::text, 36, '0'), 'cap', 'allowance', '1', 1, 9e18"
+                + " FROM generate_series(1, %2$d) AS n");
         execute("INSERT INTO %1$s.belay_guards SELECT n, 1, n FROM generate_series(1, %2$d) AS n");
     }
 
     private void analyzeIf(boolean now) {
         if (now) {
-            execute("VACUUM ANALYZE %1$s.belay_operations, %1$s.belay_guards");
+            execute("VACUUM ANALYZE %1$s.belay_operations, %1$s.belay_guards, %1$s.belay_charges");
         }
     }
 

@@ -96,7 +96,7 @@ final class LargeLedger {
                 "id",
                 id,
                 "scope",
-                "'c-' || n || ' caller'",
+                "'c-' || n || ':caller'",
                 "key_hash",
                 id,
                 "scope_since",
@@ -123,7 +123,7 @@ final class LargeLedger {
             }
             sql.execute("""
                     WITH RECURSIVE numbers (n) AS (SELECT CAST(%d AS BIGINT) UNION ALL SELECT n + 1 FROM numbers WHERE n + 1 < %d),
-                        originals AS MATERIALIZED (SELECT * FROM %s WHERE scope LIKE '%s %%')
+                        originals AS MATERIALIZED (SELECT * FROM %s WHERE intent LIKE '%%"%s"%%')
                     INSERT INTO %3$s SELECT %s FROM numbers CROSS JOIN originals WHERE (tool = 'refund') = (n %% 100 = 0)
                     """.formatted(from, to, table, ORIGINAL, String.join(", ", values)));
             if (!database.isSqlite()) {

@@ -1,15 +1,14 @@
 package dev.belay.internal.cap;
 
 import dev.belay.Effect;
-import dev.belay.LedgerException;
 import dev.belay.OperationState;
 import dev.belay.internal.ledger.Charges;
 import dev.belay.internal.ledger.Charges.Account;
 import dev.belay.internal.ledger.Charges.Standing;
 import dev.belay.internal.ledger.Guard;
 import dev.belay.internal.operation.StoredOperation;
+import dev.belay.internal.store.Amounts;
 import dev.belay.internal.store.OperationStore;
-import dev.belay.internal.store.StoredValues;
 import java.math.BigDecimal;
 import java.time.Duration;
 import java.time.Instant;
@@ -30,20 +29,17 @@ final class Allowances {
     /** How long the charge of a doubt that was written off is kept, in case a late result proves it applied. */
     private static final Duration LATE_RESULTS = Duration.ofDays(7);
 
-    /** Passed to the cipher for a total, which is no operation's. */
-    private static final String NO_OPERATION = "00000000-0000-0000-0000-000000000000";
-
     private final Charges charges;
     private final OperationStore store;
-    private final StoredValues values;
+    private final Amounts amounts;
 
     /** How much of an allowance is used, for as long as its guard has not moved. */
     record Use(Guard guard, BigDecimal amount) {}
 
-    Allowances(Charges charges, OperationStore store, StoredValues values) {
+    Allowances(Charges charges, OperationStore store, Amounts amounts) {
         this.charges = charges;
         this.store = store;
-        this.values = values;
+        this.amounts = amounts;
     }
 
     Use useOf(String allowance, Predicate<Standing> leftOut) {
@@ -122,34 +118,17 @@ final class Allowances {
             }
             guard = charges.tidy(
                     guard.get(),
-                    seal(total, NO_OPERATION),
+                    amounts.sealTotal(total),
                     batch.stream().filter(stays).toList(),
                     batch.stream().filter(stays.negate()).toList());
         }
     }
 
-    /** An amount is an argument, so it is stored like one. */
-    String seal(BigDecimal amount, String operationId) {
-        return values.seal(amount.stripTrailingZeros().toString(), operationId);
-    }
-
     private BigDecimal total(Account account) {
-        return account.total() == null ? BigDecimal.ZERO : open(account.total(), NO_OPERATION);
+        return account.total() == null ? BigDecimal.ZERO : amounts.openTotal(account.total());
     }
 
     private BigDecimal amount(Standing standing) {
-        return open(standing.charge().amount(), standing.charge().operationId());
-    }
-
-    private BigDecimal open(String stored, String operationId) {
-        String amount = values.open(stored, operationId);
-        try {
-            return new BigDecimal(String.valueOf(amount));
-        } catch (NumberFormatException unreadable) {
-            throw new LedgerException(
-                    "The cipher cannot decrypt an amount that counts against a cap. Keep its old keys readable for as"
-                            + " long as the cap's period.",
-                    null);
-        }
+        return amounts.open(standing.charge().amount(), standing.charge().operationId());
     }
 }

@@ -57,12 +57,11 @@ record CapRule(Cap cap, RegisteredTool tool, String storedTool, String name) {
         String what = cap.parameter()
                 .map(parameter -> plain(cap.limit()) + " in '" + parameter + "'")
                 .orElse(plain(cap.limit()) + (cap.limit().equals(BigDecimal.ONE) ? " call" : " calls"));
-        String whose =
-                switch (cap.sharing()) {
-                    case EVERYONE -> "";
-                    case TENANT -> " for each tenant";
-                    case PRINCIPAL -> " for each user";
-                };
+        String whose = switch (cap.sharing()) {
+            case EVERYONE -> "";
+            case TENANT -> " for each tenant";
+            case PRINCIPAL -> " for each user";
+        };
         String limit = "the cap of " + what + whose + " within " + inWords(cap.period());
         return (hasAmount ? "This call would pass " + limit : "This call gives no amount to count against " + limit)
                 + ". What is left: " + plain(cap.limit().subtract(used).max(BigDecimal.ZERO)) + ".";

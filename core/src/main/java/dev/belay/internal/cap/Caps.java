@@ -9,9 +9,10 @@ import dev.belay.internal.attempt.AttemptRefused;
 import dev.belay.internal.ledger.Charges;
 import dev.belay.internal.ledger.Guard;
 import dev.belay.internal.ledger.Ledger;
-import dev.belay.internal.operation.Payload;
 import dev.belay.internal.operation.StoredOperation;
+import dev.belay.internal.store.Amounts;
 import dev.belay.internal.store.OperationStore;
+import dev.belay.internal.store.OperationViews;
 import dev.belay.internal.store.StoredValues;
 import dev.belay.internal.store.ToolVersions;
 import dev.belay.internal.tool.RegisteredTool;
@@ -46,7 +47,8 @@ public final class Caps {
     private final Map<String, List<CapRule>> rulesByTool = new HashMap<>();
     private final Ledger ledger;
     private final OperationStore store;
-    private final StoredValues values;
+    private final Amounts amounts;
+    private final OperationViews views;
     private final ToolVersions versions;
     private final Allowances allowances;
     private final BooleanSupplier closing;
@@ -74,17 +76,20 @@ public final class Caps {
             OperationStore store,
             StoredValues values,
             ToolVersions versions,
+            OperationViews views,
             BooleanSupplier closing) {
         this.ledger = ledger;
         this.store = store;
-        this.values = values;
+        this.views = views;
+        amounts = new Amounts(values);
         this.versions = versions;
         this.closing = closing;
-        allowances = new Allowances(ledger.charges(), store, values);
+        allowances = new Allowances(ledger.charges(), store, amounts);
         caps.forEach((name, its) -> rulesByTool.put(
                 name,
                 its.stream()
-                        .map(cap -> CapRule.of(cap, Objects.requireNonNull(tools.tool(name)), versions.storedName(name)))
+                        .map(cap ->
+                                CapRule.of(cap, Objects.requireNonNull(tools.tool(name)), versions.storedName(name)))
                         .toList()));
         chargeMissing(OVERLAP_AT_START);
     }
@@ -170,7 +175,7 @@ public final class Caps {
                 rule.allowanceOf(operation.intent().caller()),
                 rule.name(),
                 operation.id(),
-                allowances.seal(amount.orElse(BigDecimal.ZERO), operation.id()),
+                amounts.seal(amount.orElse(BigDecimal.ZERO), operation.id()),
                 rule.cap().period());
     }
 
@@ -199,14 +204,16 @@ public final class Caps {
             Instant from =
                     lastLook == null ? Instant.EPOCH : Instant.parse(lastLook).minus(overlap);
             Map<String, Integer> added = new HashMap<>();
-            ledger.charges().addMissing(rule.storedTool(), rule.name(), rule.cap().period(), from, operation -> {
-                if (!Allowances.mayCount(operation)) {
-                    return Optional.empty();
-                }
-                Guard.Charge charge = charge(rule, operation, rule.amountIn(argumentsOf(operation, rule.tool())));
-                added.merge(charge.allowance(), 1, Integer::sum);
-                return Optional.of(charge);
-            });
+            ledger.charges()
+                    .addMissing(rule.storedTool(), rule.name(), rule.cap().period(), from, operation -> {
+                        if (!Allowances.mayCount(operation)) {
+                            return Optional.empty();
+                        }
+                        Guard.Charge charge =
+                                charge(rule, operation, rule.amountIn(argumentsOf(operation, rule.tool())));
+                        added.merge(charge.allowance(), 1, Integer::sum);
+                        return Optional.of(charge);
+                    });
             ledger.define(mark, lastLook, now.toString());
             added.values().removeIf(count -> count < Allowances.TIDY_AT);
             added.keySet().forEach(allowances::tidy);
@@ -218,9 +225,7 @@ public final class Caps {
         try {
             return versions.arguments(operation, tool).stored();
         } catch (AttemptRefused erasedOrOutdated) {
-            Payload payload = operation.payload();
-            String stored = payload.shownArguments() != null ? payload.shownArguments() : payload.arguments();
-            return Objects.requireNonNullElse(values.open(stored, operation.id()), "{}");
+            return views.forOperator(operation).arguments().orElse("{}");
         }
     }
 }

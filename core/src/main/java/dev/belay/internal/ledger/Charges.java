@@ -48,7 +48,8 @@ public final class Charges {
                 IN ('SUCCEEDED', 'FAILED', 'DEFERRED'))""";
 
     // A page is cut before it is filtered, so that no statement runs long in a large ledger.
-    private static final String UNCHARGED = "SELECT page.created_at, page.id, " + OperationRows.COLUMNS_BUT_OUTPUT + """
+    private static final String UNCHARGED =
+            "SELECT page.created_at, page.id, " + OperationRows.COLUMNS_BUT_OUTPUT + """
              FROM (SELECT created_at, id FROM {schema}.belay_operations %s AND tool = ? AND (created_at, id) > (?, ?)
                 ORDER BY created_at, id LIMIT ?) AS page
             LEFT JOIN {schema}.belay_operations AS o ON o.id {equals page.id}
@@ -175,7 +176,9 @@ public final class Charges {
     }
 
     private static Sql naming(Standing standing, Sql statement) {
-        return statement.text(standing.charge().operationId()).text(standing.charge().cap());
+        return statement
+                .text(standing.charge().operationId())
+                .text(standing.charge().cap());
     }
 
     /**

@@ -49,9 +49,8 @@ public final class Erasures {
 
     private static final String IDS = "SELECT id FROM {schema}.belay_operations ";
     private static final String LOCK = "UPDATE {schema}.belay_operations SET version = version + 1 WHERE id = ?";
-    private static final String READ =
-            "SELECT " + OperationRows.COLUMNS.replaceAll("o\\.(arguments|output)", "NULL")
-                    + ", o.intent, o.progress, o.history FROM {schema}.belay_operations AS o WHERE id = ?";
+    private static final String READ = "SELECT " + OperationRows.COLUMNS.replaceAll("o\\.(arguments|output)", "NULL")
+            + ", o.intent, o.progress, o.history FROM {schema}.belay_operations AS o WHERE id = ?";
     private static final String ERASE = """
             UPDATE {schema}.belay_operations
             SET principal = ?, key_label = NULL, arguments = NULL, output = NULL, intent = ?, progress = ?, history = ?,
@@ -126,7 +125,8 @@ public final class Erasures {
         Caller caller = operation.intent().caller();
         Caller pseudonym = Pseudonyms.of(caller);
         String principal = pseudonym.principal().orElseThrow();
-        // The person may have confirmed or declined the operation, or asked for the erasure. Operators keep their names.
+        // The person may have confirmed or declined the operation, or asked for the erasure. Operators keep their
+        // names.
         UnaryOperator<String> actor = name -> name.contains(caller.principal().orElseThrow()) ? principal : name;
 
         ObjectNode intent = impersonal(found.intent()).put("conversation", pseudonym.conversationId());
@@ -143,7 +143,7 @@ public final class Erasures {
                         entry.at(), entry.kind(), entry.state(), entry.actor().map(actor), ""));
             }
             history.add(new HistoryEntry(
-                    now, HistoryEntry.Kind.ERASED, operation.state(), Optional.of(actor.apply(by)), ""));
+                    now, HistoryEntry.Kind.valueOf("ERASED"), operation.state(), Optional.of(actor.apply(by)), ""));
             progress.put("revision", operation.revision() + 1);
         }
         return Sql.of(ERASE)

@@ -164,18 +164,15 @@ final class Listings {
                 .map(Enum::name)
                 .collect(Collectors.joining("', '", " AND listed_as || '' <> '' AND state IN ('", "')"));
         Stream<Sql> exact = Stream.of(
-                        Sql.of("WHERE id = ?").text(search.toLowerCase(Locale.ROOT)),
-                        Scopes.guardsOf(search).within("""
+                Sql.of("WHERE id = ?").text(search.toLowerCase(Locale.ROOT)),
+                Scopes.guardsOf(search).within("""
                                 WHERE id {in SELECT found.id FROM (%s) AS g
                                     CROSS JOIN {schema}.belay_operations AS found {using belay_by_scope}
                                     WHERE found.scope_since {equals g.since} AND found.scope = g.name}
-                                AND substr(coalesce(principal, ''), 1, length(?)) <> ?""")
-                                .text(Pseudonyms.PREFIX)
-                                .text(Pseudonyms.PREFIX),
-                        Sql.of(
-                                        "{using belay_by_label} WHERE substr(key_label, 1, 200) = substr(?, 1, 200) AND key_label = ?")
-                                .text(search)
-                                .text(search));
+                                AND substr(coalesce(principal, ''), 1, length(?)) <> ?""").text(Pseudonyms.PREFIX).text(Pseudonyms.PREFIX),
+                Sql.of("{using belay_by_label} WHERE substr(key_label, 1, 200) = substr(?, 1, 200) AND key_label = ?")
+                        .text(search)
+                        .text(search));
         return Stream.concat(exact, Reference.parse(search).map(this::withReference).stream())
                 .map(match -> filtered(match.within("%s" + listed), query))
                 .toList();
@@ -197,7 +194,8 @@ final class Listings {
         List<Sql> terms = new ArrayList<>();
         terms.add(condition.within("FROM {schema}.belay_operations %s"));
         query.tenant().ifPresent(tenant -> terms.add(Sql.of("tenant = ?").text(tenant)));
-        query.principal().ifPresent(principal -> terms.add(Sql.of("principal = ?").text(principal)));
+        query.principal()
+                .ifPresent(principal -> terms.add(Sql.of("principal = ?").text(principal)));
         query.tool().ifPresent(tool -> terms.add(Sql.of("tool = ?").text(tool)));
         query.owner().ifPresent(owner -> terms.add(Sql.of("owner = ?").text(owner)));
         return Sql.join(" AND ", terms);

@@ -12,7 +12,8 @@ import java.util.List;
 /** Removes what has settled. */
 final class Retention {
     // What settled before the cutoff was also recorded before it, which bounds the search. Large values are not read.
-    private static final String EXPIRED = OperationRows.SELECT.replaceAll("o\\.(arguments|output)", "NULL") + """
+    private static final String EXPIRED =
+            OperationRows.SELECT.replaceAll("o\\.(arguments|output)", "NULL") + """
             {using belay_by_state} WHERE listed_as = ? AND state = ? AND created_at < ? AND state_since < ?
                 AND (due_at IS NULL OR listed_as <> state) AND NOT %s LIMIT ? {skip locked}""".formatted(Charges.HAS_OPEN_CHARGE);
 

@@ -45,7 +45,8 @@ public final class Scopes {
                         + scope.substring(scope.lastIndexOf(' ') + 1);
             }
         }
-        if (!dialect.lookUp(Sql.of("SELECT plain_scopes FROM {schema}.belay_ledger WHERE id = 1"), Row::flag).contains(true)) {
+        if (!dialect.lookUp(Sql.of("SELECT plain_scopes FROM {schema}.belay_ledger WHERE id = 1"), Row::flag)
+                .contains(true)) {
             return;
         }
         List<Scoped> page = List.of(new Scoped("", "", ""));
@@ -74,6 +75,7 @@ public final class Scopes {
         } while (page.size() == BATCH);
         dialect.persistently(() -> dialect.transaction(
                 Dialect.Durability.SYNCED,
-                transaction -> transaction.update(Sql.of("UPDATE {schema}.belay_ledger SET plain_scopes = FALSE WHERE id = 1"))));
+                transaction -> transaction.update(
+                        Sql.of("UPDATE {schema}.belay_ledger SET plain_scopes = FALSE WHERE id = 1"))));
     }
 }

@@ -24,7 +24,7 @@ final class HashKey {
     private static final String ALGORITHM = "HmacSHA256";
 
     /** Passed to the cipher in place of an operation's id, since a cipher may expect a UUID. */
-    private static final String NO_OPERATION = "00000000-0000-0000-0000-000000000000";
+    static final String NO_OPERATION = "00000000-0000-0000-0000-000000000000";
 
     private final StoredHashes stored;
     private final StoredValues values;
