@@ -78,6 +78,19 @@
       <scope>test</scope>
     </dependency>
     <dependency>
+      <!-- The nearest release that resolves. It runs on the core above. -->
+      <groupId>dev.langchain4j</groupId>
+      <artifactId>langchain4j-bedrock</artifactId>
+      <version>1.16.3</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>software.amazon.awssdk</groupId>
+      <artifactId>bedrockruntime</artifactId>
+      <version>2.59.7</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
       <groupId>dev.langchain4j</groupId>
       <artifactId>langchain4j-google-ai-gemini</artifactId>
       <scope>test</scope>

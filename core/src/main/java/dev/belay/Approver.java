@@ -1,5 +1,8 @@
 package dev.belay;
 
+import java.util.List;
+import java.util.Optional;
+
 /**
  * Hears of each request for approval, at least once, and tells a person or decides by rule. It is called from many
  * threads. If it throws, the request stays open and is offered again.
@@ -21,6 +24,9 @@ public interface Approver {
          * @throws java.util.NoSuchElementException if the parameter is null in this call
          */
         <T> T argument(String name, Class<T> type);
+
+        /** See {@link Operations#related}. */
+        List<Operation> related();
     }
 
     /**
@@ -28,8 +34,11 @@ public interface Approver {
      *
      * @param kind the decision
      * @param by the name that goes into the history, such as that of a rule
+     * @param people how many different people, none of them the caller, must approve; zero if anyone may
+     * @param message a decline's reason for the model
      */
-    record Answer(Kind kind, String by) {
+    record Answer(Kind kind, String by, int people, Optional<String> message) {
+
         /** The decision. A later release may add constants. */
         public enum Kind {
             APPROVE,
@@ -41,19 +50,34 @@ public interface Approver {
             if (kind != Kind.LEAVE_TO_A_PERSON && by.isBlank()) {
                 throw new IllegalArgumentException("A decision must name who or what made it");
             }
+            if (message.isPresent() && (kind != Kind.DECLINE || message.get().isBlank())) {
+                throw new IllegalArgumentException("Only a decline takes a message, and it must not be blank");
+            }
         }
 
         public static Answer approve(String by) {
-            return new Answer(Kind.APPROVE, by);
+            return new Answer(Kind.APPROVE, by, 0, Optional.empty());
         }
 
+        /** Equal calls then get the same answer for {@link Timing#DECLINE}, and the task's other side effects stop. */
         public static Answer decline(String by) {
-            return new Answer(Kind.DECLINE, by);
+            return new Answer(Kind.DECLINE, by, 0, Optional.empty());
         }
 
         /** Leaves the request open for {@link Operations#approve} or {@link Operations#decline}. */
         public static Answer leaveToAPerson() {
-            return new Answer(Kind.LEAVE_TO_A_PERSON, "");
+            return new Answer(Kind.LEAVE_TO_A_PERSON, "", 0, Optional.empty());
+        }
+
+        /** Leaves the request open until this many different people have approved it, none of them the caller's principal. */
+        public static Answer leaveToPeople(int people) {
+            Require.positive("people", people);
+            return new Answer(Kind.LEAVE_TO_A_PERSON, "", people, Optional.empty());
+        }
+
+        /** Makes a decline a rejection: the model gets this reason and may pass it on, and no other call is blocked. */
+        public Answer withMessage(String message) {
+            return new Answer(kind, by, people, Optional.of(message));
         }
     }
 }

@@ -23,6 +23,7 @@ import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.Executor;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.UnaryOperator;
 import java.util.random.RandomGenerator;
@@ -116,6 +117,15 @@ public final class Belay implements AutoCloseable {
      */
     public Operations operations() {
         return engine.operations();
+    }
+
+    /**
+     * The questions that wait for this caller's yes or no; see {@code SideEffect.confirm}.
+     *
+     * @throws IllegalStateException if there is no ledger
+     */
+    public Confirmations confirmations(Caller caller) {
+        return engine.confirmations(Objects.requireNonNull(caller, "caller"));
     }
 
     /** The registered tools, in order, for an adapter to offer to a model. Call them through a {@link Task}. */
@@ -356,6 +366,15 @@ public final class Belay implements AutoCloseable {
         /** Sets where dead letters go. Without a sink they are logged as warnings. */
         public Builder deadLetters(DeadLetterSink sink) {
             settings.deadLetters = sink;
+            return this;
+        }
+
+        /**
+         * Sets what hears of each operation that settles after its task has ended, such as an approved refund, so that the user can be
+         * told. It is called at least once, also across crashes, from many threads; if it throws, it is called again.
+         */
+        public Builder onSettled(Consumer<Operation> callback) {
+            settings.onSettled = Objects.requireNonNull(callback, "callback");
             return this;
         }
 

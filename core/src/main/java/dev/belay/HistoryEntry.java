@@ -15,13 +15,21 @@ import java.util.Optional;
 public record HistoryEntry(Instant at, Kind kind, OperationState state, Optional<String> actor, String detail) {
     /** What happened. A later release may add constants. */
     public enum Kind {
+        /** The user was to be asked to confirm it. */
+        CONFIRMATION_REQUESTED,
+        /** The user confirmed it. */
+        CONFIRMED,
+        /** The actor wrote its arguments, in place of another operation's. */
+        EDITED,
+        /** The actor lifted its decline. */
+        REOPENED,
         /** It was put up for approval. */
         APPROVAL_REQUESTED,
         /** The actor approved it. */
         APPROVED,
         /** The actor declined it. */
         DECLINED,
-        /** An operator or its conversation gave it up, or a new operation under its key replaced it. */
+        /** An operator or its conversation gave it up, or a new operation replaced it. */
         WITHDRAWN,
         /** An attempt was recorded, just before the tool was entered. */
         ATTEMPT_STARTED,
@@ -50,6 +58,8 @@ public record HistoryEntry(Instant at, Kind kind, OperationState state, Optional
         /** The actor settled the doubt; the detail is their reason. */
         RESOLVED,
         /** Its approval or deferral ran out, or its worker fell silent. */
-        EXPIRED
+        EXPIRED,
+        /** The actor erased its caller's data. */
+        ERASED
     }
 }

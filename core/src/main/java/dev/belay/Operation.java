@@ -36,6 +36,7 @@ public final class Operation {
     private final Optional<Instant> expiresAt;
     private final int revision;
     private final String label;
+    private final String notice;
     private final boolean awaitsConfirmation;
     private final List<String> approvals;
     private final int approvalsNeeded;
@@ -71,6 +72,7 @@ public final class Operation {
         approvals = builder.approvals;
         approvalsNeeded = builder.approvalsNeeded;
         replacedBy = Optional.ofNullable(builder.replacedBy);
+        notice = builder.notice;
     }
 
     /** Starts an operation, such as one for a test. */
@@ -209,6 +211,11 @@ public final class Operation {
         return label;
     }
 
+    /** Where it stands, as a sentence that is ready to send to its caller in their language. */
+    public String notice() {
+        return notice;
+    }
+
     /** Whether the user who asked has yet to say yes or no to it. Until they have, nobody else is asked. */
     public boolean awaitsConfirmation() {
         return awaitsConfirmation;
@@ -282,6 +289,7 @@ public final class Operation {
                 expiresAt,
                 revision,
                 label,
+                notice,
                 awaitsConfirmation,
                 approvals,
                 approvalsNeeded,
@@ -315,6 +323,7 @@ public final class Operation {
         private @Nullable Instant expiresAt;
         private int revision;
         private String label;
+        private String notice = "";
         private boolean awaitsConfirmation;
         private List<String> approvals = List.of();
         private int approvalsNeeded;
@@ -450,6 +459,11 @@ public final class Operation {
 
         public Builder replacedBy(@Nullable String replacedBy) {
             this.replacedBy = replacedBy;
+            return this;
+        }
+
+        public Builder notice(String notice) {
+            this.notice = notice;
             return this;
         }
 

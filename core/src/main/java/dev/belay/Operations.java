@@ -30,9 +30,23 @@ public interface Operations {
     /**
      * Approves an operation and runs its stored arguments, on behalf of the caller who asked. It is refused if this
      * process cannot decrypt them, since nobody can then have read them here. If it no longer awaits a decision, the
-     * outcome says where it stands. See also {@link #despite}.
-     */
+     * outcome says where it stands. Where several people must approve, it runs on the last one's word. For an operation in
+     * doubt whose approval has lapsed, this renews the approval and retries it, if that is safe. See also {@link #despite}. */
     Outcome approve(String id, String by);
+
+    /**
+     * Approves other arguments than those that were asked for. They are validated, and make a new operation in place of this one,
+     * whose outcome is returned. It inherits no approval or confirmation, and the original call is blocked from then on.
+     *
+     * @param editedArguments the whole arguments object as JSON. A {@code @Sensitive} value that is left masked stays as it was.
+     */
+    Outcome approve(String id, String by, String editedArguments);
+
+    /**
+     * The conversation's other open requests that could be this one with other values, as after "make it 30, not 50". Empty if it
+     * awaits no decision.
+     */
+    List<Operation> related(String id);
 
     /** Declines an operation. Equal calls then get the same answer for {@link Timing#DECLINE}. */
     default Outcome decline(String id, String by) {
@@ -41,6 +55,9 @@ public interface Operations {
 
     /** Declines an operation, with a reason for its history. The model does not see the reason. */
     Outcome decline(String id, String by, String reason);
+
+    /** Declines an operation with a message that the model may pass on. It acts as a tool's rejection, and blocks nothing else. */
+    Outcome reject(String id, String by, String message);
 
     /** Gives up an operation that awaits approval or is deferred. */
     Outcome withdraw(String id, String by);
@@ -57,8 +74,8 @@ public interface Operations {
     Outcome reconcile(String id, String by);
 
     /**
-     * Gives a deferred or doubtful operation a new round of attempts: reconciled first, and replayed only where safe. See
-     * also {@link #despite}.
+     * Gives a deferred or doubtful operation a new round of attempts: reconciled first, and replayed only where safe. A
+     * declined one is put up for approval again. See also {@link #despite}.
      */
     Outcome retry(String id, String by);
 

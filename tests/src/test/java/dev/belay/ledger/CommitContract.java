@@ -23,7 +23,10 @@ import dev.belay.internal.operation.ApprovalDecision;
 import dev.belay.internal.operation.Attempts;
 import dev.belay.internal.operation.Change;
 import dev.belay.internal.operation.ClockOffset;
+import dev.belay.internal.operation.Consent;
 import dev.belay.internal.operation.Intent;
+import dev.belay.internal.operation.Intent.Terms;
+import dev.belay.internal.operation.Moment;
 import dev.belay.internal.operation.OperationStatus;
 import dev.belay.internal.operation.Payload;
 import dev.belay.internal.operation.PendingWork;
@@ -72,7 +75,8 @@ interface CommitContract extends LedgerFixture {
                 "trace",
                 "reply",
                 t,
-                new ClockOffset("boot", 3));
+                new ClockOffset("boot", 3),
+                new Terms("Pay {amount}", List.of("order.id", "payee"), true));
         StoredOperation operation = new StoredOperation(
                 intent,
                 1,
@@ -88,11 +92,14 @@ interface CommitContract extends LedgerFixture {
                         t.plusSeconds(4),
                         t.plusSeconds(5),
                         new ClockOffset("boot", -1),
-                        Draft.CLOCK),
+                        Draft.CLOCK,
+                        new Moment(t.plusSeconds(10), Draft.CLOCK)),
+                new Consent(Consent.User.JUST_ASKED, true, 2, List.of("ops-1", "ops\n2"), "newer", true),
                 new ApprovalDecision(true, "ops", t.plusSeconds(6), new ClockOffset("boot", 4)),
                 new Payload("arguments", "shown", "output", "message"),
-                new Reporting("task", "seer", true, t.plusSeconds(7), 43),
-                new PendingWork(t.plusSeconds(8), PendingWork.Request.RECONCILE, true, 9, t.plusSeconds(9)));
+                new Reporting("task", "seer", true, true, t.plusSeconds(7), 43),
+                new PendingWork(t.plusSeconds(8), PendingWork.Request.RECONCILE, true, true, 9, t.plusSeconds(9)),
+                "");
         List<HistoryEntry> history = List.of(
                 new HistoryEntry(t, HistoryEntry.Kind.APPROVED, DEFERRED, Optional.of("ops"), "fine"),
                 new HistoryEntry(t.plusSeconds(1), HistoryEntry.Kind.IN_DOUBT, UNKNOWN, Optional.empty(), ""));

@@ -13,7 +13,9 @@ import dev.belay.internal.ledger.Scopes;
 import dev.belay.internal.operation.Attempts;
 import dev.belay.internal.operation.Change;
 import dev.belay.internal.operation.ClockOffset;
+import dev.belay.internal.operation.Consent;
 import dev.belay.internal.operation.Intent;
+import dev.belay.internal.operation.Intent.Terms;
 import dev.belay.internal.operation.OperationStatus;
 import dev.belay.internal.operation.Payload;
 import dev.belay.internal.operation.PendingWork;
@@ -123,7 +125,8 @@ final class Draft {
                 null,
                 null,
                 createdAt,
-                null);
+                null,
+                Terms.NONE);
         OperationStatus status = new OperationStatus(state, since, null, false, null);
         return new StoredOperation(
                 intent,
@@ -132,10 +135,12 @@ final class Draft {
                 false,
                 status,
                 Attempts.NONE,
+                Consent.NONE,
                 null,
                 payload,
                 reporting,
-                PendingWork.NONE.due(dueAt));
+                PendingWork.NONE.due(dueAt),
+                "");
     }
 
     /** The write of this version, with one history entry that says who wrote. */

@@ -48,8 +48,9 @@ class FenceTest extends ShopTest {
     }
 
     @Test
-    void aTaskThatOpensWithADoubtMustCheckItBeforeAnySideEffect() {
-        Outcome doubt = doubtfulPayment();
+    void aTaskThatOpensWithAnUntoldDoubtMustCheckItBeforeAnySideEffect() {
+        shop.next(Shop.LOSES_REPLY);
+        Outcome doubt = abandonedTurn(CALLER, "pay", id("A1"));
         Outcome blocked = turn("mail", id("B1"));
 
         assertOutcome(blocked, BLOCKED, NOT_APPLIED);

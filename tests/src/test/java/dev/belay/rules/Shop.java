@@ -104,7 +104,7 @@ public class Shop {
         }
     }
 
-    private String serve(String change) throws Exception {
+    String serve(String change) throws Exception {
         return serve(change, () -> books.add(change));
     }
 

@@ -59,7 +59,8 @@ enum PlantedFault {
                     attempts.runUntil(),
                     attempts.leaseUntil(),
                     attempts.firstClock(),
-                    attempts.leaseClock());
+                    attempts.leaseClock(),
+                    attempts.lastFailedAt());
         }
         if (this == GRANT_NEVER_EXPIRES && decision != null) {
             decision = new ApprovalDecision(
@@ -72,10 +73,12 @@ enum PlantedFault {
                 row.tombstone(),
                 row.status(),
                 attempts,
+                row.consent(),
                 decision,
                 row.payload(),
                 row.reporting(),
-                pendingWork);
+                pendingWork,
+                row.unknownFields());
     }
 
     Reconciliation<String> misread(Reconciliation<String> answer) {

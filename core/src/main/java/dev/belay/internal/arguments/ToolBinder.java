@@ -3,6 +3,7 @@ package dev.belay.internal.arguments;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.belay.internal.arguments.json.Json;
 import dev.belay.internal.arguments.shape.InputCheck;
+import dev.belay.internal.arguments.shape.ObjectShape;
 import dev.belay.internal.arguments.shape.Place;
 import dev.belay.internal.arguments.shape.Problems;
 import dev.belay.internal.arguments.validation.ToolConstraints;
@@ -117,6 +118,11 @@ public final class ToolBinder {
     /** The parameters that a caller sends. */
     public List<ParameterSpec> specs() {
         return parameters.specs();
+    }
+
+    /** The parameters that a caller sends, as the properties of one object. */
+    public ObjectShape shape() {
+        return parameters.shape();
     }
 
     /** One parameter's value as it would be stored. */

@@ -13,11 +13,16 @@ import dev.belay.internal.operation.OperationEvent;
 import dev.belay.internal.operation.StoredOperation;
 import dev.belay.internal.store.OperationStore;
 import dev.belay.internal.store.OperationViews;
+import dev.belay.internal.store.PossibleRedos;
+import dev.belay.internal.store.StoredValues;
 import dev.belay.internal.store.ToolVersions;
 import dev.belay.internal.tool.RegisteredTool;
 import java.util.List;
 import java.util.NoSuchElementException;
 import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -34,13 +39,20 @@ public final class Approvals {
     private final OperationStore store;
     private final ToolVersions versions;
     private final OperationViews views;
+    private final StoredValues values;
+    private final PossibleRedos redos;
+    private final Set<String> beingOffered = ConcurrentHashMap.newKeySet();
 
     public Approvals(
             @Nullable Approver approver,
             AttemptRunner runner,
             OperationStore store,
             ToolVersions versions,
-            OperationViews views) {
+            OperationViews views,
+            StoredValues values,
+            PossibleRedos redos) {
+        this.values = values;
+        this.redos = redos;
         this.approver = approver;
         this.runner = runner;
         this.store = store;
@@ -57,24 +69,45 @@ public final class Approvals {
                 && operation.pendingWork().callbackDue();
     }
 
-    /** Returns the operation as it then stands. If the approver fails, the offer stays due, and recovery makes it again. */
-    StoredOperation offer(CallContext call, RegisteredTool tool, StoredOperation operation) {
-        List<OperationEvent> events =
-                ask(call, tool, operation).map(Approvals::events).orElse(List.of());
-        // A person may have decided while the approver was thinking.
-        return store.update(
-                store.get(operation.id()).orElse(operation),
-                current -> current.revision() == operation.revision() ? events : List.of());
+    /** Whether the approver has yet to answer, and is not at work on it in this process. */
+    boolean isUnanswered(StoredOperation operation) {
+        return isOfferDue(operation) && !beingOffered.contains(operation.id());
     }
 
-    private static List<OperationEvent> events(Approver.Answer answer) {
-        if (answer.kind() == Approver.Answer.Kind.APPROVE) {
-            return List.of(new OperationEvent.Approved(answer.by(), ""), new OperationEvent.WorkTakenOn());
+    /** Returns the operation as it then stands. If the approver fails, the offer stays due, and recovery makes it again. */
+    StoredOperation offer(CallContext call, RegisteredTool tool, StoredOperation operation) {
+        beingOffered.add(operation.id());
+        try {
+            List<OperationEvent> events = ask(call, tool, operation)
+                    .map(answer -> events(answer, call, operation))
+                    .orElse(List.of());
+            // A person may have decided while the approver was thinking.
+            return store.update(
+                    store.get(operation.id()).orElse(operation),
+                    current -> current.revision() == operation.revision() ? events : List.of());
+        } finally {
+            beingOffered.remove(operation.id());
         }
-        return List.of(
-                answer.kind() == Approver.Answer.Kind.DECLINE
-                        ? new OperationEvent.Declined(answer.by(), "")
-                        : new OperationEvent.CallbackDelivered());
+    }
+
+    private List<OperationEvent> events(Approver.Answer answer, CallContext call, StoredOperation operation) {
+        return switch (answer.kind()) {
+            case APPROVE ->
+                List.of(
+                        new OperationEvent.Approved(answer.by(), ""),
+                        new OperationEvent.CallbackDelivered(),
+                        new OperationEvent.WorkTakenOn());
+            case LEAVE_TO_A_PERSON ->
+                List.of(new OperationEvent.PeopleRequired(answer.people()), new OperationEvent.CallbackDelivered());
+            case DECLINE -> {
+                String message = answer.message()
+                        .map(text -> values.seal(text, operation.id()))
+                        .orElse(null);
+                OperationEvent declined = new OperationEvent.Declined(answer.by(), "", message);
+                String task = call.taskId();
+                yield task == null ? List.of(declined) : List.of(declined, new OperationEvent.FailureSeenByTask(task));
+            }
+        };
     }
 
     private Optional<Approver.Answer> ask(CallContext call, RegisteredTool tool, StoredOperation operation) {
@@ -86,8 +119,13 @@ public final class Approvals {
                 call,
                 APPROVER,
                 operation.id(),
-                attempt -> callback.review(
-                        new Request(views.forOperator(operation), tool.binder(), versions.arguments(operation, tool))));
+                attempt -> callback.review(new Request(
+                        views.forOperator(operation),
+                        tool.binder(),
+                        versions.arguments(operation, tool),
+                        () -> redos.otherRequests(operation).stream()
+                                .map(views::forOperator)
+                                .toList())));
         if (result instanceof AttemptResult.Returned returned && returned.value() instanceof Approver.Answer answer) {
             return Optional.of(answer);
         }
@@ -95,7 +133,14 @@ public final class Approvals {
         return Optional.empty();
     }
 
-    private record Request(Operation operation, ToolBinder binder, Arguments arguments) implements Approver.Request {
+    private record Request(
+            Operation operation, ToolBinder binder, Arguments arguments, Supplier<List<Operation>> others)
+            implements Approver.Request {
+        @Override
+        public List<Operation> related() {
+            return others.get();
+        }
+
         @Override
         public <T> T argument(String name, Class<T> type) {
             Object value = binder.valueOf(arguments, name);

@@ -4,6 +4,7 @@ import dev.belay.OperationState;
 import dev.belay.Outcome;
 import dev.belay.internal.attempt.AttemptRunner;
 import dev.belay.internal.attempt.CallContext;
+import dev.belay.internal.attempt.TaskScope;
 import dev.belay.internal.operation.Moment;
 import dev.belay.internal.operation.OperationEvent;
 import dev.belay.internal.operation.PendingWork;
@@ -16,6 +17,7 @@ import dev.belay.internal.tool.RegisteredTool;
 import dev.belay.internal.tracing.Trace;
 import dev.belay.spi.Tracing;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Does what is due for an operation outside any task: what an operator asked for, or what could settle its doubt.
@@ -59,12 +61,18 @@ public final class DueWork {
                 || operation.state().isInDoubt();
     }
 
-    public Done perform(RegisteredTool tool, StoredOperation operation) {
+    /** Whether a request has yet to be answered by the approver, which may want several people to decide. */
+    public boolean awaitsApprover(StoredOperation operation) {
+        return approvals.isUnanswered(operation);
+    }
+
+    /** The task is the one in which the user has just confirmed the operation, and otherwise null. */
+    public Done perform(RegisteredTool tool, StoredOperation operation, @Nullable TaskScope task) {
         Tracing.Kind kind =
                 operation.state() == OperationState.AWAITING_APPROVAL ? Tracing.Kind.APPROVAL : Tracing.Kind.RECOVERY;
         boolean due = isDue(operation);
         try (Trace trace = due ? root.start(kind, tool.name()) : root;
-                CallContext call = runner.open(tool.callee(), operation.intent().caller(), null, trace)) {
+                CallContext call = runner.open(tool.callee(), operation.intent().caller(), task, trace)) {
             trace.concerns(operation.intent());
             // A worker that is shutting down leaves the work to the next, and does not fail it as cancelled.
             Done done = due && !call.isCancelled() ? perform(call, tool, operation) : asItStands(call, operation);

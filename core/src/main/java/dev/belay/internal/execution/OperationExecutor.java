@@ -16,6 +16,7 @@ import dev.belay.internal.attempt.RetryLoop;
 import dev.belay.internal.attempt.RunningAttempt;
 import dev.belay.internal.ledger.Guard;
 import dev.belay.internal.operation.Change;
+import dev.belay.internal.operation.Consent;
 import dev.belay.internal.operation.Failures;
 import dev.belay.internal.operation.Intent;
 import dev.belay.internal.operation.OperationEvent;
@@ -33,6 +34,7 @@ import dev.belay.spi.ExceptionLog;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
@@ -62,7 +64,7 @@ public final class OperationExecutor {
     /**
      * What a task's plan rests on. The run's first write is made only if none of it has changed.
      *
-     * @param replaced the unapplied operation under the same key that gives way
+     * @param replaced the unapplied operation that gives way
      * @param arguments those of a new operation, which have just been bound, validated and authorized
      */
     public record Precondition(
@@ -118,7 +120,7 @@ public final class OperationExecutor {
         }
         if (run.operation.state() == OperationState.AWAITING_APPROVAL) {
             onDispatch.accept(run.operation);
-            run = approvals.hasApprover() ? afterOffering(run) : run;
+            run = Approvals.isOfferDue(run.operation) ? afterOffering(run) : run;
         }
         return Optional.of(run.execution());
     }
@@ -156,6 +158,7 @@ public final class OperationExecutor {
         private int attemptsLeft;
         private int attemptsMade;
         private boolean holdsLease;
+        private boolean awaitsFinalLookUp;
         private boolean lostRace;
 
         /** What this run knows, and the ledger may not. */
@@ -220,14 +223,18 @@ public final class OperationExecutor {
         private Optional<Duration> step() {
             try {
                 AttemptRefused.throwIfAny(call.refusal());
+                if (awaitsFinalLookUp) {
+                    awaitsFinalLookUp = false;
+                    operation = reconciler.reconcile(call, tool, operation);
+                }
                 if (attemptsLeft <= 0 || !call.hasTimeFor(owedWait()) || !isReplaySafe()) {
                     return end();
                 }
                 Arguments arguments = precondition != null && precondition.arguments() != null
                         ? precondition.arguments()
                         : checkedArguments();
-                if (lacksApproval()) {
-                    return askForApproval();
+                if (lacksConsent()) {
+                    return askForConsent();
                 }
                 Admission.Permit permit =
                         runner.admit(call, operation.attempts().count() > 0, 0);
@@ -264,16 +271,26 @@ public final class OperationExecutor {
             return versions.validArguments(operation, tool);
         }
 
-        private boolean lacksApproval() {
-            return (operation.intent().needsApproval() || tool.effect().approval())
-                    && !operation.isGranted(store.now());
+        private boolean needsApproval() {
+            return operation.needsApproval() || tool.effect().approval();
         }
 
-        private Optional<Duration> askForApproval() {
+        private boolean needsConfirmation() {
+            return tool.effect().confirm() || operation.consent().user() != Consent.User.NOT_NEEDED;
+        }
+
+        /** The replay of a doubt is the very action that the user agreed to, however long ago. */
+        private boolean lacksConsent() {
+            return (needsApproval() && !operation.isApproved(store.now()))
+                    || (needsConfirmation() && !operation.hasDoubt() && !operation.isConfirmed(store.now()));
+        }
+
+        private Optional<Duration> askForConsent() {
             if (operation.hasDoubt()) {
                 return end();
             }
-            write(current -> List.of(new OperationEvent.ApprovalRequested(call.taskId(), approvals.hasApprover())));
+            write(current -> List.of(new OperationEvent.ApprovalRequested(
+                    call.taskId(), needsConfirmation(), needsApproval(), approvals.hasApprover())));
             return Optional.empty();
         }
 
@@ -284,7 +301,7 @@ public final class OperationExecutor {
             try {
                 unwritten = new OperationEvent.AttemptNotMade(name, number);
                 // The grant may have lapsed during the wait for admission.
-                write(current -> lacksApproval()
+                write(current -> lacksConsent()
                         ? List.of()
                         : List.of(new OperationEvent.AttemptStarted(name, call.taskId(), call.remaining())));
                 recorded = name.equals(operation.attempts().runner())
@@ -350,14 +367,25 @@ public final class OperationExecutor {
             if (call.isCancelled() && failure.retryable()) {
                 return endBecause(AttemptResult.Failed.of(call.cancellation(), null));
             }
-            Optional<Duration> wait = attemptsLeft > 0 && isReplaySafe()
-                    ? runner.waitBefore(attemptsMade - 1, failure, call)
-                    : Optional.empty();
+            Optional<Duration> wait = attemptsLeft > 0 ? waitBeforeNextAttempt(failure) : Optional.empty();
             if (wait.isEmpty()) {
                 return end();
             }
             write(current -> List.of(new OperationEvent.RetryScheduled(wait.get())));
             return operation.isHeldBy(name) ? wait : Optional.empty();
+        }
+
+        /** A replay that is not safe now may be once the reconciler's answer is final, if the call can wait that long. */
+        private Optional<Duration> waitBeforeNextAttempt(Failure failure) {
+            if (isReplaySafe()) {
+                return runner.waitBefore(attemptsMade - 1, failure, call);
+            }
+            Optional<Duration> wait = reconciler
+                    .untilFinal(tool, operation)
+                    .map(until -> Collections.max(List.of(until, owedWait())))
+                    .filter(call::hasTimeFor);
+            awaitsFinalLookUp = wait.isPresent();
+            return wait;
         }
 
         /** A doubt keeps the failure that caused it, unless no later attempt could get past this refusal either. */
@@ -380,13 +408,15 @@ public final class OperationExecutor {
                     List<OperationEvent> events =
                             new ArrayList<>(reason.apply(current).stream().toList());
                     events.add(new OperationEvent.Released());
-                    if (call.taskId() != null) {
-                        events.add(new OperationEvent.FailureSeenByTask());
-                    }
+                    seenByTask().ifPresent(events::add);
                     return events;
                 });
             }
             return Optional.empty();
+        }
+
+        private Optional<OperationEvent> seenByTask() {
+            return Optional.ofNullable(call.taskId()).map(OperationEvent.FailureSeenByTask::new);
         }
 
         /** Stores events, provided that the operation is still this run's to change. */
@@ -403,8 +433,8 @@ public final class OperationExecutor {
                 updates.add(new OperationStore.Update(
                         precondition.replaced(),
                         List.of(
-                                new OperationEvent.Withdrawn(null, "Replaced by " + operation.id()),
-                                new OperationEvent.FailureSeenByTask())));
+                                new OperationEvent.Replaced(operation.id(), null),
+                                seenByTask().orElseThrow())));
             }
             Optional<StoredOperation> stored = store.commit(precondition.guards(), updates);
             lostRace = stored.isEmpty();

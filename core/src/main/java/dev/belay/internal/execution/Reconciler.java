@@ -21,8 +21,10 @@ import dev.belay.internal.store.ToolVersions;
 import dev.belay.internal.tool.RegisteredTool;
 import dev.belay.spi.ExceptionLog;
 import dev.belay.spi.Invoker;
+import java.time.Duration;
 import java.util.List;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
@@ -52,6 +54,15 @@ public final class Reconciler {
         this.delayed = delayed;
     }
 
+    /** How long it is until "not seen yet" means "never applied"; empty if the tool does not say that it ever does. */
+    Optional<Duration> untilFinal(RegisteredTool tool, StoredOperation operation) {
+        Duration finalAfter = tool.effect().finalAfter();
+        return finalAfter.isZero()
+                ? Optional.empty()
+                : Optional.of(
+                        ReplayRules.untilLookUpIsFinal(operation, store.timingsOf(operation), store.now(), finalAfter));
+    }
+
     /** Returns the operation as it then stands; unchanged if it has no doubt, or there is no way to ask. */
     public StoredOperation reconcile(CallContext call, RegisteredTool tool, StoredOperation operation) {
         Invoker method = tool.definition().reconciler().orElse(null);
@@ -72,10 +83,11 @@ public final class Reconciler {
 
         // Judged before asking too: an attempt that ends while the reconciler looks may have landed after it looked.
         boolean quietBefore = noAttemptCanSend(operation);
+        boolean isFinal = untilFinal(tool, operation).filter(Duration::isZero).isPresent();
         AtomicReference<Effect> answer = new AtomicReference<>(Effect.UNKNOWN);
         Job job = new Job(
                 attempt -> method.invoke(arguments.values(), attempt),
-                value -> accept(value, answer, tool, call),
+                value -> accept(value, isFinal, answer, tool, call),
                 true,
                 UnaryOperator.identity());
         AttemptResult result =
@@ -116,9 +128,16 @@ public final class Reconciler {
     }
 
     private static AttemptResult accept(
-            @Nullable Object value, AtomicReference<Effect> answer, RegisteredTool tool, CallContext call) {
+            @Nullable Object value,
+            boolean isFinal,
+            AtomicReference<Effect> answer,
+            RegisteredTool tool,
+            CallContext call) {
         if (value instanceof Reconciliation<?> reconciliation) {
-            answer.set(reconciliation.effect());
+            answer.set(
+                    isFinal && reconciliation.effect() == Effect.UNKNOWN
+                            ? Effect.NOT_APPLIED
+                            : reconciliation.effect());
             if (reconciliation.effect() == Effect.APPLIED) {
                 return tool.accept(reconciliation.result().orElse(null), call.trace());
             }

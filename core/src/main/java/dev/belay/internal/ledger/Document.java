@@ -4,12 +4,14 @@ import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.core.io.JsonStringEncoder;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.MissingNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.belay.LedgerException;
 import dev.belay.internal.ledger.sql.Micros;
 import dev.belay.internal.ledger.sql.StoredText;
 import java.time.Instant;
+import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
@@ -38,6 +40,13 @@ final class Document {
 
     String text(String name) {
         return Objects.requireNonNullElse(textOrNull(name), "");
+    }
+
+    List<String> texts(String name) {
+        return take(name)
+                .valueStream()
+                .map(each -> StoredText.decode(each.asText()))
+                .toList();
     }
 
     long number(String name) {
@@ -83,6 +92,15 @@ final class Document {
                         .quoteAsString(
                                 StoredText.encode(value.toString()), field(name).append('"'));
                 json.append('"');
+            }
+            return this;
+        }
+
+        Writer texts(String name, List<String> values) {
+            if (!values.isEmpty()) {
+                ArrayNode array = JSON.createArrayNode();
+                values.forEach(value -> array.add(StoredText.encode(value)));
+                field(name).append(array);
             }
             return this;
         }

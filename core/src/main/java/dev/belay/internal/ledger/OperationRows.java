@@ -8,7 +8,10 @@ import dev.belay.internal.ledger.sql.Row;
 import dev.belay.internal.operation.ApprovalDecision;
 import dev.belay.internal.operation.Attempts;
 import dev.belay.internal.operation.ClockOffset;
+import dev.belay.internal.operation.Consent;
 import dev.belay.internal.operation.Intent;
+import dev.belay.internal.operation.Intent.Terms;
+import dev.belay.internal.operation.Moment;
 import dev.belay.internal.operation.OperationStatus;
 import dev.belay.internal.operation.Payload;
 import dev.belay.internal.operation.PendingWork;
@@ -17,6 +20,7 @@ import dev.belay.internal.operation.StoredOperation;
 import dev.belay.spi.ToolEffect;
 import java.sql.SQLException;
 import java.time.Instant;
+import java.util.Locale;
 import java.util.Objects;
 import java.util.Set;
 import java.util.stream.Collectors;
@@ -50,6 +54,14 @@ final class OperationRows {
                 .text("reply", intent.reply())
                 .text("createdClock", ClockOffset.write(intent.createdClock()))
                 .text("shownArguments", shownArguments)
+                .text(
+                        "locale",
+                        intent.caller().locale().map(Locale::toLanguageTag).orElse(null))
+                .text(
+                        "label",
+                        intent.terms().label().isEmpty() ? null : intent.terms().label())
+                .texts("subjects", intent.terms().subjects())
+                .flag("callsOnSettled", intent.terms().callsOnSettled())
                 .end();
     }
 
@@ -72,11 +84,24 @@ final class OperationRows {
                 .text("task", operation.reporting().task())
                 .text("seenBy", operation.reporting().seenBy())
                 .flag("wasInDoubt", operation.reporting().wasInDoubt())
+                .flag("doubtTold", operation.reporting().doubtTold())
+                .flag("settlementDue", work.settlementDue())
                 .text("request", work.request() == PendingWork.Request.NONE ? null : work.request())
                 .flag("callbackDue", work.callbackDue())
                 .number("rounds", work.rounds())
                 .time("doubtSince", work.doubtSince())
                 .text("message", operation.payload().message());
+        Moment failedAt = attempts.lastFailedAt();
+        if (failedAt != null) {
+            progress.time("failedAt", failedAt.wall()).text("failedClock", ClockOffset.write(failedAt.offset()));
+        }
+        Consent consent = operation.consent();
+        progress.text("user", consent.user() == Consent.User.NOT_NEEDED ? null : consent.user())
+                .flag("needsApproval", consent.needsApproval())
+                .number("people", consent.people())
+                .texts("approvers", consent.approvers())
+                .text("replacedBy", consent.replacedBy())
+                .flag("edited", consent.edited());
         ApprovalDecision decision = operation.decision();
         if (decision != null) {
             progress.text("decidedBy", decision.by())
@@ -105,6 +130,8 @@ final class OperationRows {
         Document asked = new Document(row.text());
         Caller caller = Caller.conversation(asked.text("conversation"));
         caller = tenant == null ? caller : caller.withTenant(tenant);
+        String locale = asked.textOrNull("locale");
+        caller = locale == null ? caller : caller.withLocale(Locale.forLanguageTag(locale));
         Intent intent = new Intent(
                 id,
                 tool,
@@ -125,7 +152,8 @@ final class OperationRows {
                 asked.textOrNull("trace"),
                 asked.textOrNull("reply"),
                 createdAt,
-                ClockOffset.read(asked.textOrNull("createdClock")));
+                ClockOffset.read(asked.textOrNull("createdClock")),
+                new Terms(asked.text("label"), asked.texts("subjects"), asked.flag("callsOnSettled")));
         return readProgress(row, intent, asked.textOrNull("shownArguments"));
     }
 
@@ -144,6 +172,8 @@ final class OperationRows {
         String failureClass = progress.textOrNull("failureClass");
         String decidedBy = progress.textOrNull("decidedBy");
         String request = progress.textOrNull("request");
+        String user = progress.textOrNull("user");
+        ClockOffset failedClock = ClockOffset.read(progress.textOrNull("failedClock"));
         return new StoredOperation(
                 intent,
                 version,
@@ -164,7 +194,15 @@ final class OperationRows {
                         progress.time("runUntil"),
                         leaseUntil,
                         ClockOffset.read(progress.textOrNull("firstAttemptClock")),
-                        leaseClock),
+                        leaseClock,
+                        failedClock == null ? null : new Moment(progress.time("failedAt"), failedClock)),
+                new Consent(
+                        user == null ? Consent.User.NOT_NEEDED : Consent.User.valueOf(user),
+                        progress.flag("needsApproval"),
+                        (int) progress.number("people"),
+                        progress.texts("approvers"),
+                        progress.textOrNull("replacedBy"),
+                        progress.flag("edited")),
                 decidedBy == null
                         ? null
                         : new ApprovalDecision(
@@ -177,6 +215,7 @@ final class OperationRows {
                         progress.textOrNull("task"),
                         progress.textOrNull("seenBy"),
                         progress.flag("wasInDoubt"),
+                        progress.flag("doubtTold"),
                         reportedAt,
                         reportedSequence),
                 new PendingWork(
@@ -184,6 +223,7 @@ final class OperationRows {
                         listedAs == null || state.name().equals(listedAs) ? dueAt : null,
                         request == null ? PendingWork.Request.NONE : PendingWork.Request.valueOf(request),
                         progress.flag("callbackDue"),
+                        progress.flag("settlementDue"),
                         (int) progress.number("rounds"),
                         progress.timeOrNull("doubtSince")),
                 progress.rest());

@@ -285,22 +285,7 @@ public final class SqlLedger implements Ledger {
         transaction.updateAll(found.stream()
                 .map(each -> Sql.of(HOLD).time(until).text(each.id()))
                 .toList());
-        return Optional.of(found.stream().map(each -> held(each, until)).toList());
-    }
-
-    private static StoredOperation held(StoredOperation was, Instant until) {
-        return new StoredOperation(
-                was.intent(),
-                was.version() + 1,
-                was.revision(),
-                was.tombstone(),
-                was.status(),
-                was.attempts(),
-                was.decision(),
-                was.payload(),
-                was.reporting(),
-                was.pendingWork().due(until),
-                was.unknownFields());
+        return Optional.of(found.stream().map(each -> each.claimedUntil(until)).toList());
     }
 
     @Override

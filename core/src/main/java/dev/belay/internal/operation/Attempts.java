@@ -19,6 +19,7 @@ import org.jspecify.annotations.Nullable;
  * @param leaseUntil until when some worker is known to be alive and holding a run or a thread
  * @param firstClock the clock's offset at {@code firstAt}; null if it was not recorded
  * @param leaseClock the clock's offset when {@code leaseUntil} was written; null if it was not recorded
+ * @param lastFailedAt when a thread last came back with a failure; null if none has, or it was not recorded
  */
 public record Attempts(
         int count,
@@ -29,10 +30,11 @@ public record Attempts(
         Instant runUntil,
         Instant leaseUntil,
         @Nullable ClockOffset firstClock,
-        @Nullable ClockOffset leaseClock) {
+        @Nullable ClockOffset leaseClock,
+        @Nullable Moment lastFailedAt) {
 
     public static final Attempts NONE =
-            new Attempts(0, Set.of(), Set.of(), null, null, Instant.EPOCH, Instant.EPOCH, null, null);
+            new Attempts(0, Set.of(), Set.of(), null, null, Instant.EPOCH, Instant.EPOCH, null, null, null);
 
     /** One more attempt, in doubt and in flight until its result says otherwise. */
     public Attempts started(Moment now, String runner, Instant runUntil, Instant leaseUntil) {
@@ -47,19 +49,25 @@ public record Attempts(
                 runUntil,
                 leaseUntil,
                 firstAt == null ? clock : firstClock,
-                clock);
+                clock,
+                lastFailedAt);
     }
 
-    public Attempts returned(int number, Effect effect) {
-        return with(effect == Effect.NOT_APPLIED ? minus(inDoubt, number) : inDoubt, minus(inFlight, number));
+    Attempts succeeded(int number) {
+        return with(inDoubt, minus(inFlight, number), lastFailedAt);
+    }
+
+    Attempts failed(int number, Effect effect, Moment now) {
+        return with(effect == Effect.NOT_APPLIED ? minus(inDoubt, number) : inDoubt, minus(inFlight, number), now);
     }
 
     public Attempts noneApplied() {
-        return with(Set.of(), inFlight);
+        return with(Set.of(), inFlight, lastFailedAt);
     }
 
-    private Attempts with(Set<Integer> inDoubt, Set<Integer> inFlight) {
-        return new Attempts(count, inDoubt, inFlight, firstAt, runner, runUntil, leaseUntil, firstClock, leaseClock);
+    private Attempts with(Set<Integer> inDoubt, Set<Integer> inFlight, @Nullable Moment lastFailedAt) {
+        return new Attempts(
+                count, inDoubt, inFlight, firstAt, runner, runUntil, leaseUntil, firstClock, leaseClock, lastFailedAt);
     }
 
     private static Set<Integer> plus(Set<Integer> numbers, int number) {

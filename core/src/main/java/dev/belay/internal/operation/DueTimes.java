@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
 
 /** When an operation's state runs out, and when recovery should next look at it. */
 public final class DueTimes {
-    private static final Duration LONGEST_PAUSE = Duration.ofMinutes(1);
+    static final Duration LONGEST_PAUSE = Duration.ofMinutes(1);
     private static final Duration LONGEST_PAUSE_IN_REVIEW = Duration.ofHours(1);
 
     private DueTimes() {}
@@ -49,7 +49,7 @@ public final class DueTimes {
         Duration interval = timings.get(Timing.RECOVERY_INTERVAL);
         Optional<Instant> expiry = expiry(operation, timings);
         Duration pause;
-        if (work.callbackDue() || work.request() != PendingWork.Request.NONE) {
+        if (work.callbackDue() || work.settlementDue() || work.request() != PendingWork.Request.NONE) {
             pause = work.rounds() == 0
                     ? Duration.ZERO
                     : Backoff.halfJitter(interval, LONGEST_PAUSE, work.rounds() - 1, random);

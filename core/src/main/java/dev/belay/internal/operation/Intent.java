@@ -4,6 +4,7 @@ import dev.belay.Caller;
 import dev.belay.spi.ToolEffect;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -45,8 +46,15 @@ public record Intent(
         @Nullable String trace,
         @Nullable String reply,
         Instant createdAt,
-        @Nullable ClockOffset createdClock) {
-    /** The same without its trace and its reply. */
+        @Nullable ClockOffset createdClock,
+        Terms terms) {
+
+    /** Whether this task was the first to ask for it. */
+    boolean wasMadeBy(@Nullable String task) {
+        return task != null && reply != null && reply.startsWith(task + "/");
+    }
+
+    /** The same without its trace, its reply and its terms. */
     Intent withoutOrigin() {
         return new Intent(
                 id,
@@ -68,7 +76,8 @@ public record Intent(
                 null,
                 null,
                 createdAt,
-                createdClock);
+                createdClock,
+                Terms.NONE);
     }
 
     /**
@@ -78,4 +87,16 @@ public record Intent(
      * @param label the values as an operator would search for them, with sensitive ones masked
      */
     public record Key(String hash, String label) {}
+
+    /**
+     * What the tool and its application declared when an operation was recorded. They are stored so that a process without the
+     * tool, such as the command line, describes and treats the operation alike.
+     *
+     * @param label the template of its label; empty for an operation of format 1
+     * @param subjects the paths of its subjects within the arguments
+     * @param callsOnSettled whether the application has an {@code onSettled} callback
+     */
+    public record Terms(String label, List<String> subjects, boolean callsOnSettled) {
+        public static final Terms NONE = new Terms("", List.of(), false);
+    }
 }

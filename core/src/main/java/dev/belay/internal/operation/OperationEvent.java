@@ -9,15 +9,39 @@ import org.jspecify.annotations.Nullable;
 public sealed interface OperationEvent {
 
     /**
-     * An attempt cannot start without an approval.
+     * An attempt cannot start without the user's confirmation, an approval, or both.
      *
      * @param hasApprover whether the application's approver is to be offered the request
      */
-    record ApprovalRequested(@Nullable String task, boolean hasApprover) implements OperationEvent {}
+    record ApprovalRequested(@Nullable String task, boolean confirmation, boolean approval, boolean hasApprover)
+            implements OperationEvent {}
 
+    /** An answer that held the question has reached the user, with other questions or alone. */
+    record QuestionDelivered(boolean alone) implements OperationEvent {}
+
+    /** The user's next message was no answer to the question. */
+    record QuestionPassed() implements OperationEvent {}
+
+    record Confirmed() implements OperationEvent {}
+
+    record DeclinedByUser() implements OperationEvent {}
+
+    record PeopleRequired(int people) implements OperationEvent {}
+
+    /** The arguments of this new operation are an approver's. */
+    record Edited(String by, String originalId) implements OperationEvent {}
+
+    /** One approval of a request, or the renewal of a grant that has lapsed while the operation is in doubt. */
     record Approved(String by, String detail) implements OperationEvent {}
 
-    record Declined(String by, String reason) implements OperationEvent {}
+    /** With a sealed message for the caller it is a rejection, which answers no later call. */
+    record Declined(String by, String reason, @Nullable String message) implements OperationEvent {}
+
+    /** An operator lifts a decline. */
+    record Reopened(String by) implements OperationEvent {}
+
+    /** Another operation takes its place. If an approver's edit made that one, equal calls are blocked from now on. */
+    record Replaced(String operationId, @Nullable String editor) implements OperationEvent {}
 
     /** The name is null if the conversation itself gave the operation up. */
     record Withdrawn(@Nullable String by, String detail) implements OperationEvent {}
@@ -85,9 +109,15 @@ public sealed interface OperationEvent {
     /** The approver or the dead-letter sink has heard of the operation's state. */
     record CallbackDelivered() implements OperationEvent {}
 
+    /** The application's {@code onSettled} callback has heard of the operation. */
+    record SettlementDelivered() implements OperationEvent {}
+
+    /** A task that ended normally has told the user that the operation is in doubt. */
+    record DoubtReported() implements OperationEvent {}
+
     /** Recovery has done what it could for now. */
     record RecoveryRoundEnded() implements OperationEvent {}
 
     /** If the events before this one failed the operation, its task hears that at once, and needs no note on it later. */
-    record FailureSeenByTask() implements OperationEvent {}
+    record FailureSeenByTask(String task) implements OperationEvent {}
 }

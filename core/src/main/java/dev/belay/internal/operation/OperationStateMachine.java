@@ -14,17 +14,27 @@ import dev.belay.internal.operation.OperationEvent.AttemptNotMade;
 import dev.belay.internal.operation.OperationEvent.AttemptStarted;
 import dev.belay.internal.operation.OperationEvent.AttemptSucceeded;
 import dev.belay.internal.operation.OperationEvent.CallbackDelivered;
+import dev.belay.internal.operation.OperationEvent.Confirmed;
 import dev.belay.internal.operation.OperationEvent.Declined;
+import dev.belay.internal.operation.OperationEvent.DeclinedByUser;
+import dev.belay.internal.operation.OperationEvent.DoubtReported;
+import dev.belay.internal.operation.OperationEvent.Edited;
 import dev.belay.internal.operation.OperationEvent.FailureNoted;
 import dev.belay.internal.operation.OperationEvent.FailureSeenByTask;
 import dev.belay.internal.operation.OperationEvent.FoundApplied;
 import dev.belay.internal.operation.OperationEvent.FoundNeverApplied;
 import dev.belay.internal.operation.OperationEvent.FoundNothing;
+import dev.belay.internal.operation.OperationEvent.PeopleRequired;
+import dev.belay.internal.operation.OperationEvent.QuestionDelivered;
+import dev.belay.internal.operation.OperationEvent.QuestionPassed;
 import dev.belay.internal.operation.OperationEvent.RecoveryRoundEnded;
 import dev.belay.internal.operation.OperationEvent.Released;
 import dev.belay.internal.operation.OperationEvent.ReleasedBy;
+import dev.belay.internal.operation.OperationEvent.Reopened;
+import dev.belay.internal.operation.OperationEvent.Replaced;
 import dev.belay.internal.operation.OperationEvent.Resolved;
 import dev.belay.internal.operation.OperationEvent.RetryScheduled;
+import dev.belay.internal.operation.OperationEvent.SettlementDelivered;
 import dev.belay.internal.operation.OperationEvent.TimePassed;
 import dev.belay.internal.operation.OperationEvent.ToolChanged;
 import dev.belay.internal.operation.OperationEvent.Withdrawn;
@@ -47,6 +57,9 @@ import org.jspecify.annotations.Nullable;
  * cannot speak for attempt 1, and why a crash needs no special case.
  */
 public final class OperationStateMachine {
+    /** The actor of a confirmation. The caller's own name stays out of the history. */
+    private static final String USER = "user";
+
     private final StoredOperation base;
     private final ToolTimings timings;
     private final Moment moment;
@@ -54,12 +67,16 @@ public final class OperationStateMachine {
     private final List<HistoryEntry> history = new ArrayList<>(2);
     private OperationStatus status;
     private Attempts attempts;
+    private Consent consent;
     private @Nullable ApprovalDecision decision;
     private Payload payload;
     private Reporting reporting;
     private PendingWork work;
     private boolean workTakenOn;
     private boolean rescheduled;
+
+    /** The task that learns at once that these events have settled the operation. */
+    private @Nullable String settledIn;
 
     private OperationStateMachine(StoredOperation base, ToolTimings timings, Moment moment) {
         this.base = base;
@@ -68,6 +85,7 @@ public final class OperationStateMachine {
         now = moment.wall();
         status = base.status();
         attempts = base.attempts();
+        consent = base.consent();
         decision = base.decision();
         payload = base.payload();
         reporting = base.reporting();
@@ -99,10 +117,19 @@ public final class OperationStateMachine {
     public static boolean allows(StoredOperation operation, OperationEvent event) {
         OperationState state = operation.state();
         if (event instanceof Approved) {
-            return state == OperationState.AWAITING_APPROVAL && operation.decision() == null;
+            return operation.awaitsDecision() || (state.isInDoubt() && operation.needsApproval());
+        } else if (event instanceof PeopleRequired || event instanceof Edited) {
+            return operation.awaitsDecision();
+        } else if (event instanceof Confirmed
+                || event instanceof DeclinedByUser
+                || event instanceof QuestionDelivered
+                || event instanceof QuestionPassed) {
+            return operation.awaitsConfirmation();
+        } else if (event instanceof Reopened) {
+            return operation.wasDeclined() && operation.consent().replacedBy() == null;
         } else if (event instanceof Declined) {
             return state == OperationState.AWAITING_APPROVAL;
-        } else if (event instanceof Withdrawn) {
+        } else if (event instanceof Withdrawn || event instanceof Replaced) {
             return operation.isWaitingToRun();
         } else if (event instanceof Resolved) {
             return state.isInDoubt();
@@ -126,22 +153,14 @@ public final class OperationStateMachine {
         // A settled operation can only be corrected by evidence of a success, above, or have its callback made.
         return !state.isSettled()
                 || event instanceof CallbackDelivered
+                || event instanceof SettlementDelivered
                 || event instanceof RecoveryRoundEnded
                 || event instanceof FailureSeenByTask
                 || event instanceof WorkTakenOn;
     }
 
     private void on(OperationEvent event) {
-        if (event instanceof ApprovalRequested e) {
-            requestApproval(e);
-        } else if (event instanceof Approved e) {
-            decision = new ApprovalDecision(true, e.by(), timings.after(now, Timing.APPROVAL_GRANT), moment.offset());
-            work = PendingWork.NONE.requesting(PendingWork.Request.RUN);
-            log(Kind.APPROVED, e.by(), e.detail());
-        } else if (event instanceof Declined e) {
-            decision = new ApprovalDecision(false, e.by(), timings.after(now, Timing.DECLINE), moment.offset());
-            fail(FailureClass.DENIED, Kind.DECLINED, e.by(), e.reason());
-        } else if (event instanceof Withdrawn e) {
+        if (event instanceof Withdrawn e) {
             fail(FailureClass.CANCELLED, Kind.WITHDRAWN, e.by(), e.detail());
         } else if (event instanceof AttemptStarted e) {
             startAttempt(e);
@@ -172,6 +191,36 @@ public final class OperationStateMachine {
         } else if (event instanceof ToolChanged) {
             toolChanged();
         } else {
+            onDecision(event);
+        }
+    }
+
+    /** The events by which people and rules agree to an operation, or do not. */
+    private void onDecision(OperationEvent event) {
+        if (event instanceof ApprovalRequested e) {
+            requestApproval(e);
+        } else if (event instanceof QuestionDelivered e) {
+            consent = consent.withUser(e.alone() ? Consent.User.JUST_ASKED : Consent.User.ASKED);
+        } else if (event instanceof QuestionPassed) {
+            consent = consent.withUser(Consent.User.ASKED);
+        } else if (event instanceof Confirmed) {
+            confirm();
+        } else if (event instanceof DeclinedByUser) {
+            fail(FailureClass.CANCELLED, Kind.DECLINED, USER, "");
+        } else if (event instanceof PeopleRequired e) {
+            consent = consent.withPeople(e.people());
+        } else if (event instanceof Edited e) {
+            consent = consent.asEdited();
+            log(Kind.EDITED, e.by(), "In place of " + e.originalId());
+        } else if (event instanceof Approved e) {
+            approve(e);
+        } else if (event instanceof Declined e) {
+            decline(e);
+        } else if (event instanceof Reopened e) {
+            reopen(e);
+        } else if (event instanceof Replaced e) {
+            replace(e);
+        } else {
             onBookkeeping(event);
         }
     }
@@ -193,10 +242,15 @@ public final class OperationStateMachine {
             work = work.request() == e.request() ? work.requesting(PendingWork.Request.NONE) : work;
         } else if (event instanceof CallbackDelivered) {
             work = work.withCallbackDue(false);
+        } else if (event instanceof SettlementDelivered) {
+            work = work.withSettlementDue(false);
+        } else if (event instanceof DoubtReported) {
+            reporting = reporting.toldOfDoubt();
         } else if (event instanceof RecoveryRoundEnded) {
             work = state() == OperationState.RUNNING ? work : work.afterRound();
             rescheduled = true;
-        } else if (event instanceof FailureSeenByTask) {
+        } else if (event instanceof FailureSeenByTask e) {
+            settledIn = e.task();
             boolean justFailed = state() == OperationState.FAILED && base.state() != OperationState.FAILED;
             reporting = justFailed ? reporting.reported(now) : reporting;
         } else {
@@ -206,13 +260,77 @@ public final class OperationStateMachine {
     }
 
     private void requestApproval(ApprovalRequested event) {
+        Consent.User user = current().isConfirmed(moment) ? Consent.User.CONFIRMED : Consent.User.NOT_ASKED;
+        consent = consent.requested(event.confirmation() ? user : Consent.User.NOT_NEEDED, event.approval());
         decision = null;
         reporting = reporting.askedBy(event.task());
         moveTo(OperationState.AWAITING_APPROVAL);
         status = status.withFailure(null, true, status.notBefore());
-        work = work.withCallbackDue(event.hasApprover());
+        work = work.withCallbackDue(event.hasApprover() && !consent.awaitsUser());
         workTakenOn = true;
-        log(Kind.APPROVAL_REQUESTED, null, "");
+        log(consent.awaitsUser() ? Kind.CONFIRMATION_REQUESTED : Kind.APPROVAL_REQUESTED, null, "");
+    }
+
+    private void approve(Approved event) {
+        boolean renewal = state().isInDoubt();
+        consent = renewal ? consent : consent.approvedBy(event.by());
+        if (renewal || !(consent.awaitsUser() || consent.lacksApprovals())) {
+            grant(event.by());
+        }
+        log(Kind.APPROVED, event.by(), event.detail());
+    }
+
+    private void confirm() {
+        consent = consent.withUser(Consent.User.CONFIRMED);
+        log(Kind.CONFIRMED, USER, "");
+        if (consent.lacksApprovals()) {
+            work = work.withCallbackDue(true);
+            log(Kind.APPROVAL_REQUESTED, null, "");
+        } else {
+            grant(
+                    consent.approvers().isEmpty()
+                            ? USER
+                            : consent.approvers().get(consent.approvers().size() - 1));
+        }
+    }
+
+    private void grant(String by) {
+        decision = new ApprovalDecision(true, by, timings.after(now, Timing.APPROVAL_GRANT), moment.offset());
+        // The approver need not hear of a request that is decided, but a doubt's dead letter is still owed.
+        work = PendingWork.NONE
+                .inDoubtSince(work.doubtSince())
+                .withCallbackDue(state().isInDoubt() && work.callbackDue())
+                .requesting(PendingWork.Request.RUN);
+    }
+
+    private void decline(Declined event) {
+        boolean stands = event.message() == null;
+        decision = new ApprovalDecision(
+                false, event.by(), stands ? timings.after(now, Timing.DECLINE) : Instant.EPOCH, moment.offset());
+        fail(stands ? FailureClass.DENIED : FailureClass.REJECTED, Kind.DECLINED, event.by(), event.reason());
+        payload = payload.withResult(null, event.message());
+    }
+
+    private void replace(Replaced event) {
+        consent = consent.replacedBy(event.operationId());
+        if (event.editor() != null) {
+            decision = new ApprovalDecision(false, event.editor(), timings.after(now, Timing.DECLINE), moment.offset());
+        }
+        fail(FailureClass.CANCELLED, Kind.WITHDRAWN, event.editor(), "Replaced by " + event.operationId());
+    }
+
+    /** The approver is not asked again, since a rule would only decline again. */
+    private void reopen(Reopened event) {
+        if (payload.arguments() == null) {
+            decision = null;
+            log(Kind.REOPENED, event.by(), "Its sensitive values are erased, so its caller must ask again");
+            return;
+        }
+        requestApproval(new ApprovalRequested(null, consent.user() != Consent.User.NOT_NEEDED, true, false));
+        payload = payload.withResult(null, null);
+        reporting = reporting.reported(null);
+        work = PendingWork.NONE;
+        log(Kind.REOPENED, event.by(), "");
     }
 
     private void startAttempt(AttemptStarted event) {
@@ -229,7 +347,7 @@ public final class OperationStateMachine {
         int number = event.number();
         boolean late = state() != OperationState.RUNNING || number != attempts.count();
         boolean writtenOff = !attempts.inDoubt().contains(number);
-        attempts = attempts.returned(number, Effect.APPLIED);
+        attempts = attempts.succeeded(number);
         succeed(
                 event.success(),
                 late ? Kind.LATE_RESULT : Kind.SUCCEEDED,
@@ -243,7 +361,7 @@ public final class OperationStateMachine {
 
     private void attemptFailed(AttemptFailed event) {
         Failure failure = event.failure();
-        attempts = attempts.returned(event.number(), failure.effect());
+        attempts = attempts.failed(event.number(), failure.effect(), moment);
         if (!state().isSettled() && event.number() == attempts.count()) {
             noteFailure(failure, event.message());
         }
@@ -358,6 +476,7 @@ public final class OperationStateMachine {
             // The conversation may have been told "not applied", so it and the owner must hear of the success.
             boolean correction = state().effect() == Effect.NOT_APPLIED;
             settle(OperationState.SUCCEEDED, success.invalid());
+            settledIn = success.seenBy();
             payload = payload.withResult(success.output(), success.problem());
             reporting = correction
                     ? reporting.handedTo(null).doubted().reported(null)
@@ -400,7 +519,11 @@ public final class OperationStateMachine {
         if (state() != OperationState.SUCCEEDED) {
             reporting = reporting.handedTo(current().isLeftToAPerson() ? reporting.task() : null);
         }
-        Instant from = workTakenOn ? timings.after(now, Timing.LEASE) : now;
+        if (state().isSettled() && state() != base.state()) {
+            work = work.withSettlementDue(
+                    base.intent().terms().callsOnSettled() && !base.intent().wasMadeBy(settledIn));
+        }
+        Instant from = workTakenOn && !work.settlementDue() ? timings.after(now, Timing.LEASE) : now;
         work = work.due(DueTimes.nextRecovery(current(), timings, from, random));
         return Optional.of(new Change(atVersion(base.version() + 1), List.copyOf(history)));
     }
@@ -419,6 +542,7 @@ public final class OperationStateMachine {
                 base.tombstone(),
                 status,
                 attempts,
+                consent,
                 decision,
                 payload,
                 reporting,

@@ -1,14 +1,20 @@
 package dev.belay.internal.operation;
 
+import dev.belay.FailureClass;
 import dev.belay.OperationState;
 import dev.belay.Timing;
 import dev.belay.spi.ToolEffect;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.Collections;
+import java.util.List;
 import java.util.Optional;
 
 /** When an operation may be sent again. Each refusal is a sentence for an operator or a model. */
 public final class ReplayRules {
+    /** A service that says "in use" of a key for this many attempts means something else, such as "already refunded". */
+    private static final int MOST_ATTEMPTS_AT_A_KEY_IN_USE = 6;
+
     private ReplayRules() {}
 
     /** Why an attempt that may run for this long could apply the operation twice; empty if it could not. */
@@ -39,7 +45,10 @@ public final class ReplayRules {
 
     /** Whether a replay under the key could settle the doubt with no person involved. */
     public static boolean replayCanSettle(StoredOperation operation, Moment now) {
+        boolean lastingConflict = operation.status().failureClass() == FailureClass.KEY_IN_USE
+                && operation.attempts().count() >= MOST_ATTEMPTS_AT_A_KEY_IN_USE;
         return operation.status().retryable()
+                && !lastingConflict
                 && lateReplayRefusal(operation, now, Duration.ZERO).isEmpty();
     }
 
@@ -49,8 +58,12 @@ public final class ReplayRules {
             return Optional.of(
                     "It sets a value, so a late replay could overwrite a newer one. Only its conversation can ask again.");
         }
-        if (operation.hasDoubt() && operation.intent().needsApproval() && !operation.isGranted(now)) {
-            return Optional.of("An earlier attempt may have been applied, and its approval has lapsed.");
+        if (operation.hasDoubt()
+                && operation.needsApproval()
+                && !operation.isApproved(now)
+                && hazard(operation, now, allowed).isEmpty()) {
+            return Optional.of(
+                    "An earlier attempt may have been applied, and its approval has lapsed. Approve it again to retry it.");
         }
         return hazard(operation, now, allowed);
     }
@@ -77,6 +90,28 @@ public final class ReplayRules {
         return attempts.inFlight().isEmpty()
                 || !now.earliestSince(attempts.leaseClock())
                         .isBefore(timings.after(attempts.leaseUntil(), Timing.LOST_WORKER_GRACE));
+    }
+
+    /**
+     * How long it is until a look-up that finds nothing shows that nothing was applied; zero if one that begins now does.
+     *
+     * @param finalAfter the longest that a request can take to land and show
+     */
+    public static Duration untilLookUpIsFinal(
+            StoredOperation operation, ToolTimings timings, Moment now, Duration finalAfter) {
+        Attempts attempts = operation.attempts();
+        Moment failedAt = attempts.lastFailedAt();
+        Duration wait = Duration.ZERO;
+        if (failedAt != null) {
+            wait = Duration.between(
+                    now.earliestSince(failedAt.offset()), failedAt.wall().plus(finalAfter));
+        }
+        if (failedAt == null || !attempts.inFlight().isEmpty()) {
+            Instant lost = timings.after(attempts.leaseUntil(), Timing.LOST_WORKER_GRACE);
+            Duration forLostWorker = Duration.between(now.earliestSince(attempts.leaseClock()), lost.plus(finalAfter));
+            wait = Collections.max(List.of(wait, forLostWorker));
+        }
+        return wait.isNegative() ? Duration.ZERO : wait;
     }
 
     static boolean canSettleWithoutAPerson(StoredOperation operation, ToolTimings timings, Moment now) {

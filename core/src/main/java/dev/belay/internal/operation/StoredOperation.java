@@ -23,25 +23,12 @@ public record StoredOperation(
         boolean tombstone,
         OperationStatus status,
         Attempts attempts,
+        Consent consent,
         @Nullable ApprovalDecision decision,
         Payload payload,
         Reporting reporting,
         PendingWork pendingWork,
         String unknownFields) {
-    public StoredOperation(
-            Intent intent,
-            long version,
-            int revision,
-            boolean tombstone,
-            OperationStatus status,
-            Attempts attempts,
-            @Nullable ApprovalDecision decision,
-            Payload payload,
-            Reporting reporting,
-            PendingWork pendingWork) {
-        this(intent, version, revision, tombstone, status, attempts, decision, payload, reporting, pendingWork, "");
-    }
-
     public String id() {
         return intent.id();
     }
@@ -54,14 +41,53 @@ public record StoredOperation(
     public static StoredOperation unrecorded(Intent intent, Payload payload) {
         OperationStatus status = new OperationStatus(OperationState.DEFERRED, intent.createdAt(), null, true, null);
         return new StoredOperation(
-                intent, 0, 0, false, status, Attempts.NONE, null, payload, Reporting.NOTHING, PendingWork.NONE);
+                intent,
+                0,
+                0,
+                false,
+                status,
+                Attempts.NONE,
+                Consent.NONE,
+                null,
+                payload,
+                Reporting.NOTHING,
+                PendingWork.NONE,
+                "");
     }
 
     /** What retention leaves of it, so that its key stays taken. */
     public StoredOperation asTombstone() {
         Payload none = new Payload(null, null, null, null);
         return new StoredOperation(
-                intent.withoutOrigin(), version, 0, true, status, attempts, decision, none, reporting, pendingWork);
+                intent.withoutOrigin(),
+                version,
+                0,
+                true,
+                status,
+                attempts,
+                Consent.NONE,
+                decision,
+                none,
+                reporting,
+                pendingWork,
+                "");
+    }
+
+    /** As it stands once a worker has taken it from those that are due, and put off its due time. */
+    public StoredOperation claimedUntil(Instant until) {
+        return new StoredOperation(
+                intent,
+                version + 1,
+                revision,
+                tombstone,
+                status,
+                attempts,
+                consent,
+                decision,
+                payload,
+                reporting,
+                pendingWork.due(until),
+                unknownFields);
     }
 
     public Effect effect() {
@@ -102,6 +128,40 @@ public record StoredOperation(
                 && now.latestSince(decision.clock()).isBefore(decision.validUntil());
     }
 
+    /** Whether an approver must agree, because its tool said so or because it is over a cap. */
+    public boolean needsApproval() {
+        return intent.needsApproval() || consent.needsApproval();
+    }
+
+    /** Whether it has a grant that an approver has had a part in. */
+    public boolean isApproved(Moment now) {
+        return isGranted(now) && !consent.isConfirmationOnly();
+    }
+
+    public boolean isConfirmed(Moment now) {
+        return isGranted(now) && consent.user() == Consent.User.CONFIRMED;
+    }
+
+    /** Whether it waits for the user or an approver. */
+    public boolean awaitsDecision() {
+        return state() == OperationState.AWAITING_APPROVAL && decision == null;
+    }
+
+    public boolean awaitsConfirmation() {
+        return awaitsDecision() && consent.awaitsUser();
+    }
+
+    /** Whether it failed because an approver declined it, or put an edited one in its place. */
+    public boolean wasDeclined() {
+        return state() == OperationState.FAILED && decision != null && !decision.granted();
+    }
+
+    /** Whether it is in doubt, and a task that ended normally has told the user so. */
+    public boolean isToldDoubt() {
+        return state().isInDoubt() && reporting.doubtTold();
+    }
+
+    /** Whether an equal call is still answered with the decline. */
     public boolean isDeclined(Instant now) {
         return decision != null && !decision.granted() && now.isBefore(decision.validUntil());
     }
@@ -130,6 +190,17 @@ public record StoredOperation(
     public StoredOperation assumedUnknown(Instant now) {
         OperationStatus unknown = new OperationStatus(OperationState.UNKNOWN, now, FailureClass.TRANSIENT, false, null);
         return new StoredOperation(
-                intent, version, revision, tombstone, unknown, attempts, decision, payload, reporting, pendingWork);
+                intent,
+                version,
+                revision,
+                tombstone,
+                unknown,
+                attempts,
+                consent,
+                decision,
+                payload,
+                reporting,
+                pendingWork,
+                unknownFields);
     }
 }

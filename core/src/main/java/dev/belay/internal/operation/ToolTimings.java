@@ -4,6 +4,7 @@ import dev.belay.Timing;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Collections;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 
@@ -24,6 +25,19 @@ public record ToolTimings(Map<Timing, Duration> timings, Duration deadline) {
 
     public Instant after(Instant start, Timing timing) {
         return start.plus(get(timing));
+    }
+
+    /** The timings of one tool. Its doubts do not go to review before a look-up that is final has had its turn. */
+    public ToolTimings forTool(Duration deadline, Duration finalAfter) {
+        Map<Timing, Duration> its = new HashMap<>(timings);
+        if (!finalAfter.isZero()) {
+            Duration untilFinal = finalAfter
+                    .plus(get(Timing.LEASE))
+                    .plus(get(Timing.LOST_WORKER_GRACE))
+                    .plus(DueTimes.LONGEST_PAUSE.multipliedBy(2));
+            its.put(Timing.REVIEW_AFTER, Collections.max(List.of(get(Timing.REVIEW_AFTER), untilFinal)));
+        }
+        return new ToolTimings(its, deadline);
     }
 
     /** Until then a settled operation still prevents duplicates. */

@@ -33,7 +33,7 @@ public record CallIdentity(
         return fingerprint.equals(operation.intent().fingerprint());
     }
 
-    boolean sharesToolOrDependency(CallIdentity other) {
+    public boolean sharesToolOrDependency(CallIdentity other) {
         return tool.equals(other.tool) || (!dependency.isEmpty() && dependency.equals(other.dependency));
     }
 }

@@ -20,10 +20,12 @@ public final class CallMatcher {
     private final SideEffectCall call;
     private final CallIdentity identity;
     private final RelatedOperations related;
+    private final TaskSnapshot task;
     private final ToolTimings timings;
     private final Moment now;
 
-    CallMatcher(SideEffectCall call, RelatedOperations related, ToolTimings timings, Moment now) {
+    CallMatcher(SideEffectCall call, RelatedOperations related, TaskSnapshot task, ToolTimings timings, Moment now) {
+        this.task = task;
         this.call = call;
         this.related = related;
         this.timings = timings;
@@ -36,7 +38,22 @@ public final class CallMatcher {
         if (call.naming() != SideEffectCall.Naming.BY_ARGUMENTS) {
             return related.named() == null ? new Plan.RunNew(null) : new Plan.Existing(related.named());
         }
-        return identity.key() == null ? inConversation() : underKey();
+        if (identity.key() != null) {
+            return underKey();
+        }
+        return call.effect().repeatable() ? asRepeatable() : inConversation();
+    }
+
+    /** Equal calls are separate actions, unless the task may be asking again for one whose result it has not had. */
+    private Plan asRepeatable() {
+        return related.all().stream()
+                .filter(operation -> (operation.belongsTo(call.caller()) && identity.isEqualTo(operation))
+                        || isUnnamedRetryOf(operation))
+                .filter(operation -> !operation.state().isSettled() || task.hasYetToSee(operation))
+                .min(Comparator.comparing((StoredOperation operation) -> operation.state() == OperationState.DEFERRED)
+                        .thenComparing(operation -> operation.intent().sequence()))
+                .<Plan>map(Plan.Existing::new)
+                .orElseGet(() -> declinedOrNew(null));
     }
 
     /** A key names one operation of its tenant and tool, whichever conversation asks. */
@@ -125,7 +142,19 @@ public final class CallMatcher {
                         && hasSamePrincipal(operation))
                 .findFirst()
                 .<Plan>map(Plan.Existing::new)
-                .orElse(new Plan.RunNew(replaced));
+                .orElseGet(() -> new Plan.RunNew(replaced != null ? replaced : requestAboutTheSame()));
+    }
+
+    /** "Make it 30, not 50" replaces the request for 50. Two calls of one reply were written together, and are two requests. */
+    private @Nullable StoredOperation requestAboutTheSame() {
+        return related.all().stream()
+                .filter(operation -> operation.awaitsDecision() && operation.belongsTo(call.caller()))
+                .filter(operation -> operation.intent().tool().equals(identity.tool())
+                        && call.subjects().areSameAs(related.subjectsOf(operation)))
+                .filter(operation -> !task.reply().equals(operation.intent().reply()))
+                .filter(operation -> operation.intent().key() == null || hasKey(operation))
+                .max(Comparator.comparingLong(operation -> operation.intent().sequence()))
+                .orElse(null);
     }
 
     private boolean hasKey(StoredOperation operation) {

@@ -43,19 +43,35 @@ public final class CallPlanner {
     }
 
     private Plan plan() {
-        Plan match = new CallMatcher(call, related, timings, now).match();
+        Plan match = new CallMatcher(call, related, task, timings, now).match();
         if (call.denial() != null) {
             return denied(match, call.denial());
         }
         Outcome told = task.lastAnswer();
-        if (!isWritable() && told != null && told.effect() != Effect.NOT_APPLIED && !call.isNatural() && !isRepeat()) {
+        if (!isWritable()
+                && told != null
+                && told.effect() != Effect.NOT_APPLIED
+                && !call.isNatural()
+                && !isRepeat()
+                && !(call.effect().repeatable() && told.isDone())) {
             // The task may know of a result that the ledger has yet to take.
             return new Plan.SameAnswer(told);
+        }
+        if (match instanceof Plan.Existing existing && existing.operation().wasDeclined()) {
+            return editedVersionOf(existing.operation())
+                    .<Plan>map(edited -> Plan.Blocked.withEffectOf(BlockRule.REPLACED, edited))
+                    .orElse(existing);
         }
         if (match instanceof Plan.Existing existing) {
             return isWritable() ? forExisting(existing.operation()) : existing;
         }
         return match instanceof Plan.RunNew fresh ? forNew(fresh) : match;
+    }
+
+    /** The operation that stands in this one's place after all edits; empty if it was not edited. */
+    private Optional<StoredOperation> editedVersionOf(StoredOperation operation) {
+        return related.withId(operation.consent().replacedBy())
+                .map(next -> editedVersionOf(next).orElse(next));
     }
 
     /** A caller who has lost access is shown no result, but is not told "not applied" of something that may have been. */
@@ -128,7 +144,7 @@ public final class CallPlanner {
     }
 
     private Fence fence(@Nullable StoredOperation own) {
-        return new Fence(call, related.all(), own, task, timings, now);
+        return new Fence(call, related, own, task, timings, now);
     }
 
     private boolean isWritable() {

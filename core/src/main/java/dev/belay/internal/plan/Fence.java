@@ -6,11 +6,9 @@ import dev.belay.FailureClass;
 import dev.belay.OperationState;
 import dev.belay.Timing;
 import dev.belay.internal.operation.Moment;
-import dev.belay.internal.operation.Reporting;
 import dev.belay.internal.operation.StoredOperation;
 import dev.belay.internal.operation.ToolTimings;
 import dev.belay.spi.ToolEffect;
-import java.time.Instant;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
@@ -20,7 +18,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Holds back a call that could be an earlier operation in other words, or a way round one. It does not compare meanings,
- * since no code can tell a reworded payment from a second one.
+ * since no code can tell a reworded payment from a second one. Only {@link Subjects} show that two calls are independent,
+ * and no rule holds between those.
  *
  * <p>Each rule here has a {@link BlockRule}, a row in {@code CallPlannerTest}, and a row in docs/operations.md.
  */
@@ -41,7 +40,7 @@ final class Fence {
 
     /** For its operations of any tool. The task's own stops come before these; see {@link TaskEntry#stop()}. */
     private static final List<Rule> ANY = List.of(
-            new Rule(BlockRule.DOUBT_UNCHECKED, Fence::isUncheckedDoubt),
+            new Rule(BlockRule.DOUBT_UNCHECKED, Fence::isUntoldAndUncheckedDoubt),
             new Rule(BlockRule.CONFIRMED_IN_THIS_REPLY, Fence::wasConfirmedInThisReply));
 
     private record Rule(BlockRule name, BiPredicate<Fence, StoredOperation> blocks) {}
@@ -50,13 +49,13 @@ final class Fence {
     private final TaskSnapshot task;
     private final ToolTimings timings;
     private final Moment now;
-    private final List<StoredOperation> related;
+    private final RelatedOperations related;
     private final @Nullable String ownId;
 
     /** {@code own} is the operation that the call resumes or replaces, which cannot be in its own way. */
     Fence(
             SideEffectCall call,
-            List<StoredOperation> related,
+            RelatedOperations related,
             @Nullable StoredOperation own,
             TaskSnapshot task,
             ToolTimings timings,
@@ -71,7 +70,19 @@ final class Fence {
 
     /** Why the call must not be dispatched; empty if it may. */
     Optional<Plan.Blocked> check() {
-        return rewording().or(() -> call.effect().fallback() ? Optional.empty() : blockedByTask());
+        return rewording()
+                .or(() -> call.effect().fallback() ? Optional.empty() : blockedByTask())
+                .map(blocked ->
+                        new Plan.Blocked(blocked.rule(), blocked.by(), blocked.effect(), waitsForReview(blocked)));
+    }
+
+    /** A model that is sent to check a review which it knows of would only be told to stop again, a round later. */
+    private boolean waitsForReview(Plan.Blocked blocked) {
+        return related.withId(blocked.by())
+                .filter(other -> other.state() == OperationState.NEEDS_REVIEW
+                        && (other.isToldDoubt() || !isUncheckedDoubt(other)))
+                .filter(other -> blocked.rule() == BlockRule.TASK_HAS_DOUBT || isRecent(other))
+                .isPresent();
     }
 
     /**
@@ -86,10 +97,22 @@ final class Fence {
 
     /** A doubt that no one settles must not lock the conversation out for ever. */
     private boolean isRecentOrUncheckedDoubt(StoredOperation other) {
-        Instant lapses = timings.after(other.doubtSince(), Timing.FENCE);
-        return isUncheckedDoubt(other)
-                || (other.state().isInDoubt()
-                        && now.earliestSince(other.attempts().leaseClock()).isBefore(lapses));
+        if (other.isToldDoubt()
+                && call.effect().broadDependency()
+                && !other.intent().tool().equals(call.identity().tool())) {
+            return false;
+        }
+        return isUncheckedDoubt(other) || (other.state().isInDoubt() && isRecent(other));
+    }
+
+    private boolean isRecent(StoredOperation doubt) {
+        return now.earliestSince(doubt.attempts().leaseClock())
+                .isBefore(timings.after(doubt.doubtSince(), Timing.FENCE));
+    }
+
+    /** Once the user knows of a doubt, only a call that could repeat it is held back. */
+    private boolean isUntoldAndUncheckedDoubt(StoredOperation other) {
+        return !other.isToldDoubt() && isUncheckedDoubt(other);
     }
 
     /** A call that matched the operation has checked it too. */
@@ -117,15 +140,8 @@ final class Fence {
                 && (other.state() == OperationState.DEFERRED || task.of(other).told() != null);
     }
 
-    /** A report to another task tells this one nothing, if it last knew the operation as unsettled. */
     private boolean isUnseenSuccess(StoredOperation other) {
-        TaskSnapshot.Knowledge known = task.of(other);
-        Reporting reporting = other.reporting();
-        boolean isNews = (reporting.reportedAt() == null || known.unsettled())
-                && !task.taskId().equals(reporting.seenBy());
-        return other.state() == OperationState.SUCCEEDED
-                && known.told() != Effect.APPLIED
-                && (known.inDoubt() || isNews);
+        return task.hasYetToSee(other);
     }
 
     private boolean wasConfirmedInThisReply(StoredOperation other) {
@@ -144,6 +160,9 @@ final class Fence {
     }
 
     private boolean applies(TaskSnapshot.Stop stop) {
+        if (call.subjects().areIndependentOf(stop.subjects())) {
+            return false;
+        }
         if (stop.isDoubt()) {
             // Setting a value again, to this or to something newer, is never a duplicate.
             return !(call.isNatural()
@@ -153,14 +172,12 @@ final class Fence {
             return !stop.call().fingerprint().equals(call.identity().fingerprint());
         }
         // A person may have decided on the request since the task last heard of it.
-        Optional<StoredOperation> request = related.stream()
-                .filter(operation -> operation.id().equals(stop.operationId()))
-                .findFirst();
+        Optional<StoredOperation> request = related.withId(stop.operationId());
         boolean done = request.filter(operation -> operation.state() == OperationState.SUCCEEDED)
                 .isPresent();
         boolean declined = request.filter(operation -> operation.status().failureClass() == FailureClass.DENIED)
                 .isPresent();
-        return declined || (!done && !call.effect().approval());
+        return declined || (!done && !call.needsConsent());
     }
 
     private Stream<BlockRule> broken(List<Rule> rules, StoredOperation other) {
@@ -177,10 +194,11 @@ final class Fence {
     }
 
     private Stream<StoredOperation> others() {
-        return related.stream()
+        return related.all().stream()
                 .filter(operation ->
                         operation.belongsTo(call.caller()) && !operation.id().equals(ownId))
                 .filter(operation -> operation.intent().kind() != ToolEffect.Kind.NATURAL)
+                .filter(operation -> !call.subjects().areIndependentOf(related.subjectsOf(operation)))
                 .sorted(MOST_SERIOUS_FIRST);
     }
 }

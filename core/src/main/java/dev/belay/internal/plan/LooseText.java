@@ -3,8 +3,10 @@ package dev.belay.internal.plan;
 import java.text.Normalizer;
 import java.util.List;
 import java.util.Locale;
+import java.util.Set;
 import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 
 /** A value as a model might rewrite it: its runs of letters and of digits, without their case. */
 public record LooseText(List<String> runs) {
@@ -21,7 +23,20 @@ public record LooseText(List<String> runs) {
 
     /** Whether the two could name one thing: {@code A-007} matches {@code a7} and {@code order A-007}. Blank matches all. */
     public boolean matches(LooseText other) {
+        return joined().equals(other.joined()) || hasAllRunsOf(other) || other.hasAllRunsOf(this);
+    }
+
+    /** As {@link #matches}, where order matters, as it does in a key of several values. */
+    public boolean matchesInOrder(LooseText other) {
         return joined().equals(other.joined()) || isWithin(other) || other.isWithin(this);
+    }
+
+    private boolean hasAllRunsOf(LooseText other) {
+        return plainRuns().containsAll(other.plainRuns());
+    }
+
+    private Set<String> plainRuns() {
+        return runs.stream().map(LooseText::withoutZeros).collect(Collectors.toSet());
     }
 
     boolean isStartOf(LooseText other) {

@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
 /** What to do with a call of a side effect. */
 public sealed interface Plan {
 
-    /** Record a new operation and run it, in place of an unapplied one under the same key if there is one. */
+    /** Record a new operation and run it, in place of an unapplied one under the same key or about the same subjects. */
     record RunNew(@Nullable StoredOperation replaced) implements Plan {}
 
     /** Run an operation that is deferred, or set a value again. */
@@ -36,9 +36,13 @@ public sealed interface Plan {
      *
      * @param by the operation in its way, if there is one that the caller may know of
      * @param effect that operation's, if the call may be that one in other words; otherwise null
+     * @param waitsForReview whether only a person can lift the block, so that checking that operation would gain nothing
      */
     record Blocked(
-            BlockRule rule, @Nullable String by, @Nullable Effect effect) implements Plan {
+            BlockRule rule, @Nullable String by, @Nullable Effect effect, boolean waitsForReview) implements Plan {
+        Blocked(BlockRule rule, @Nullable String by, @Nullable Effect effect) {
+            this(rule, by, effect, false);
+        }
 
         static Blocked withEffectOf(BlockRule rule, StoredOperation operation) {
             return new Blocked(rule, operation.id(), operation.effect());

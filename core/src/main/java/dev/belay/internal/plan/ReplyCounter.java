@@ -30,4 +30,9 @@ public final class ReplyCounter {
     public String nextName() {
         return hasModel ? String.valueOf(current()) : "call-" + namedCalls.incrementAndGet();
     }
+
+    /** The name that the operations of the model's current reply have; with no model, one that none has. */
+    String currentName() {
+        return String.valueOf(current());
+    }
 }

@@ -18,8 +18,7 @@ import java.util.stream.Stream;
  * @param cutOff whether the text may have ended early, so that a call which carries on from there completes it
  */
 public record SentArguments(String json, List<String> faults, boolean cutOff) {
-    private static final ObjectMapper JSON =
-            new ObjectMapper().enable(DeserializationFeature.USE_BIG_DECIMAL_FOR_FLOATS);
+    static final ObjectMapper JSON = new ObjectMapper().enable(DeserializationFeature.USE_BIG_DECIMAL_FOR_FLOATS);
     private static final Pattern NUMBER = Pattern.compile("[-+]?\\d{1,100}(\\.\\d{1,100})?");
     private static final Pattern NUMERIC_ID = Pattern.compile("[1-9]\\d*");
     private static final Pattern QUANTITY = Pattern.compile("true|false|[-+\\d.:TZ ]+");

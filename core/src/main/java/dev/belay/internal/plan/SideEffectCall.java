@@ -17,6 +17,7 @@ import org.jspecify.annotations.Nullable;
 public record SideEffectCall(
         Naming naming,
         CallIdentity identity,
+        Subjects subjects,
         Caller caller,
         ToolEffect effect,
         Predicate<StoredOperation> canBind,
@@ -37,5 +38,10 @@ public record SideEffectCall(
     /** Whether the tool sets a value, so that doing it again is never a duplicate. */
     boolean isNatural() {
         return effect.kind() == ToolEffect.Kind.NATURAL;
+    }
+
+    /** Whether the tool runs only once the user or an approver has agreed. */
+    boolean needsConsent() {
+        return effect.approval() || effect.confirm();
     }
 }

@@ -5,7 +5,6 @@ import dev.belay.Effect;
 import dev.belay.FailureClass;
 import dev.belay.OperationState;
 import dev.belay.Outcome;
-import dev.belay.TaskReport;
 import java.util.Objects;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
@@ -34,9 +33,7 @@ final class TaskEntry {
     /** Null if the call's arguments could not be bound. */
     final @Nullable CallIdentity call;
 
-    /** The tool's present name, once the task has dispatched the operation. */
-    @Nullable
-    String dispatchedAs;
+    final Action action;
 
     Interest interest = Interest.NONE;
 
@@ -72,14 +69,19 @@ final class TaskEntry {
     boolean doneEarlier;
 
     boolean askedAgain;
+
+    /** Whether an earlier task had told the user of its doubt when this one last heard of it. */
+    boolean doubtTold;
+
     boolean corrected;
 
     /** Kept only after a failure, to recognise the call that corrects it. */
     @Nullable
     SentArguments sent;
 
-    TaskEntry(int order, @Nullable String operationId, @Nullable CallIdentity call) {
+    TaskEntry(int order, @Nullable String operationId, @Nullable CallIdentity call, Action action) {
         this.order = order;
+        this.action = action;
         this.operationId = operationId;
         this.call = call;
     }
@@ -114,19 +116,16 @@ final class TaskEntry {
     }
 
     /** The report's entry as far as the task knows. With no answer yet, the call is still under way. */
-    TaskReport.Entry reportEntry() {
+    ReportItem reportItem() {
         Outcome.Builder outcome = told != null
                 ? told.toBuilder()
                 : Outcome.builder(Outcome.Status.IN_PROGRESS, Effect.UNKNOWN)
-                        .tool(dispatchedAs)
+                        .tool(action.tool())
                         .operationId(operationId);
         if (isDone()) {
             outcome.status(doneEarlier ? Outcome.Status.ALREADY_DONE : Outcome.Status.SUCCEEDED);
         }
-        return TaskReport.Entry.builder(outcome.build())
-                .askedAgain(askedAgain)
-                .repaired(corrected)
-                .build();
+        return new ReportItem(outcome.build(), action, askedAgain, corrected, doubtTold && interest != Interest.ASKED);
     }
 
     /** Whether a later call is a corrected version of this failed one, as when it only fixes a date's format. */

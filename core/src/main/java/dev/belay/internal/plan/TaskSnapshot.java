@@ -2,7 +2,9 @@ package dev.belay.internal.plan;
 
 import dev.belay.BlockRule;
 import dev.belay.Effect;
+import dev.belay.OperationState;
 import dev.belay.Outcome;
+import dev.belay.internal.operation.Reporting;
 import dev.belay.internal.operation.StoredOperation;
 import java.util.List;
 import java.util.Map;
@@ -12,12 +14,14 @@ import org.jspecify.annotations.Nullable;
  * What a task knows at one moment, as far as it bears on one call. Immutable.
  *
  * @param known by operation id
+ * @param reply the name that an operation would have for this reply of the model
  * @param stops what has happened in the task that stops its other side effects, oldest first
  * @param lastAnswer what an equal call was last told
  * @param succeededSince whether any call has succeeded since that answer, which could change it
  */
 public record TaskSnapshot(
         String taskId,
+        String reply,
         Map<String, Knowledge> known,
         List<Stop> stops,
         @Nullable Outcome lastAnswer,
@@ -40,7 +44,7 @@ public record TaskSnapshot(
      *
      * @param operationId null if the call was refused before it became an operation
      */
-    public record Stop(BlockRule rule, @Nullable String operationId, CallIdentity call) {
+    public record Stop(BlockRule rule, @Nullable String operationId, CallIdentity call, Subjects subjects) {
         boolean isDoubt() {
             return rule == BlockRule.TASK_HAS_DOUBT || rule == BlockRule.DOUBT_UNCHECKED;
         }
@@ -48,6 +52,16 @@ public record TaskSnapshot(
 
     Knowledge of(StoredOperation operation) {
         return known.getOrDefault(operation.id(), Knowledge.NOTHING);
+    }
+
+    /** Whether it is a success that is news to the task. A report to another task does not count, if this one last knew it as unsettled. */
+    boolean hasYetToSee(StoredOperation operation) {
+        Knowledge its = of(operation);
+        Reporting reporting = operation.reporting();
+        boolean isNews = (reporting.reportedAt() == null || its.unsettled()) && !taskId.equals(reporting.seenBy());
+        return operation.state() == OperationState.SUCCEEDED
+                && its.told() != Effect.APPLIED
+                && (its.inDoubt() || isNews);
     }
 
     /** Whether this task was the last to ask for the operation. */

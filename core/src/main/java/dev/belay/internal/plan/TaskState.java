@@ -6,7 +6,6 @@ import dev.belay.Effect;
 import dev.belay.FailureClass;
 import dev.belay.OperationState;
 import dev.belay.Outcome;
-import dev.belay.TaskReport;
 import dev.belay.internal.operation.StoredOperation;
 import dev.belay.spi.ToolEffect;
 import java.util.Comparator;
@@ -15,9 +14,12 @@ import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -30,14 +32,17 @@ public final class TaskState {
     private final String taskId;
     private final Caller caller;
     private final ReplyCounter replies;
+    private final Function<StoredOperation, Action> actions;
     private final Map<String, TaskEntry> operations = new HashMap<>();
 
     // The rest only find entries quickly, since a task may have thousands.
     private final Map<String, TaskEntry> latestByFingerprint = new HashMap<>();
     private final Map<String, TaskEntry> turnedAwayByFingerprint = new HashMap<>();
+    private final Map<String, TaskEntry> latestRequestByTool = new HashMap<>();
     private final Set<TaskEntry> inReport = new LinkedHashSet<>();
     private final Set<TaskEntry> uncorrected = new LinkedHashSet<>();
     private final Set<TaskEntry> ownRequests = new LinkedHashSet<>();
+    private final Map<Subjects, Set<String>> requestsBySubjects = new HashMap<>();
 
     /**
      * The entries that block the task's side effects, or whose operation it must read again on each call. Its own
@@ -50,7 +55,8 @@ public final class TaskState {
     private long firstRequest = Long.MAX_VALUE;
     private boolean dispatched;
 
-    public TaskState(String taskId, Caller caller, ReplyCounter replies) {
+    public TaskState(String taskId, Caller caller, ReplyCounter replies, Function<StoredOperation, Action> actions) {
+        this.actions = actions;
         this.taskId = taskId;
         this.caller = caller;
         this.replies = replies;
@@ -61,7 +67,9 @@ public final class TaskState {
         TaskEntry entry = mention(operation);
         if (operation.state().isInDoubt() && operation.intent().kind() != ToolEffect.Kind.NATURAL) {
             entry.inDoubt = true;
-            entry.interest = entry.interest == TaskEntry.Interest.NONE ? TaskEntry.Interest.INHERITED : entry.interest;
+            if (entry.interest == TaskEntry.Interest.NONE && !operation.isToldDoubt()) {
+                entry.interest = TaskEntry.Interest.INHERITED;
+            }
         }
         if (countsAsReported) {
             markToReport(entry, operation);
@@ -85,11 +93,14 @@ public final class TaskState {
     }
 
     /** Takes in an operation before its call returns, since the task may end first. */
-    public synchronized void dispatched(String tool, StoredOperation operation) {
+    public synchronized void dispatched(Action action, StoredOperation operation) {
         dispatched = true;
-        TaskEntry entry = entryFor(operation);
-        entry.dispatchedAs = tool;
-        inReport.add(entry);
+        inReport.add(entryFor(operation, unused -> action));
+    }
+
+    /** Puts a request into the report, so that the user is asked about it. The model has not looked at it by that. */
+    public synchronized void toAskUser(StoredOperation request) {
+        inReport.add(entryFor(request));
     }
 
     /** Takes in the answer to a call that made or found an operation. */
@@ -132,11 +143,11 @@ public final class TaskState {
      * @param denied whether the authorizer said no
      */
     public synchronized void turnedAway(
-            @Nullable CallIdentity call, @Nullable SentArguments sent, Outcome outcome, boolean denied) {
+            @Nullable CallIdentity call, Action action, @Nullable SentArguments sent, Outcome outcome, boolean denied) {
         TaskEntry entry = call == null
-                ? new TaskEntry(entries++, null, null)
+                ? new TaskEntry(entries++, null, null, action)
                 : turnedAwayByFingerprint.computeIfAbsent(
-                        call.fingerprint(), unused -> new TaskEntry(entries++, null, call));
+                        call.fingerprint(), unused -> new TaskEntry(entries++, null, call, action));
         entry.told = outcome;
         entry.firstReply = replies.current();
         entry.corrected = false;
@@ -148,13 +159,21 @@ public final class TaskState {
         }
     }
 
-    /** The task itself has moved past this operation: it repeated it, or replaced it under its key. */
+    /** Takes in a control tool's refusal to act on an operation. */
+    public synchronized void turnedAway(StoredOperation operation, Outcome outcome) {
+        turnedAway(null, actions.apply(operation), null, outcome, false);
+    }
+
+    /** The task itself has moved past this operation: it repeated it, or replaced it. */
     public synchronized void superseded(String operationId) {
         TaskEntry entry = operations.get(operationId);
         if (entry != null) {
             entry.interest = TaskEntry.Interest.NONE;
             entry.askedAgain = false;
             entry.corrected = !entry.isDone() || entry.doneEarlier;
+            entry.ownRequest = false;
+            entry.unsettled = false;
+            index(entry);
         }
     }
 
@@ -214,7 +233,21 @@ public final class TaskState {
         return ownRequests.isEmpty() ? OptionalLong.empty() : OptionalLong.of(firstRequest);
     }
 
-    public synchronized TaskSnapshot snapshot(CallIdentity call, List<StoredOperation> related) {
+    /** The task's requests for approval that have had exactly these subjects. */
+    public synchronized Set<String> requestsAbout(Subjects subjects) {
+        return Set.copyOf(requestsBySubjects.getOrDefault(subjects, Set.of()));
+    }
+
+    /** The latest request of this one's tool that the task knows to be waiting, from before the model's current reply. */
+    public synchronized Optional<String> requestOfAnEarlierReply(StoredOperation request) {
+        return Optional.ofNullable(latestRequestByTool.get(request.intent().tool()))
+                .filter(entry -> entry.unsettled
+                        && entry.firstReply < replies.current()
+                        && !request.id().equals(entry.operationId))
+                .map(entry -> entry.operationId);
+    }
+
+    public synchronized TaskSnapshot snapshot(SideEffectCall call, List<StoredOperation> related) {
         Map<String, TaskSnapshot.Knowledge> known = new HashMap<>();
         Set<TaskEntry> relevant = new TreeSet<>(Comparator.comparingInt((TaskEntry entry) -> entry.order));
         relevant.addAll(watched);
@@ -225,17 +258,21 @@ public final class TaskState {
                 relevant.add(entry);
             }
         }
-        // Requests that nobody has decided on all stop the same calls, so one stands for the rest.
-        ownRequests.stream()
-                .filter(entry -> entry.stop() != null && !known.containsKey(entry.operationId))
-                .findFirst()
-                .ifPresent(relevant::add);
+        // Of the requests that nobody has decided on, one that could stop the call stands for the rest.
+        if (!call.needsConsent()) {
+            ownRequests.stream()
+                    .filter(entry -> entry.stop() != null && !known.containsKey(entry.operationId))
+                    .filter(entry -> !call.subjects().areIndependentOf(entry.action.subjects()))
+                    .findFirst()
+                    .ifPresent(relevant::add);
+        }
         List<TaskSnapshot.Stop> stops = relevant.stream()
                 .flatMap(entry -> Stream.ofNullable(stopOf(entry)))
                 .toList();
-        TaskEntry equal = latestByFingerprint.get(call.fingerprint());
+        TaskEntry equal = latestByFingerprint.get(call.identity().fingerprint());
         return new TaskSnapshot(
                 taskId,
+                taskId + "/" + replies.currentName(),
                 known,
                 stops,
                 equal == null ? null : equal.told,
@@ -250,13 +287,26 @@ public final class TaskState {
     }
 
     /** The side effects that the task asked for, as it last heard of each. */
-    public synchronized List<TaskReport.Entry> reportEntries() {
-        return inReport.stream().map(TaskEntry::reportEntry).toList();
+    public synchronized List<ReportItem> reportItems() {
+        return inReport.stream().map(TaskEntry::reportItem).toList();
+    }
+
+    /** The operations whose doubt the user hears of for the first time if the task delivers its answer. */
+    public synchronized Set<String> doubtsToReport() {
+        return inReport.stream()
+                .filter(entry -> entry.told != null && entry.told.effect() == Effect.UNKNOWN && !entry.doubtTold)
+                .flatMap(entry -> Objects.requireNonNull(entry.told).operationId().stream())
+                .collect(Collectors.toSet());
     }
 
     private TaskEntry entryFor(StoredOperation operation) {
+        return entryFor(operation, actions);
+    }
+
+    private TaskEntry entryFor(StoredOperation operation, Function<StoredOperation, Action> action) {
         return operations.computeIfAbsent(
-                operation.id(), id -> new TaskEntry(entries++, id, CallIdentity.of(operation)));
+                operation.id(),
+                id -> new TaskEntry(entries++, id, CallIdentity.of(operation), action.apply(operation)));
     }
 
     /**
@@ -291,6 +341,7 @@ public final class TaskState {
         if (entry.inDoubt && outcome.isDone()) {
             entry.confirmedInReply = replies.current();
         }
+        entry.doubtTold = operation.isToldDoubt();
         entry.told = outcome;
         entry.successesThen = successes;
         entry.unsettled = false;
@@ -302,6 +353,9 @@ public final class TaskState {
                     && (entry.refused || (entry.interest == TaskEntry.Interest.ASKED && isRefusal(outcome)));
         }
         latestByFingerprint.put(operation.intent().fingerprint(), entry);
+        if (operation.awaitsDecision()) {
+            latestRequestByTool.put(operation.intent().tool(), entry);
+        }
         index(entry);
     }
 
@@ -334,14 +388,24 @@ public final class TaskState {
         }
         TaskEntry equal = latestByFingerprint.get(entry.call.fingerprint());
         boolean wentThroughSince = entry.refused && equal != null && equal.isDone() && equal.order > entry.order;
-        return wentThroughSince ? null : new TaskSnapshot.Stop(rule, entry.operationId, entry.call);
+        return wentThroughSince
+                ? null
+                : new TaskSnapshot.Stop(rule, entry.operationId, entry.call, entry.action.subjects());
     }
 
     private void index(TaskEntry entry) {
         if (entry.ownRequest) {
             ownRequests.add(entry);
+            if (!entry.action.subjects().isEmpty()) {
+                requestsBySubjects
+                        .computeIfAbsent(entry.action.subjects(), unused -> new HashSet<>())
+                        .add(entry.operationId);
+            }
         } else {
             ownRequests.remove(entry);
+            requestsBySubjects
+                    .getOrDefault(entry.action.subjects(), new HashSet<>())
+                    .remove(entry.operationId);
         }
         if (isWatched(entry)) {
             watched.add(entry);

@@ -70,12 +70,12 @@ public final class LedgerOperations implements Operations {
 
     @Override
     public Operations ifUnchanged(int revision) {
-        return with(new OperatorActions.Conditions(revision, conditions.despite()));
+        return with(new OperatorActions.Conditions(revision, conditions.despite(), null));
     }
 
     @Override
     public Operations despite(String otherOperationId) {
-        return with(new OperatorActions.Conditions(conditions.revision(), otherOperationId.strip()));
+        return with(new OperatorActions.Conditions(conditions.revision(), otherOperationId.strip(), null));
     }
 
     private Operations with(OperatorActions.Conditions conditions) {
@@ -115,13 +115,28 @@ public final class LedgerOperations implements Operations {
 
     @Override
     public Outcome approve(String id, String by) {
-        return actions.act(id, new OperationEvent.Approved(name(by), conditions.detail()), conditions);
+        return actions.approve(id, name(by), conditions);
+    }
+
+    @Override
+    public Outcome approve(String id, String by, String editedArguments) {
+        return actions.approveEdited(id, name(by), editedArguments, conditions);
+    }
+
+    @Override
+    public List<Operation> related(String id) {
+        return actions.related(id);
+    }
+
+    @Override
+    public Outcome reject(String id, String by, String message) {
+        return actions.reject(id, name(by), required(LONGEST_REASON, "message", message), conditions);
     }
 
     @Override
     public Outcome decline(String id, String by, String reason) {
         return actions.act(
-                id, new OperationEvent.Declined(name(by), atMost(LONGEST_REASON, "reason", reason)), conditions);
+                id, new OperationEvent.Declined(name(by), atMost(LONGEST_REASON, "reason", reason), null), conditions);
     }
 
     @Override
@@ -192,7 +207,7 @@ public final class LedgerOperations implements Operations {
 
     private static String required(int longest, String what, String text) {
         if (text.isBlank()) {
-            throw new IllegalArgumentException("The " + what + " goes into the history, and must not be blank");
+            throw new IllegalArgumentException("The " + what + " is kept with the operation, and must not be blank");
         }
         return atMost(longest, what, text);
     }

@@ -3,20 +3,25 @@ package dev.belay.internal.recovery;
 import dev.belay.BlockRule;
 import dev.belay.Effect;
 import dev.belay.NextAction;
+import dev.belay.Operation;
 import dev.belay.Outcome;
+import dev.belay.internal.attempt.TaskScope;
 import dev.belay.internal.execution.DueWork;
 import dev.belay.internal.ledger.Guard;
 import dev.belay.internal.ledger.Ledger;
 import dev.belay.internal.ledger.Lookup;
+import dev.belay.internal.operation.Consent;
 import dev.belay.internal.operation.Intent;
 import dev.belay.internal.operation.OperationEvent;
 import dev.belay.internal.operation.OperationStateMachine;
 import dev.belay.internal.operation.PendingWork;
 import dev.belay.internal.operation.ReplayRules;
 import dev.belay.internal.operation.StoredOperation;
+import dev.belay.internal.plan.LooseText;
 import dev.belay.internal.store.OperationStore;
 import dev.belay.internal.store.OperationViews;
 import dev.belay.internal.store.PossibleRedos;
+import dev.belay.internal.store.StoredValues;
 import dev.belay.internal.store.ToolVersions;
 import dev.belay.internal.tool.RegisteredTool;
 import java.util.List;
@@ -24,7 +29,7 @@ import java.util.NoSuchElementException;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** Checks and records an operator's decision, and then carries it out here if this process has the tool. Thread-safe. */
+/** Checks and records a person's decision, and then carries it out here if this process has the tool. Thread-safe. */
 public final class OperatorActions {
     private final Ledger ledger;
     private final OperationStore store;
@@ -32,15 +37,21 @@ public final class OperatorActions {
     private final ToolVersions versions;
     private final DueWork dueWork;
     private final PossibleRedos possibleRedos;
+    private final Edits edits;
+    private final StoredValues values;
 
     /**
      * What an operator has said about the circumstances of an action.
      *
      * @param revision the revision at which they read the operation
      * @param despite the other operation that they have seen to be a different action
+     * @param task the task in which the user has given the decision; null for an operator
      */
-    record Conditions(@Nullable Integer revision, @Nullable String despite) {
-        static final Conditions NONE = new Conditions(null, null);
+    record Conditions(
+            @Nullable Integer revision,
+            @Nullable String despite,
+            @Nullable TaskScope task) {
+        static final Conditions NONE = new Conditions(null, null, null);
 
         String detail() {
             return despite == null ? "" : "Despite operation " + despite;
@@ -53,7 +64,11 @@ public final class OperatorActions {
             OperationViews views,
             ToolVersions versions,
             DueWork dueWork,
-            PossibleRedos possibleRedos) {
+            PossibleRedos possibleRedos,
+            Edits edits,
+            StoredValues values) {
+        this.values = values;
+        this.edits = edits;
         this.possibleRedos = possibleRedos;
         this.ledger = ledger;
         this.store = store;
@@ -62,8 +77,64 @@ public final class OperatorActions {
         this.dueWork = dueWork;
     }
 
+    Outcome approve(String id, String by, Conditions conditions) {
+        hearApprover(id);
+        return act(id, new OperationEvent.Approved(by, conditions.detail()), conditions);
+    }
+
+    /** An approver that has failed to answer gets another chance, so that its outage does not lift a rule of two people. */
+    private void hearApprover(String id) {
+        StoredOperation operation = current(id);
+        RegisteredTool tool = versions.toolOf(operation);
+        if (tool != null && dueWork.awaitsApprover(operation)) {
+            dueWork.perform(tool, operation, null);
+        }
+    }
+
+    Outcome approveEdited(String id, String by, String arguments, Conditions conditions) {
+        hearApprover(id);
+        OperationEvent.Approved approval = new OperationEvent.Approved(by, conditions.detail());
+        while (true) {
+            StoredOperation original = current(id);
+            List<Guard> guards = guardsOf(original.intent());
+            RegisteredTool tool = versions.toolOf(original);
+            Optional<Outcome.Builder> refusal = refusal(original, approval, true, conditions);
+            if (refusal.isPresent()) {
+                return refusal.get().build();
+            }
+            try {
+                Optional<StoredOperation> edited = edits.replace(original, guards.get(0), tool, arguments, approval);
+                if (edited.isPresent()) {
+                    return carryOut(edited.get(), tool, conditions);
+                }
+            } catch (Edits.Refusal e) {
+                return blocked(original, BlockRule.NOT_ALLOWED, e.getMessage())
+                        .failureClass(e.failureClass)
+                        .build();
+            }
+        }
+    }
+
+    Outcome reject(String id, String by, String message, Conditions conditions) {
+        return act(id, new OperationEvent.Declined(by, "", values.seal(message, id)), conditions);
+    }
+
+    List<Operation> related(String id) {
+        return store
+                .find(id)
+                .filter(StoredOperation::awaitsDecision)
+                .map(possibleRedos::otherRequests)
+                .orElse(List.of())
+                .stream()
+                .map(views::forOperator)
+                .toList();
+    }
+
     Outcome retry(String id, String by, Conditions conditions) {
         StoredOperation operation = current(id);
+        if (operation.wasDeclined()) {
+            return act(id, new OperationEvent.Reopened(by), conditions);
+        }
         OperationEvent retry = new OperationEvent.WorkRequested(PendingWork.Request.RUN, by, conditions.detail());
         if (versions.toolOf(operation) == null
                 || !operation.state().isInDoubt()
@@ -75,25 +146,16 @@ public final class OperatorActions {
         Outcome reconciled =
                 act(id, new OperationEvent.WorkRequested(PendingWork.Request.RECONCILE, by, ""), conditions);
         boolean answered = reconciled.effect() == Effect.APPLIED || reconciled.status() == Outcome.Status.BLOCKED;
-        return answered ? reconciled : act(id, retry, new Conditions(null, conditions.despite()));
+        return answered ? reconciled : act(id, retry, new Conditions(null, conditions.despite(), null));
     }
 
     Outcome act(String id, OperationEvent decision, Conditions conditions) {
         while (true) {
             StoredOperation operation = current(id);
-            if (conditions.revision() != null && operation.revision() != conditions.revision()) {
-                return blocked(
-                                operation,
-                                BlockRule.CHANGED_SINCE_READ,
-                                "It has changed since it was read, and is now " + operation.state() + ".")
-                        .build();
-            }
             // The guards are read before the search for a redo, so that one which is recorded meanwhile fails the
             // write.
-            boolean dispatches = decision instanceof OperationEvent.Approved || isRetry(decision);
-            List<Guard> guards = dispatches ? guardsOf(operation.intent()) : List.of();
-            Optional<Outcome.Builder> refusal =
-                    refusal(operation, decision).or(() -> dispatches ? redo(operation, conditions) : Optional.empty());
+            List<Guard> guards = mayLeadToAttempt(decision) ? guardsOf(operation.intent()) : List.of();
+            Optional<Outcome.Builder> refusal = refusal(operation, decision, false, conditions);
             if (refusal.isPresent()) {
                 return refusal.get().build();
             }
@@ -103,31 +165,90 @@ public final class OperatorActions {
             Optional<StoredOperation> stored =
                     store.commit(guards, List.of(new OperationStore.Update(operation, events)));
             if (stored.isPresent()) {
-                return carryOut(stored.get(), tool);
+                return carryOut(stored.get(), tool, conditions);
             }
         }
     }
 
-    private Optional<Outcome.Builder> refusal(StoredOperation operation, OperationEvent decision) {
-        boolean allowed = OperationStateMachine.allows(operation, decision);
-        if (decision instanceof OperationEvent.Approved && !allowed) {
-            // Someone else got there first, or it is too late, so the answer is where it stands.
+    private Optional<Outcome.Builder> refusal(
+            StoredOperation operation, OperationEvent decision, boolean edit, Conditions conditions) {
+        if (conditions.revision() != null && operation.revision() != conditions.revision()) {
+            return Optional.of(blocked(
+                    operation,
+                    BlockRule.CHANGED_SINCE_READ,
+                    "It has changed since it was read, and is now " + operation.state() + "."));
+        }
+        if (isTooLate(operation, decision, edit)) {
+            // Someone else got there first, or it has expired, so the answer is where it stands.
             return Optional.of(views.foundBy(operation.intent().caller(), operation)
                     .message("It is no longer waiting for a decision."));
         }
-        Optional<String> why = Optional.empty();
+        return whyNot(operation, decision, edit)
+                .map(why -> blocked(operation, BlockRule.NOT_ALLOWED, why))
+                .or(() -> mayLeadToAttempt(decision) ? redo(operation, conditions) : Optional.empty());
+    }
+
+    private boolean isTooLate(StoredOperation operation, OperationEvent decision, boolean edit) {
+        if (decision instanceof OperationEvent.Approved) {
+            boolean renews = !edit
+                    && operation.state().isInDoubt()
+                    && operation.needsApproval()
+                    && !operation.isApproved(store.now());
+            return !operation.awaitsDecision() && !renews;
+        }
+        return (decision instanceof OperationEvent.Confirmed || decision instanceof OperationEvent.DeclinedByUser)
+                && !operation.awaitsConfirmation();
+    }
+
+    private Optional<String> whyNot(StoredOperation operation, OperationEvent decision, boolean edit) {
         if (isRetry(decision)) {
-            why = retryRefusal(operation);
-        } else if (!allowed) {
-            why = Optional.of("Only " + whatAllows(decision) + ", and this one is " + operation.state() + ".");
-        } else if (decision instanceof OperationEvent.WorkRequested && !isReconcilable(operation)) {
-            why = Optional.of("Its tool has no reconciler.");
-        } else if (decision instanceof OperationEvent.Approved
-                && views.forOperator(operation).arguments().isEmpty()) {
-            why = Optional.of(
+            return retryRefusal(operation);
+        }
+        if (!OperationStateMachine.allows(operation, decision)) {
+            return Optional.of("Only " + whatAllows(decision) + ", and this one is " + operation.state() + ".");
+        }
+        if (decision instanceof OperationEvent.WorkRequested && !isReconcilable(operation)) {
+            return Optional.of("Its tool has no reconciler.");
+        }
+        if (decision instanceof OperationEvent.Reopened) {
+            return edits.holderOfKey(operation.intent())
+                    .map(holder -> "Operation " + holder.id() + " has taken its key since.");
+        }
+        return decision instanceof OperationEvent.Approved approval
+                ? whyNotApprove(operation, approval.by(), edit)
+                : Optional.empty();
+    }
+
+    private Optional<String> whyNotApprove(StoredOperation operation, String by, boolean edit) {
+        Consent consent = operation.consent();
+        if (operation.awaitsConfirmation()) {
+            return Optional.of("It is waiting for the user who asked to confirm it, and nobody else can do that.");
+        }
+        if (consent.people() > 0
+                && operation
+                        .intent()
+                        .caller()
+                        .principal()
+                        .filter(caller -> isSamePerson(caller, by))
+                        .isPresent()) {
+            return Optional.of("The person who asked for it cannot approve it.");
+        }
+        if (operation.awaitsDecision()
+                && !edit
+                && consent.approvers().stream().anyMatch(earlier -> isSamePerson(earlier, by))) {
+            return Optional.of(
+                    "This person has approved it already. It needs " + consent.people() + " different people.");
+        }
+        if (views.forOperator(operation).arguments().isEmpty()) {
+            return Optional.of(
                     "Its arguments are encrypted, and this process cannot show them. Approve it where the application's cipher is, such as in its own console.");
         }
-        return why.map(message -> blocked(operation, BlockRule.NOT_ALLOWED, message));
+        return ReplayRules.hazard(
+                operation, store.now(), store.timingsOf(operation).deadline());
+    }
+
+    private static boolean isSamePerson(String one, String other) {
+        return LooseText.of(one).equals(LooseText.of(other));
     }
 
     private static String whatAllows(OperationEvent decision) {
@@ -137,9 +258,19 @@ public final class OperatorActions {
         if (decision instanceof OperationEvent.Withdrawn) {
             return "one that awaits approval or is deferred can be withdrawn";
         }
+        if (decision instanceof OperationEvent.Reopened) {
+            return "a declined one that no edit has replaced can be opened again";
+        }
         return decision instanceof OperationEvent.Resolved
                 ? "one in doubt can be resolved"
                 : "one in doubt can be reconciled";
+    }
+
+    private static boolean mayLeadToAttempt(OperationEvent decision) {
+        return decision instanceof OperationEvent.Approved
+                || decision instanceof OperationEvent.Confirmed
+                || decision instanceof OperationEvent.Reopened
+                || isRetry(decision);
     }
 
     private Optional<Outcome.Builder> redo(StoredOperation operation, Conditions conditions) {
@@ -158,8 +289,9 @@ public final class OperatorActions {
                 });
     }
 
-    private Outcome carryOut(StoredOperation operation, @Nullable RegisteredTool tool) {
-        if (operation.pendingWork().request() == PendingWork.Request.NONE) {
+    private Outcome carryOut(StoredOperation operation, @Nullable RegisteredTool tool, Conditions conditions) {
+        if (operation.pendingWork().request() == PendingWork.Request.NONE
+                && (tool == null || !dueWork.awaitsApprover(operation))) {
             return views.statusOf(operation).build();
         }
         if (tool == null) {
@@ -168,7 +300,7 @@ public final class OperatorActions {
                     .message("Recorded. A live worker that has the tool will carry it out.")
                     .build();
         }
-        return dueWork.perform(tool, operation).outcome();
+        return dueWork.perform(tool, operation, conditions.task()).outcome();
     }
 
     private static boolean isRetry(OperationEvent decision) {
@@ -177,7 +309,12 @@ public final class OperatorActions {
     }
 
     private List<Guard> guardsOf(Intent intent) {
-        return ledger.read(new Lookup(intent.scope(), Lookup.NO_TASK, null, null, intent.unnamedKey()))
+        return ledger.read(new Lookup(
+                        intent.scope(),
+                        Lookup.NO_TASK,
+                        null,
+                        intent.key() == null ? null : intent.key().hash(),
+                        intent.unnamedKey()))
                 .guards();
     }
 

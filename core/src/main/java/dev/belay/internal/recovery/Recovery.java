@@ -43,6 +43,7 @@ public final class Recovery {
     private final ToolVersions versions;
     private final DueWork dueWork;
     private final DeadLetters deadLetters;
+    private final Settlements settlements;
     private final ToolTimings timings;
     private final Executor threads;
     private final BooleanSupplier closing;
@@ -55,6 +56,7 @@ public final class Recovery {
             ToolVersions versions,
             DueWork dueWork,
             DeadLetters deadLetters,
+            Settlements settlements,
             ToolTimings timings,
             Executor threads,
             BooleanSupplier closing) {
@@ -63,6 +65,7 @@ public final class Recovery {
         this.versions = versions;
         this.dueWork = dueWork;
         this.deadLetters = deadLetters;
+        this.settlements = settlements;
         this.timings = timings;
         this.threads = threads;
         this.closing = closing;
@@ -107,6 +110,7 @@ public final class Recovery {
                             ? queue(EXPIRY, id, store::upToDate).thenCompose(this::doDueWork)
                             : doDueWork(claimed))
                     .thenCompose(this::deliverLetter)
+                    .thenCompose(this::deliverSettlement)
                     .thenAccept(this::scheduleNextRound)
                     .whenComplete((nothing, error) -> {
                         end.run();
@@ -137,7 +141,7 @@ public final class Recovery {
         return queue(callee, operation.id(), due -> {
             StoredOperation after = tool == null
                     ? due
-                    : dueWork.perform(tool, store.upToDate(due)).operation();
+                    : dueWork.perform(tool, store.upToDate(due), null).operation();
             // A doubt goes to review as soon as nothing is left that could settle it.
             return store.update(
                     after,
@@ -155,6 +159,14 @@ public final class Recovery {
         boolean ours = versions.toolOf(operation) != null || deadLetters.hasSink();
         return ours && operation.pendingWork().callbackDue()
                 ? queue(DeadLetters.SINK, operation.id(), deadLetters::deliver)
+                : CompletableFuture.completedFuture(operation);
+    }
+
+    /** As with a dead letter, a worker that has neither the tool nor a callback leaves this to another. */
+    private CompletableFuture<StoredOperation> deliverSettlement(StoredOperation operation) {
+        boolean ours = versions.toolOf(operation) != null || settlements.hasCallback();
+        return ours && operation.pendingWork().settlementDue()
+                ? queue(Settlements.CALLBACK, operation.id(), settlements::deliver)
                 : CompletableFuture.completedFuture(operation);
     }
 

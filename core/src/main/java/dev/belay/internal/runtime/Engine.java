@@ -4,6 +4,7 @@ import dev.belay.BackgroundHealth;
 import dev.belay.BelayListener;
 import dev.belay.Budget;
 import dev.belay.Caller;
+import dev.belay.Confirmations;
 import dev.belay.DependencyHealth;
 import dev.belay.Operations;
 import dev.belay.Timing;
@@ -106,6 +107,7 @@ public final class Engine {
                 toolCalls,
                 new ModelCalls(runner, settings.modelPolicy, time),
                 durable == null ? null : durable.reports,
+                durable == null ? null : durable.answers,
                 time,
                 threads,
                 trace,
@@ -166,11 +168,19 @@ public final class Engine {
     }
 
     public Operations operations() {
+        return durable().operations;
+    }
+
+    public Confirmations confirmations(Caller caller) {
+        return durable().confirmations.of(caller);
+    }
+
+    private LedgerRuntime durable() {
         if (durable == null) {
             throw new IllegalStateException(
                     "Operations live in a ledger, and this Belay has none. Add ledger(...) to its builder.");
         }
-        return durable.operations;
+        return durable;
     }
 
     public List<ToolDefinition> definitions() {

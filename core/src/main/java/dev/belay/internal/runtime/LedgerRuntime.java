@@ -9,16 +9,21 @@ import dev.belay.internal.concurrent.BackgroundJob;
 import dev.belay.internal.concurrent.SystemTime;
 import dev.belay.internal.execution.Approvals;
 import dev.belay.internal.execution.DueWork;
+import dev.belay.internal.execution.NewOperations;
 import dev.belay.internal.execution.OperationExecutor;
 import dev.belay.internal.execution.Reconciler;
 import dev.belay.internal.ledger.Ledger;
 import dev.belay.internal.operation.ToolTimings;
 import dev.belay.internal.recovery.DeadLetters;
+import dev.belay.internal.recovery.Edits;
 import dev.belay.internal.recovery.LedgerOperations;
 import dev.belay.internal.recovery.OperatorActions;
 import dev.belay.internal.recovery.Purging;
 import dev.belay.internal.recovery.Recovery;
+import dev.belay.internal.recovery.Settlements;
+import dev.belay.internal.recovery.UserConfirmations;
 import dev.belay.internal.settings.Settings;
+import dev.belay.internal.store.Actions;
 import dev.belay.internal.store.DeclaredTimings;
 import dev.belay.internal.store.DelayedWrites;
 import dev.belay.internal.store.Fingerprints;
@@ -32,10 +37,10 @@ import dev.belay.internal.store.ReleaseCheck;
 import dev.belay.internal.store.StoredValues;
 import dev.belay.internal.store.ToolVersions;
 import dev.belay.internal.task.ControlTools;
-import dev.belay.internal.task.NewOperations;
 import dev.belay.internal.task.OperationLookup;
 import dev.belay.internal.task.SideEffects;
 import dev.belay.internal.task.TaskReports;
+import dev.belay.internal.task.UserAnswers;
 import dev.belay.internal.tool.ToolAccess;
 import dev.belay.internal.tool.ToolRegistry;
 import dev.belay.internal.tracing.ArgumentHashes;
@@ -49,6 +54,7 @@ import java.util.concurrent.Executor;
 import java.util.function.BooleanSupplier;
 import java.util.random.RandomGenerator;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Wires the parts that exist only where there is a ledger, and runs their background work. Only {@link Engine} knows it. */
 final class LedgerRuntime {
@@ -60,6 +66,11 @@ final class LedgerRuntime {
     final ControlTools controlTools;
     final TaskReports reports;
     final Operations operations;
+    final UserConfirmations confirmations;
+
+    /** Null unless some tool asks its user to confirm, so that no other turn pays for the read. */
+    final @Nullable UserAnswers answers;
+
     private final DelayedWrites delayed;
     private final PendingReports pendingReports;
 
@@ -87,9 +98,11 @@ final class LedgerRuntime {
         DeclaredTimings timings = new DeclaredTimings(ledger, own, versions.timings(own));
         Leases leases = new Leases(ledger, clock, own.get(Timing.LEASE));
         OperationStore store = new OperationStore(ledger, clock, timings, versions, leases, random, trace);
-        OperationViews views = new OperationViews(clock, values, versions, timings);
+        Actions actions = new Actions(tools, values, versions, settings.onSettled != null);
+        OperationViews views = new OperationViews(clock, values, versions, timings, actions);
+        NewOperations newOperations = new NewOperations(values, actions, settings.defaultOwner);
         Fingerprints fingerprints = new Fingerprints(ledger, clock, values, versions, timings);
-        PossibleRedos redos = new PossibleRedos(ledger, clock);
+        PossibleRedos redos = new PossibleRedos(ledger, clock, actions);
         delayed = new DelayedWrites(store, leases, threads);
         // An injected clock stands still until a test moves it, so a mark that waited for it would never be written.
         Duration usualDelay = time instanceof SystemTime ? PendingReports.USUAL_DELAY : Duration.ZERO;
@@ -97,15 +110,16 @@ final class LedgerRuntime {
                 new PendingReports(ledger, time, threads, Objects.requireNonNullElse(settings.reportDelay, usualDelay));
 
         Reconciler reconciler = new Reconciler(runner, store, values, versions, delayed);
-        Approvals approvals = new Approvals(settings.approver, runner, store, versions, views);
+        Approvals approvals = new Approvals(settings.approver, runner, store, versions, views, values, redos);
         OperationExecutor executor = new OperationExecutor(
                 runner, access, store, values, versions, views, leases, delayed, reconciler, approvals);
         sideEffects = new SideEffects(
                 access,
                 fingerprints,
                 versions,
-                new OperationLookup(ledger, store, delayed, pendingReports, redos),
-                new NewOperations(values, settings.defaultOwner),
+                actions,
+                new OperationLookup(ledger, store, delayed, pendingReports, redos, actions),
+                newOperations,
                 store,
                 views,
                 reconciler,
@@ -113,25 +127,41 @@ final class LedgerRuntime {
                 own);
         controlTools =
                 new ControlTools(tools, runner, access, store, delayed, versions, views, reconciler, sideEffects);
-        reports = new TaskReports(ledger, store, views, pendingReports, time);
+        reports = new TaskReports(ledger, store, views, actions, pendingReports, time);
 
         DueWork dueWork = new DueWork(runner, store, views, versions, reconciler, approvals, executor, trace);
         DeadLetters deadLetters = new DeadLetters(settings.deadLetters, runner, store, versions, hashes, trace, time);
-        Recovery recovery = new Recovery(ledger, store, versions, dueWork, deadLetters, own, threads, closing);
-        Purging purging = new Purging(ledger, timings, fingerprints, closing);
-        operations = new LedgerOperations(
+        Recovery recovery = new Recovery(
                 ledger,
+                store,
+                versions,
+                dueWork,
+                deadLetters,
+                new Settlements(settings.onSettled, runner, store, views, trace, time),
+                own,
+                threads,
+                closing);
+        Purging purging = new Purging(ledger, timings, fingerprints, closing);
+        OperatorActions decisions = new OperatorActions(
+                ledger,
+                store,
                 views,
                 versions,
-                new OperatorActions(ledger, store, views, versions, dueWork, redos),
-                purging,
-                pendingReports,
-                () -> {
-                    pendingReports.write();
-                    delayed.writeAll();
-                    recovery.runPass();
-                    fingerprints.upkeep();
-                });
+                dueWork,
+                redos,
+                new Edits(ledger, store, versions, fingerprints, newOperations),
+                values);
+        confirmations = new UserConfirmations(ledger, store, views, decisions);
+        answers = tools.sideEffects().values().stream()
+                        .anyMatch(tool -> tool.effect().confirm())
+                ? new UserAnswers(confirmations, store, versions, reports)
+                : null;
+        operations = new LedgerOperations(ledger, views, versions, decisions, purging, pendingReports, () -> {
+            pendingReports.write();
+            delayed.writeAll();
+            recovery.runPass();
+            fingerprints.upkeep();
+        });
 
         BackgroundJob.Factory jobs = new BackgroundJob.Factory(time, threads, random);
         Duration renewal = own.get(Timing.LEASE).dividedBy(3);

@@ -7,8 +7,8 @@ import dev.belay.NextAction;
 import dev.belay.Operation;
 import dev.belay.OperationState;
 import dev.belay.Outcome;
-import dev.belay.internal.arguments.Arguments;
 import dev.belay.internal.operation.ApprovalDecision;
+import dev.belay.internal.operation.Consent;
 import dev.belay.internal.operation.DueTimes;
 import dev.belay.internal.operation.Failures;
 import dev.belay.internal.operation.Intent;
@@ -19,10 +19,12 @@ import dev.belay.internal.operation.PendingWork;
 import dev.belay.internal.operation.ReplayRules;
 import dev.belay.internal.operation.StoredOperation;
 import dev.belay.internal.operation.ToolTimings;
+import dev.belay.internal.plan.Action;
 import dev.belay.internal.tracing.Trace;
+import dev.belay.internal.wording.Sentences;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /** Shows a stored operation to a caller, as an outcome, or to an operator. Thread-safe. */
 public final class OperationViews {
@@ -30,8 +32,11 @@ public final class OperationViews {
     private final StoredValues values;
     private final ToolVersions versions;
     private final DeclaredTimings timings;
+    private final Actions actions;
 
-    public OperationViews(LedgerClock clock, StoredValues values, ToolVersions versions, DeclaredTimings timings) {
+    public OperationViews(
+            LedgerClock clock, StoredValues values, ToolVersions versions, DeclaredTimings timings, Actions actions) {
+        this.actions = actions;
         this.clock = clock;
         this.values = values;
         this.versions = versions;
@@ -57,6 +62,7 @@ public final class OperationViews {
                         notBefore != null && notBefore.isAfter(now.wall())
                                 ? Duration.between(now.wall(), notBefore)
                                 : null)
+                .nextAction(operation.awaitsConfirmation() ? NextAction.WAIT_FOR_USER : null)
                 .completedAt(operation.state() == OperationState.SUCCEEDED ? status.since() : null);
     }
 
@@ -69,10 +75,23 @@ public final class OperationViews {
             // unclassified failure is a tool's error text, which claims nothing about the effect.
             if (operation.effect() != Effect.UNKNOWN
                     || operation.status().failureClass() == FailureClass.UNCLASSIFIED) {
-                outcome.message(values.open(operation.payload().message(), operation.id()));
+                String message = values.open(operation.payload().message(), operation.id());
+                outcome.message(message != null ? message : whatChanged(operation));
             }
         }
         return outcome;
+    }
+
+    /** What the conversation cannot know from its own call; null if there is nothing. */
+    private @Nullable String whatChanged(StoredOperation operation) {
+        Consent consent = operation.consent();
+        if (consent.replacedBy() != null) {
+            return "Operation " + consent.replacedBy() + " has taken its place.";
+        }
+        return consent.edited()
+                ? "An approver changed its arguments to "
+                        + actions.of(operation).arguments()
+                : null;
     }
 
     /** As {@link #shownTo}, for a call that found the operation: an earlier success is never shown as a fresh one. */
@@ -109,13 +128,16 @@ public final class OperationViews {
         Instant notBefore = status.notBefore();
         boolean waits =
                 notBefore != null && notBefore.isAfter(now.wall()) && Failures.imposesWait(status.failureClass());
-        String arguments = payload.shownArguments() != null
-                ? values.open(payload.shownArguments(), intent.id())
-                : Optional.ofNullable(values.open(payload.arguments(), intent.id()))
-                        .map(Arguments::shown)
-                        .orElse(null);
-        return Operation.builder(intent.id(), versions.nameOf(operation), intent.caller(), operation.state())
-                .arguments(arguments)
+        Action action = actions.of(operation);
+        Consent consent = operation.consent();
+        Operation.Builder shown = Operation.builder(
+                        intent.id(), versions.nameOf(operation), intent.caller(), operation.state())
+                .arguments(action.arguments())
+                .label(Actions.label(action, intent.caller()))
+                .awaitsConfirmation(operation.awaitsConfirmation())
+                .approvals(consent.approvers())
+                .approvalsNeeded(operation.needsApproval() ? consent.approvalsNeeded() : 0)
+                .replacedBy(consent.replacedBy())
                 .output(values.open(payload.output(), intent.id()))
                 .message(values.open(payload.message(), intent.id()))
                 .key(intent.key() == null ? null : intent.key().label())
@@ -124,7 +146,8 @@ public final class OperationViews {
                 .attempts(operation.attempts().count())
                 .attemptRunning(operation.awaitsThread(now.wall()))
                 .notBefore(waits ? notBefore : null)
-                .approvedBy(decision != null && decision.granted() ? decision.by() : null)
+                .approvedBy(
+                        decision != null && decision.granted() && !consent.isConfirmationOnly() ? decision.by() : null)
                 .workerRequested(operation.pendingWork().request() != PendingWork.Request.NONE)
                 .reconcilable(intent.reconcilable())
                 .retryRefusal(ReplayRules.retryRefusal(operation, its, now).orElse(null))
@@ -134,7 +157,7 @@ public final class OperationViews {
                 .createdAt(intent.createdAt())
                 .since(status.since())
                 .expiresAt(DueTimes.expiry(operation, its).orElse(null))
-                .revision(operation.revision())
-                .build();
+                .revision(operation.revision());
+        return shown.notice(Sentences.about(shown.build())).build();
     }
 }

@@ -7,7 +7,9 @@ import dev.belay.internal.operation.Intent;
 import dev.belay.internal.operation.Moment;
 import dev.belay.internal.operation.PendingWork;
 import dev.belay.internal.operation.StoredOperation;
+import dev.belay.internal.plan.CallIdentity;
 import dev.belay.internal.plan.LooseText;
+import dev.belay.internal.plan.Subjects;
 import dev.belay.spi.ToolEffect;
 import java.time.Duration;
 import java.util.Comparator;
@@ -21,8 +23,10 @@ public final class PossibleRedos {
     private final Ledger ledger;
 
     private final LedgerClock clock;
+    private final Actions actions;
 
-    public PossibleRedos(Ledger ledger, LedgerClock clock) {
+    public PossibleRedos(Ledger ledger, LedgerClock clock, Actions actions) {
+        this.actions = actions;
         this.clock = clock;
         this.ledger = ledger;
     }
@@ -33,15 +37,28 @@ public final class PossibleRedos {
         Moment now = clock.now();
         Duration steppedBack =
                 Duration.between(now.wall(), now.latestSince(waiting.intent().createdClock()));
+        Subjects subjects = actions.of(waiting).subjects();
         return ledger.activeSince(waiting, waiting.intent().createdAt().minus(steppedBack)).stream()
                 .filter(PossibleRedos::mayBeApplied)
                 .filter(other -> !isAnotherAction(waiting.intent(), other.intent()))
+                .filter(other -> subjects.isEmpty()
+                        || !subjects.areIndependentOf(actions.of(other).subjects()))
                 .filter(other -> !wasAskedFirst(other.intent(), waiting.intent()) || wasDeferred(other))
                 .sorted(Comparator.comparing(
                                 (StoredOperation other) -> other.intent().createdAt())
                         .thenComparing(other -> other.intent().sequence())
                         .thenComparing(StoredOperation::id)
                         .reversed())
+                .toList();
+    }
+
+    /** The conversation's other open requests that could be this one in other words or with other values, oldest first. */
+    public List<StoredOperation> otherRequests(StoredOperation request) {
+        Subjects subjects = actions.of(request).subjects();
+        return ledger.awaitingApproval(request.intent().scope()).stream()
+                .filter(other -> !other.id().equals(request.id())
+                        && CallIdentity.of(request).sharesToolOrDependency(CallIdentity.of(other)))
+                .filter(other -> !subjects.areIndependentOf(actions.of(other).subjects()))
                 .toList();
     }
 
@@ -56,7 +73,7 @@ public final class PossibleRedos {
         boolean otherKey = one.key() != null
                 && other.key() != null
                 && !LooseText.of(one.key().label())
-                        .matches(LooseText.of(other.key().label()));
+                        .matchesInOrder(LooseText.of(other.key().label()));
         return sameReply || otherKey || other.kind() == ToolEffect.Kind.NATURAL;
     }
 

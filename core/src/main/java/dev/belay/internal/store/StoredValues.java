@@ -63,7 +63,7 @@ public final class StoredValues {
 
     /** Null if there is no value, or this process cannot decrypt it. */
     @Nullable
-    String open(@Nullable String stored, String operationId) {
+    public String open(@Nullable String stored, String operationId) {
         if (stored == null || !stored.startsWith(SEALED)) {
             return stored != null && stored.startsWith(PLAIN) ? stored.substring(PLAIN.length()) : stored;
         }

@@ -87,8 +87,8 @@ public final class ToolVersions {
         return tools.sideEffects().values().stream()
                 .collect(Collectors.toMap(
                         tool -> of(tool).storedName(),
-                        tool -> new ToolTimings(
-                                worker.timings(), tool.callee().policy().deadline())));
+                        tool -> worker.forTool(
+                                tool.callee().policy().deadline(), tool.effect().finalAfter())));
     }
 
     /**

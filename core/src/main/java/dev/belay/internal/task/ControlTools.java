@@ -195,7 +195,7 @@ public final class ControlTools {
                 : store.update(
                         known,
                         new OperationEvent.Withdrawn(null, "Withdrawn by its conversation"),
-                        new OperationEvent.FailureSeenByTask());
+                        new OperationEvent.FailureSeenByTask(task.id()));
         if (operation.state() != OperationState.FAILED) {
             return refuse(
                     call,
@@ -214,7 +214,7 @@ public final class ControlTools {
         Outcome outcome = call.finish(Outcomes.blockedBy(versions.nameOf(operation), operation, BlockRule.NOT_ALLOWED)
                 .failureClass(failureClass)
                 .message(why));
-        task.state.turnedAway(null, null, outcome, false);
+        task.state.turnedAway(operation, outcome);
         return outcome;
     }
 }

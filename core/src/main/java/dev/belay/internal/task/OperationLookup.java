@@ -10,6 +10,8 @@ import dev.belay.internal.operation.StoredOperation;
 import dev.belay.internal.plan.CallIdentity;
 import dev.belay.internal.plan.RelatedOperations;
 import dev.belay.internal.plan.SideEffectCall;
+import dev.belay.internal.plan.Subjects;
+import dev.belay.internal.store.Actions;
 import dev.belay.internal.store.DelayedWrites;
 import dev.belay.internal.store.OperationStore;
 import dev.belay.internal.store.PendingReports;
@@ -17,6 +19,7 @@ import dev.belay.internal.store.PossibleRedos;
 import dev.belay.spi.ExceptionLog;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
@@ -28,6 +31,7 @@ public final class OperationLookup {
     private final DelayedWrites delayed;
     private final PendingReports reports;
     private final PossibleRedos redos;
+    private final Actions actions;
 
     /** The operations, and the guards that a plan made from them rests on. */
     record Found(RelatedOperations related, List<Guard> guards) {
@@ -44,7 +48,13 @@ public final class OperationLookup {
     }
 
     public OperationLookup(
-            Ledger ledger, OperationStore store, DelayedWrites delayed, PendingReports reports, PossibleRedos redos) {
+            Ledger ledger,
+            OperationStore store,
+            DelayedWrites delayed,
+            PendingReports reports,
+            PossibleRedos redos,
+            Actions actions) {
+        this.actions = actions;
         this.redos = redos;
         this.reports = reports;
         this.ledger = ledger;
@@ -55,7 +65,7 @@ public final class OperationLookup {
     /** What a read would find if no operation had the call's conversation or keys. A write that rests on it tests that. */
     static Found nothing(TaskContext task, SideEffectRequest request) {
         return new Found(
-                new RelatedOperations(List.of(), Set.of(), null, null, RelatedOperations.Access.READ_WRITE),
+                RelatedOperations.NOTHING,
                 lookup(task, request.identity()).guardNames().stream()
                         .map(Guard::absent)
                         .toList());
@@ -81,7 +91,7 @@ public final class OperationLookup {
         List<StoredOperation> stored;
         do {
             found = ledger.read(lookup);
-            stored = withWatched(task, found.operations());
+            stored = withEdits(withWatched(task, request, found.operations()));
         } while (stored.stream().anyMatch(operation -> delayed.write(operation.id())));
 
         boolean writable =
@@ -99,13 +109,20 @@ public final class OperationLookup {
                 writable ? RelatedOperations.Access.READ_WRITE : RelatedOperations.Access.READ_ONLY;
         return new Found(
                 new RelatedOperations(
-                        current, followedByChange(request, current), named, possibleRedo(request, named), access),
+                        current,
+                        followedByChange(request, current),
+                        subjects(request, current),
+                        named,
+                        possibleRedo(request, named),
+                        access),
                 found.guards());
     }
 
     /** The ledger leaves out what has been reported, though it may have been reported to another task than this. */
-    private List<StoredOperation> withWatched(TaskContext task, List<StoredOperation> found) {
+    private List<StoredOperation> withWatched(
+            TaskContext task, SideEffectRequest request, List<StoredOperation> found) {
         Set<String> missing = task.state.watchedOperations();
+        missing.addAll(task.state.requestsAbout(request.action().subjects()));
         // It also leaves out the task's own attempts, whose results may still be waiting here to be written.
         delayed.queuedOperations().stream().filter(task.state::wasToldOf).forEach(missing::add);
         task.state
@@ -117,6 +134,33 @@ public final class OperationLookup {
         List<StoredOperation> all = new ArrayList<>(found);
         missing.forEach(id -> ledger.get(id).ifPresent(all::add));
         return all;
+    }
+
+    /** Adds the operations that approvers have put in place of these, since a call of the original is told of them. */
+    private List<StoredOperation> withEdits(List<StoredOperation> found) {
+        List<StoredOperation> all = new ArrayList<>(found);
+        for (int i = 0; i < all.size(); i++) {
+            String edited = all.get(i).wasDeclined() ? all.get(i).consent().replacedBy() : null;
+            if (edited != null
+                    && all.stream().noneMatch(operation -> operation.id().equals(edited))) {
+                ledger.get(edited).ifPresent(all::add);
+            }
+        }
+        return all;
+    }
+
+    private Map<String, Subjects> subjects(SideEffectRequest request, List<StoredOperation> operations) {
+        return request.action().subjects().isEmpty()
+                ? Map.of()
+                : operations.stream()
+                        .collect(Collectors.toMap(
+                                StoredOperation::id,
+                                operation -> actions.of(operation).subjects()));
+    }
+
+    /** Whether the conversation has made, or may have made, another change since this one. */
+    boolean isFollowedByChange(StoredOperation operation, Found found) {
+        return found.nextSequence() > operation.intent().sequence() + 1 && ledger.hasLaterChange(operation);
     }
 
     /** An operation has one repeat at most, so that a repeat which the model sends again is not a third payment. */

@@ -3,6 +3,7 @@ package dev.belay.internal.task;
 import dev.belay.Caller;
 import dev.belay.internal.arguments.Arguments;
 import dev.belay.internal.operation.StoredOperation;
+import dev.belay.internal.plan.Action;
 import dev.belay.internal.plan.CallIdentity;
 import dev.belay.internal.plan.SentArguments;
 import dev.belay.internal.plan.SideEffectCall;
@@ -21,6 +22,7 @@ record SideEffectRequest(
         SideEffectCall.Naming naming,
         RegisteredTool tool,
         CallIdentity identity,
+        Action action,
         @Nullable Arguments arguments,
         @Nullable StoredOperation target) {
 
@@ -32,7 +34,7 @@ record SideEffectRequest(
     SideEffectRequest asStored(Fingerprints fingerprints, Caller caller) {
         return isByArguments() && arguments != null
                 ? new SideEffectRequest(
-                        naming, tool, fingerprints.asStored(identity, tool, arguments, caller), arguments, null)
+                        naming, tool, fingerprints.asStored(identity, tool, arguments, caller), action, arguments, null)
                 : this;
     }
 

@@ -6,10 +6,12 @@ import dev.belay.Effect;
 import dev.belay.Failure;
 import dev.belay.FailureClass;
 import dev.belay.LedgerException;
+import dev.belay.NextAction;
 import dev.belay.OperationState;
 import dev.belay.Outcome;
 import dev.belay.internal.arguments.Arguments;
 import dev.belay.internal.attempt.CallContext;
+import dev.belay.internal.execution.NewOperations;
 import dev.belay.internal.execution.OperationExecutor;
 import dev.belay.internal.execution.Reconciler;
 import dev.belay.internal.operation.Intent;
@@ -21,7 +23,9 @@ import dev.belay.internal.plan.CallIdentity;
 import dev.belay.internal.plan.CallPlanner;
 import dev.belay.internal.plan.Plan;
 import dev.belay.internal.plan.RelatedOperations;
+import dev.belay.internal.plan.SentArguments;
 import dev.belay.internal.plan.SideEffectCall;
+import dev.belay.internal.store.Actions;
 import dev.belay.internal.store.Fingerprints;
 import dev.belay.internal.store.OperationStore;
 import dev.belay.internal.store.OperationViews;
@@ -29,6 +33,7 @@ import dev.belay.internal.store.ToolVersions;
 import dev.belay.internal.tool.RegisteredTool;
 import dev.belay.internal.tool.ToolAccess;
 import dev.belay.spi.ExceptionLog;
+import java.util.Objects;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -45,6 +50,7 @@ public final class SideEffects {
     private final ToolAccess access;
     private final Fingerprints fingerprints;
     private final ToolVersions versions;
+    private final Actions actions;
     private final OperationLookup lookup;
     private final NewOperations newOperations;
     private final OperationStore store;
@@ -57,6 +63,7 @@ public final class SideEffects {
             ToolAccess access,
             Fingerprints fingerprints,
             ToolVersions versions,
+            Actions actions,
             OperationLookup lookup,
             NewOperations newOperations,
             OperationStore store,
@@ -67,6 +74,7 @@ public final class SideEffects {
         this.access = access;
         this.fingerprints = fingerprints;
         this.versions = versions;
+        this.actions = actions;
         this.lookup = lookup;
         this.newOperations = newOperations;
         this.store = store;
@@ -76,13 +84,26 @@ public final class SideEffects {
         this.timings = timings;
     }
 
-    Outcome call(CallContext call, TaskContext task, RegisteredTool tool, Arguments arguments) {
+    /** A typed call is a program's step, which needs its stored result when the program is run again. */
+    Outcome call(CallContext call, TaskContext task, RegisteredTool tool, Arguments arguments, boolean typed) {
         CallIdentity identity = fingerprints.identify(tool, arguments, task.caller);
-        return new Submission(
-                        call,
-                        task,
-                        new SideEffectRequest(SideEffectCall.Naming.BY_ARGUMENTS, tool, identity, arguments, null))
-                .submit();
+        Submission submission = new Submission(
+                call,
+                task,
+                new SideEffectRequest(
+                        SideEffectCall.Naming.BY_ARGUMENTS,
+                        tool,
+                        identity,
+                        actions.of(tool, arguments),
+                        arguments,
+                        null));
+        submission.replaysSteps = typed;
+        return submission.submit();
+    }
+
+    /** Takes in a call that ended before its arguments were bound. */
+    void turnedAway(TaskContext task, RegisteredTool tool, @Nullable SentArguments sent, Outcome outcome) {
+        task.state.turnedAway(null, actions.of(tool, null), sent, outcome, false);
     }
 
     Outcome retry(CallContext call, TaskContext task, RegisteredTool tool, StoredOperation operation) {
@@ -90,7 +111,12 @@ public final class SideEffects {
                         call,
                         task,
                         new SideEffectRequest(
-                                SideEffectCall.Naming.RETRY, tool, identityOf(operation, tool), null, operation))
+                                SideEffectCall.Naming.RETRY,
+                                tool,
+                                identityOf(operation, tool),
+                                actions.of(operation),
+                                null,
+                                operation))
                 .submit();
     }
 
@@ -100,7 +126,12 @@ public final class SideEffects {
                         call,
                         task,
                         new SideEffectRequest(
-                                SideEffectCall.Naming.REPEAT, tool, identityOf(original, tool), arguments, original))
+                                SideEffectCall.Naming.REPEAT,
+                                tool,
+                                identityOf(original, tool),
+                                actions.of(original),
+                                arguments,
+                                original))
                 .submit();
     }
 
@@ -122,6 +153,7 @@ public final class SideEffects {
         private boolean reconciled;
         private boolean charged;
         private boolean isLiveOperation;
+        private boolean replaysSteps;
 
         Submission(CallContext call, TaskContext task, SideEffectRequest request) {
             this.call = call;
@@ -174,7 +206,7 @@ public final class SideEffects {
                         new OperationExecutor.Precondition(guess.guards(), null, request.arguments());
                 execution = executor.execute(call, tool, create(guess), tool.maxAttempts(), precondition, operation -> {
                             task.budget.endReservation(true);
-                            task.state.dispatched(tool.name(), operation);
+                            task.state.dispatched(request.action(), operation);
                         })
                         .filter(ran -> ran.operation().version() > 0 || !isGuessRefuted(ran.operation()));
                 return execution.map(this::answer);
@@ -205,14 +237,14 @@ public final class SideEffects {
             SideEffectCall asked = new SideEffectCall(
                     request.naming(),
                     request.identity(),
+                    request.action().subjects(),
                     task.caller,
                     tool.effect(),
                     operation -> versions.canBind(operation, tool),
                     denial,
                     call.isCancelled(),
                     reconciled);
-            return CallPlanner.plan(
-                    asked, related, task.state.snapshot(request.identity(), related.all()), timings, store.now());
+            return CallPlanner.plan(asked, related, task.state.snapshot(asked, related.all()), timings, store.now());
         }
 
         private Optional<Outcome> planAndCarryOut() {
@@ -251,6 +283,9 @@ public final class SideEffects {
         private Optional<Outcome> runNew(@Nullable StoredOperation replaced) {
             StoredOperation original = request.target();
             if (original != null && !charged && !task.budget.spendRepeat()) {
+                LOG.warn(
+                        "A task has used all its repeats (Budget.withRepeats), so {} was not repeated. If equal calls of it are separate actions, declare @SideEffect(repeatable = true).",
+                        tool.name());
                 return Optional.of(turnAway(Outcomes.blockedBy(tool.name(), original, BlockRule.NOT_ALLOWED)
                         .failureClass(FailureClass.BUDGET_EXHAUSTED)
                         .message("This task has no repeats left.")));
@@ -264,8 +299,15 @@ public final class SideEffects {
         }
 
         private StoredOperation create(OperationLookup.Found basis) {
+            NewOperations.Source source = new NewOperations.Source(
+                    task.caller,
+                    task.conversation(),
+                    basis.nextSequence(),
+                    task.id() + "/" + task.replies.nextName(),
+                    request.target() == null ? null : request.target().id(),
+                    call.trace().traceparent());
             return newOperations.create(
-                    task, request, basis.nextSequence(), call.trace().traceparent(), store.now());
+                    tool, request.identity(), Objects.requireNonNull(request.arguments()), source, store.now());
         }
 
         /** Asking again for an operation that the task has asked for before spends no more of its budget. */
@@ -288,13 +330,28 @@ public final class SideEffects {
                             operation,
                             attemptsLeft(operation),
                             precondition,
-                            dispatched -> task.state.dispatched(tool.name(), dispatched))
+                            dispatched -> task.state.dispatched(request.action(), dispatched))
                     .map(this::answer);
         }
 
         private Outcome answer(OperationExecutor.Execution execution) {
             task.state.attemptsUsed(execution.operation(), execution.attemptsLeft());
+            if (execution.operation().awaitsDecision()) {
+                pointToEarlierRequest(execution.operation(), execution.outcome());
+            }
             return answer(execution.operation(), execution.outcome());
+        }
+
+        /** With no subjects, only the model can tell whether a new request is meant to replace an earlier one. */
+        private void pointToEarlierRequest(StoredOperation asked, Outcome.Builder outcome) {
+            if (request.action().subjects().isEmpty()) {
+                task.state
+                        .requestOfAnEarlierReply(asked)
+                        .ifPresent(
+                                id -> outcome.message(
+                                        "Operation " + id
+                                                + " of this tool is waiting too. If this request replaces it, call withdraw_operation on that one, or both may be carried out."));
+            }
         }
 
         private Optional<Outcome> reconcile(StoredOperation doubt) {
@@ -309,7 +366,32 @@ public final class SideEffects {
             isLiveOperation = !tool.isNatural()
                     && operation.state() != OperationState.FAILED
                     && operation.state() != OperationState.DEFERRED;
-            return answer(operation, views.foundBy(task.caller, operation));
+            Outcome.Builder outcome = views.foundBy(task.caller, operation);
+            if (isOutOfDate(operation)) {
+                outcome.output(null)
+                        .message(
+                                "Another change has followed it, so its result may be out of date and is not shown. To run it again now, call repeat_operation.");
+            }
+            return answer(operation, outcome);
+        }
+
+        /**
+         * After add, remove, add, the stored "added" would describe a state that is gone. An operation key's result is the receipt
+         * of the one action that it names, and stays true.
+         */
+        private boolean isOutOfDate(StoredOperation operation) {
+            if (operation.state() != OperationState.SUCCEEDED
+                    || operation.intent().key() != null
+                    || tool.effect().repeatable()
+                    || reconciled
+                    || replaysSteps) {
+                return false;
+            }
+            try {
+                return lookup.isFollowedByChange(operation, found);
+            } catch (LedgerException e) {
+                return true;
+            }
         }
 
         private Outcome answer(StoredOperation operation, Outcome.Builder builder) {
@@ -326,7 +408,7 @@ public final class SideEffects {
             task.state.answeredAsBefore(request.identity());
             return finish(earlier.toBuilder()
                     .status(earlier.isDone() ? Outcome.Status.ALREADY_DONE : earlier.status())
-                    .nextAction(null));
+                    .nextAction(earlier.isDone() ? null : earlier.nextAction()));
         }
 
         /** Input that the service refused uses up one of the tool's repairs, as input that fails validation does. */
@@ -354,12 +436,18 @@ public final class SideEffects {
                     task.state.observedUnderKey(other);
                 }
             }
-            return turnAway(Outcomes.blocked(tool.name(), blocked.rule(), blocked.by(), blocked.effect()));
+            Outcome.Builder outcome = Outcomes.blocked(tool.name(), blocked.rule(), blocked.by(), blocked.effect());
+            return turnAway(blocked.waitsForReview() ? outcome.nextAction(NextAction.STOP_FOR_REVIEW) : outcome);
         }
 
         private Outcome turnAway(Outcome.Builder builder) {
             Outcome outcome = call.finish(builder);
-            task.state.turnedAway(request.identity(), request.sent(), outcome, denial != null && !denial.retryable());
+            task.state.turnedAway(
+                    request.identity(),
+                    request.action(),
+                    request.sent(),
+                    outcome,
+                    denial != null && !denial.retryable());
             return outcome;
         }
 

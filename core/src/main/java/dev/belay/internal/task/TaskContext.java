@@ -8,6 +8,8 @@ import dev.belay.internal.attempt.CallContext;
 import dev.belay.internal.attempt.Callee;
 import dev.belay.internal.attempt.TaskScope;
 import dev.belay.internal.ledger.Scopes;
+import dev.belay.internal.operation.StoredOperation;
+import dev.belay.internal.plan.Action;
 import dev.belay.internal.plan.ReplyCounter;
 import dev.belay.internal.plan.TaskState;
 import dev.belay.internal.tool.RegisteredTool;
@@ -19,6 +21,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** The data that one task's calls share. Thread-safe. */
@@ -48,13 +51,19 @@ final class TaskContext {
      */
     record FailingRead(Failure failure, int attemptsLeft, long notBefore) {}
 
-    TaskContext(Caller caller, TaskScope scope, Budget limits, Set<String> offeredTools, Trace trace) {
+    TaskContext(
+            Caller caller,
+            TaskScope scope,
+            Budget limits,
+            Set<String> offeredTools,
+            Function<StoredOperation, Action> actions,
+            Trace trace) {
         this.caller = caller;
         this.scope = scope;
         this.offeredTools = offeredTools;
         this.trace = trace;
         budget = new TaskBudget(limits, replies);
-        state = new TaskState(scope.id(), caller, replies);
+        state = new TaskState(scope.id(), caller, replies, actions);
     }
 
     String id() {

@@ -12,7 +12,11 @@ import dev.belay.internal.ledger.Ledger;
 import dev.belay.internal.ledger.Lookup;
 import dev.belay.internal.ledger.LookupResult;
 import dev.belay.internal.ledger.sql.Deadline;
+import dev.belay.internal.operation.OperationEvent;
 import dev.belay.internal.operation.StoredOperation;
+import dev.belay.internal.plan.Action;
+import dev.belay.internal.plan.ReportItem;
+import dev.belay.internal.store.Actions;
 import dev.belay.internal.store.OperationStore;
 import dev.belay.internal.store.OperationViews;
 import dev.belay.internal.store.PendingReports;
@@ -40,16 +44,27 @@ public final class TaskReports {
     private final Ledger ledger;
     private final OperationStore store;
     private final OperationViews views;
+    private final Actions actions;
     private final PendingReports pending;
     private final TimeSource time;
 
     public TaskReports(
-            Ledger ledger, OperationStore store, OperationViews views, PendingReports pending, TimeSource time) {
+            Ledger ledger,
+            OperationStore store,
+            OperationViews views,
+            Actions actions,
+            PendingReports pending,
+            TimeSource time) {
+        this.actions = actions;
         this.pending = pending;
         this.ledger = ledger;
         this.store = store;
         this.views = views;
         this.time = time;
+    }
+
+    Action actionOf(StoredOperation operation) {
+        return actions.of(operation);
     }
 
     /** Doubts come first if there are too many, and then the newest. They are given oldest first. */
@@ -65,7 +80,7 @@ public final class TaskReports {
             }
             List<StoredOperation> open = found.operations().stream()
                     .map(store::upToDate)
-                    .filter(operation -> !isStale(operation))
+                    .filter(operation -> !isStale(operation) && !task.state.wasToldOf(operation.id()))
                     .sorted(Comparator.comparing((StoredOperation operation) ->
                                     operation.state().isInDoubt())
                             .thenComparing(bySequence)
@@ -95,59 +110,91 @@ public final class TaskReports {
                                 .after(operation.status().since(), Timing.FENCE));
     }
 
+    /** A doubt that the user knows of needs no check, and a check is the only way to read an approver's message. */
     private Outcome announcement(StoredOperation operation) {
+        Outcome.Builder outcome = views.statusOf(operation);
+        if (operation.isToldDoubt()) {
+            return outcome.nextAction(NextAction.STOP_FOR_REVIEW).build();
+        }
+        boolean hasMessage = operation.wasDeclined() && operation.payload().message() != null;
         boolean toCheck = operation.state() == OperationState.SUCCEEDED
-                || operation.state().isInDoubt();
-        return views.statusOf(operation)
-                .nextAction(toCheck ? NextAction.CHECK_OPERATION : null)
-                .build();
+                || operation.state().isInDoubt()
+                || hasMessage;
+        return (toCheck ? outcome.nextAction(NextAction.CHECK_OPERATION) : outcome).build();
     }
 
     /** The task's side effects as they stand now, without their outputs. */
     List<TaskReport.Entry> entries(TaskContext task) {
         try (Deadline.Scope unused = patience()) {
-            return task.state.reportEntries().stream()
-                    .map(entry -> refreshed(entry, task.caller))
+            return task.state.reportItems().stream()
+                    .map(item -> refreshed(item, task.caller))
                     .toList();
         }
     }
 
-    private TaskReport.Entry refreshed(TaskReport.Entry entry, Caller caller) {
-        Outcome told = entry.outcome();
-        Outcome now = told.effect() == Effect.APPLIED
-                ? told
-                : told.operationId().flatMap(id -> current(id, caller)).orElse(told);
+    private TaskReport.Entry refreshed(ReportItem item, Caller caller) {
+        Outcome told = item.told();
+        Optional<StoredOperation> current = told.effect() == Effect.APPLIED
+                ? Optional.empty()
+                : told.operationId().flatMap(this::current);
+        Outcome now = current.map(operation -> views.shownTo(caller, operation).build())
+                .orElse(told);
         // A blocked call stays blocked, whatever has become of the operation in its way.
-        Outcome.Builder shown =
-                told.status() == Outcome.Status.BLOCKED ? told.toBuilder().effect(now.effect()) : now.toBuilder();
+        boolean blocked = told.status() == Outcome.Status.BLOCKED;
+        Outcome.Builder shown = blocked ? told.toBuilder().effect(now.effect()) : now.toBuilder();
+        boolean awaitsUser = !blocked && now.nextAction() == NextAction.WAIT_FOR_USER;
         Outcome outcome = shown.output(null)
                 .deadlineRemaining(Duration.ZERO)
-                .nextAction(null)
+                .nextAction(awaitsUser ? NextAction.WAIT_FOR_USER : null)
                 .build();
+        Action action = current.filter(
+                        operation -> !blocked && operation.consent().edited())
+                .map(actions::of)
+                .orElse(item.action());
         return TaskReport.Entry.builder(outcome)
-                .askedAgain(entry.askedAgain())
-                .repaired(entry.repaired())
+                .label(Actions.label(action, caller))
+                .arguments(action.arguments())
+                .askedAgain(item.askedAgain())
+                .repaired(item.repaired())
                 .confirmedLate(outcome.isDone() && !told.isDone())
+                .awaitsConfirmation(awaitsUser)
+                .toldBefore(item.toldBefore() && outcome.effect() == Effect.UNKNOWN)
                 .build();
     }
 
-    private Optional<Outcome> current(String operationId, Caller caller) {
+    /** The operation as it stands, or the one that an approver has put in its place. */
+    private Optional<StoredOperation> current(String operationId) {
         try {
-            return store.get(operationId)
-                    // What has expired is no longer worth waiting for, whether or not recovery has come to it.
-                    .map(operation -> operation.isWaitingToRun() ? store.upToDate(operation) : operation)
-                    .map(operation -> views.shownTo(caller, operation).build());
+            // What has expired is no longer worth waiting for, whether or not recovery has come to it.
+            Optional<StoredOperation> found = store.get(operationId)
+                    .map(operation -> operation.isWaitingToRun() ? store.upToDate(operation) : operation);
+            return found.filter(StoredOperation::wasDeclined)
+                    .map(operation -> operation.consent().replacedBy())
+                    .flatMap(this::current)
+                    .or(() -> found);
         } catch (LedgerException e) {
             ExceptionLog.warn(LOG, "The report gives operation " + operationId + " as the task last saw it", e);
             return Optional.empty();
         }
     }
 
-    void markReported(TaskContext task, Map<String, OperationState> seen) {
-        pending.add(task.caller, task.conversation(), seen);
+    /** Records what the task's answer has told the user: these settled operations, and its doubts. */
+    void markReported(TaskContext task, Map<String, OperationState> settled) {
+        if (!settled.isEmpty()) {
+            pending.add(task.caller, task.conversation(), settled);
+        }
+        try (Deadline.Scope unused = patience()) {
+            for (String id : task.state.doubtsToReport()) {
+                store.get(id)
+                        .filter(operation -> operation.belongsTo(task.caller))
+                        .ifPresent(operation -> store.update(operation, new OperationEvent.DoubtReported()));
+            }
+        } catch (LedgerException e) {
+            ExceptionLog.warn(LOG, "The conversation's next task must check its doubts again", e);
+        }
     }
 
-    private Deadline.Scope patience() {
+    Deadline.Scope patience() {
         long start = time.nanoTime();
         return Deadline.within(() -> PATIENCE.minusNanos(time.nanoTime() - start));
     }

@@ -13,6 +13,8 @@ import dev.belay.ToolResult;
 import dev.belay.internal.UniqueNames;
 import dev.belay.internal.attempt.ActiveCalls;
 import dev.belay.internal.attempt.TaskScope;
+import dev.belay.internal.operation.StoredOperation;
+import dev.belay.internal.plan.Action;
 import dev.belay.internal.plan.SentArguments;
 import dev.belay.internal.tool.ToolRegistry;
 import dev.belay.internal.tracing.Trace;
@@ -45,11 +47,14 @@ public final class Tasks {
     /** Null without a ledger, and then no task has an operation to report. */
     private final @Nullable TaskReports reports;
 
+    private final @Nullable UserAnswers answers;
+
     public Tasks(
             ToolRegistry tools,
             ToolCalls toolCalls,
             ModelCalls modelCalls,
             @Nullable TaskReports reports,
+            @Nullable UserAnswers answers,
             TimeSource time,
             Executor threads,
             Trace root,
@@ -59,6 +64,7 @@ public final class Tasks {
         this.toolCalls = toolCalls;
         this.modelCalls = modelCalls;
         this.reports = reports;
+        this.answers = answers;
         this.time = time;
         this.threads = threads;
         this.root = root;
@@ -72,8 +78,12 @@ public final class Tasks {
                 : carriers.stream().map(ContextCarrier::capture).toList();
         long allowedNanos = budget.time().map(Duration::toNanos).orElse(Long.MAX_VALUE);
         TaskScope scope = new TaskScope(UniqueNames.next(), new ActiveCalls(), time.nanoTime(), allowedNanos, context);
-        return new RunningTask(
-                new TaskContext(caller, scope, budget, tools.names(), root.start(Tracing.Kind.TASK, "")));
+        return new RunningTask(new TaskContext(
+                caller, scope, budget, tools.names(), this::actionOf, root.start(Tracing.Kind.TASK, "")));
+    }
+
+    private Action actionOf(StoredOperation operation) {
+        return Objects.requireNonNull(reports).actionOf(operation);
     }
 
     /** One task, from its opening to its end. */
@@ -81,6 +91,7 @@ public final class Tasks {
         private final TaskContext task;
         private final ActiveCalls calls;
         private final Invocation direct;
+        private volatile Set<String> questionsInAnswer = Set.of();
 
         RunningTask(TaskContext task) {
             this.task = task;
@@ -130,6 +141,16 @@ public final class Tasks {
         @Override
         public List<Outcome> carriedOver() {
             return reports != null && task.hasSideEffects(tools) ? reports.carriedOver(task) : List.of();
+        }
+
+        @Override
+        public Optional<Outcome> answerQuestion(UserAnswer answer) {
+            return answers == null ? Optional.empty() : answers.answer(task, answer);
+        }
+
+        @Override
+        public void questionsDelivered(Set<String> operationIds) {
+            questionsInAnswer = Set.copyOf(operationIds);
         }
 
         @Override
@@ -210,8 +231,11 @@ public final class Tasks {
             Map<String, OperationState> seen = task.state.toReport();
             if (calls.refuseNew()) {
                 end();
-                if (delivered && reports != null && !seen.isEmpty()) {
+                if (delivered && reports != null) {
                     reports.markReported(task, seen);
+                }
+                if (answers != null) {
+                    answers.delivered(questionsInAnswer);
                 }
             }
         }

@@ -129,7 +129,7 @@ public final class ToolCalls {
             validated(call, tool, null);
             return read
                     ? call.finish(reads.read(call, task, tool, arguments))
-                    : Objects.requireNonNull(sideEffects).call(call, task, tool, arguments);
+                    : Objects.requireNonNull(sideEffects).call(call, task, tool, arguments, json == null);
         } catch (InvalidValue e) {
             validated(call, tool, FailureClass.INVALID_INPUT);
             Failure refusal = call.refusal();
@@ -188,10 +188,9 @@ public final class ToolCalls {
                 .build();
     }
 
-    private static Outcome turnedAway(
-            TaskContext task, RegisteredTool tool, @Nullable SentArguments sent, Outcome outcome) {
+    private Outcome turnedAway(TaskContext task, RegisteredTool tool, @Nullable SentArguments sent, Outcome outcome) {
         if (!tool.effect().isReadOnly()) {
-            task.state.turnedAway(null, sent, outcome, false);
+            Objects.requireNonNull(sideEffects).turnedAway(task, tool, sent, outcome);
         }
         return outcome;
     }

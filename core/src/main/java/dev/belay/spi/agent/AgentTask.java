@@ -53,6 +53,24 @@ public interface AgentTask extends Task {
      */
     List<Outcome> carriedOver();
 
+    /** What a user's whole message is, as an answer to a question of Belay's. */
+    enum UserAnswer {
+        YES,
+        NO,
+        OTHER
+    }
+
+    /**
+     * Takes in the user's message. Call it once in every turn, before {@link #carriedOver}. If the conversation's last answer
+     * held exactly one question, a yes runs that operation and a no gives it up. No later message can answer that question.
+     *
+     * @return what came of the operation, which the caller must show to the model; empty if none was settled
+     */
+    Optional<Outcome> answerQuestion(UserAnswer answer);
+
+    /** Names the operations whose questions the user will read. It counts if the task then ends normally. */
+    void questionsDelivered(Set<String> operationIds);
+
     /** Marks a new reply of the model. Calls of one reply are not repairs of one another. */
     void nextRound();
 

@@ -49,7 +49,8 @@ public final class Examples {
                 null,
                 "reply",
                 START,
-                null);
+                null,
+                Intent.Terms.NONE);
         return StoredOperation.unrecorded(intent, new Payload("{}", null, null, null));
     }
 
@@ -71,9 +72,18 @@ public final class Examples {
     public static OperationEvent event(String name, String task) {
         Success success = new Success("\"paid\"", null, null, task);
         return switch (name) {
-            case "asked for approval" -> new OperationEvent.ApprovalRequested(task, false);
+            case "asked for approval" -> new OperationEvent.ApprovalRequested(task, false, true, false);
+            case "asked the user" -> new OperationEvent.ApprovalRequested(task, true, false, false);
+            case "asked both" -> new OperationEvent.ApprovalRequested(task, true, true, false);
+            case "confirmed" -> new OperationEvent.Confirmed();
+            case "declined by the user" -> new OperationEvent.DeclinedByUser();
+            case "left to two" -> new OperationEvent.PeopleRequired(2);
+            case "replaced" -> new OperationEvent.Replaced("newer", null);
+            case "edited" -> new OperationEvent.Replaced("newer", "ops");
+            case "reopened" -> new OperationEvent.Reopened("ops");
+            case "told" -> new OperationEvent.DoubtReported();
             case "approved" -> new OperationEvent.Approved("ops", "");
-            case "declined" -> new OperationEvent.Declined("ops", "");
+            case "declined" -> new OperationEvent.Declined("ops", "", null);
             case "withdrawn" -> new OperationEvent.Withdrawn("ops", "");
             case "started" -> new OperationEvent.AttemptStarted("run", task, Duration.ofSeconds(30));
             case "succeeded" -> new OperationEvent.AttemptSucceeded(1, 1, success);

@@ -25,6 +25,10 @@ class OperationStateMachineTest {
             plain | asked for approval, approved              | AWAITING_APPROVAL | released                | DEFERRED
             plain | asked for approval                        | AWAITING_APPROVAL | declined                | FAILED
             plain | asked for approval                        | AWAITING_APPROVAL | withdrawn               | FAILED
+            plain | asked for approval                        | AWAITING_APPROVAL | replaced                | FAILED
+            plain | asked for approval, declined              | FAILED            | reopened                | AWAITING_APPROVAL
+            plain | asked the user                            | AWAITING_APPROVAL | confirmed               | AWAITING_APPROVAL
+            plain | asked the user                            | AWAITING_APPROVAL | declined by the user    | FAILED
             plain | asked for approval                        | AWAITING_APPROVAL | tool changed            | FAILED
             plain | started                                   | RUNNING           | succeeded               | SUCCEEDED
             plain | started, rejected                         | RUNNING           | released                | FAILED
@@ -64,6 +68,10 @@ class OperationStateMachineTest {
             asked for approval, declined  | approved
             asked for approval, declined  | started
             asked for approval            | retry requested
+            asked for approval            | confirmed
+            asked for approval, edited    | reopened
+            asked the user, declined by the user | reopened
+            asked both, confirmed         | declined by the user
             started                       | withdrawn
             started                       | declined
             started                       | resolved as not applied

@@ -1,5 +1,6 @@
 package dev.belay.internal.plan;
 
+import static java.util.Map.entry;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.belay.BlockRule;
@@ -26,28 +27,45 @@ import org.junit.jupiter.params.provider.CsvSource;
 class CallPlannerTest {
     private static final String TASK = "this";
     private static final ToolEffect BANK = ToolEffect.sideEffect().withDependency("bank");
-    private static final Map<String, ToolEffect> TOOLS = Map.of(
-            "pay", BANK,
-            "wire", BANK,
-            "mail", ToolEffect.sideEffect(),
-            "charge", ToolEffect.idempotent(Duration.ofHours(24)),
-            "release", ToolEffect.sideEffect().withApproval(),
-            "page", ToolEffect.sideEffect().withFallback(),
-            "rename", ToolEffect.naturallyIdempotent(),
-            "refund", ToolEffect.sideEffect());
+    private static final ToolEffect ON_AN_ORDER = ToolEffect.sideEffect().withSubjects("order");
+    private static final Map<String, ToolEffect> TOOLS = Map.ofEntries(
+            entry("pay", BANK),
+            entry("wire", BANK),
+            entry("mail", ToolEffect.sideEffect()),
+            entry("charge", ToolEffect.idempotent(Duration.ofHours(24))),
+            entry("release", ToolEffect.sideEffect().withApproval()),
+            entry("page", ToolEffect.sideEffect().withFallback()),
+            entry("rename", ToolEffect.naturallyIdempotent()),
+            entry("refund", ToolEffect.sideEffect()),
+            entry("add", ToolEffect.sideEffect().withRepeatable()),
+            entry("cancel", ON_AN_ORDER),
+            entry("change", ON_AN_ORDER),
+            entry("resize", ON_AN_ORDER.withApproval()));
     private static final Map<String, String> STORIES = Map.of(
-            "in doubt", "started, timed out, released",
-            "running", "started",
-            "awaiting approval", "asked for approval",
-            "approved", "asked for approval, approved",
-            "declined", "asked for approval, declined",
-            "deferred", "started, throttled, released",
-            "retried", "started, throttled, released, retry requested",
-            "succeeded", "started, succeeded",
-            "failed", "started, rejected, released");
+            "in doubt",
+            "started, timed out, released",
+            "in doubt, and told",
+            "started, timed out, released, told",
+            "running",
+            "started",
+            "awaiting approval",
+            "asked for approval",
+            "approved",
+            "asked for approval, approved",
+            "declined",
+            "asked for approval, declined",
+            "deferred",
+            "started, throttled, released",
+            "retried",
+            "started, throttled, released, retry requested",
+            "succeeded",
+            "started, succeeded",
+            "failed",
+            "started, rejected, released");
 
     private final ReplyCounter replies = new ReplyCounter();
-    private final TaskState task = new TaskState(TASK, Examples.CALLER, replies);
+    private final TaskState task =
+            new TaskState(TASK, Examples.CALLER, replies, operation -> new Action("", "", null, subjectsOf(operation)));
     private Duration age = Duration.ZERO;
     private RelatedOperations.Access access = RelatedOperations.Access.READ_WRITE;
     private Failure denial;
@@ -71,6 +89,10 @@ class CallPlannerTest {
             pay     | succeeded         | has just confirmed it   | pay Rent    | CONFIRMED_IN_THIS_REPLY
             pay     | succeeded         | confirmed it earlier    | pay water   | RunNew
             pay     | deferred          | knows nothing           | pay Rent    | RunNew
+            pay     | in doubt, and told | opened with it         | wire Rent   | RELATED_IN_DOUBT
+            cancel  | in doubt          | knows nothing           | cancel Rent | RELATED_IN_DOUBT
+            cancel  | in doubt          | knows nothing           | cancel water | RunNew
+            cancel  | succeeded         | knows nothing           | cancel water | RunNew
             pay     | failed            | asked for it            | pay Rent    | RunNew
             rename  | in doubt          | asked for it            | rename Rent | RunNew
             """)
@@ -84,6 +106,14 @@ class CallPlannerTest {
             pay     | in doubt          | asked for it            | mail rent     | TASK_HAS_DOUBT
             rename  | in doubt          | asked for it            | mail rent     | TASK_HAS_DOUBT
             pay     | in doubt          | asked for it            | page help     | RunNew
+            pay     | in doubt, and told | opened with it         | mail rent     | RunNew
+            cancel  | in doubt          | asked for it            | change water  | RunNew
+            cancel  | in doubt          | asked for it            | change Rent   | TASK_HAS_DOUBT
+            cancel  | in doubt          | asked for it            | mail water    | TASK_HAS_DOUBT
+            cancel  | in doubt          | knows nothing           | change water  | RunNew
+            resize  | declined          | asked for it            | change water  | RunNew
+            resize  | awaiting approval | asked for it            | change water  | RunNew
+            resize  | awaiting approval | asked for it            | change rent   | TASK_AWAITS_APPROVAL
             pay     | in doubt          | knows nothing           | mail rent     | DOUBT_UNCHECKED
             pay     | in doubt          | opened with it          | mail rent     | DOUBT_UNCHECKED
             pay     | in doubt          | checked it              | mail rent     | RunNew
@@ -105,6 +135,10 @@ class CallPlannerTest {
             pay     | succeeded         | follows its report            | pay rent     | Existing
             pay     | succeeded         | follows its report by an hour | pay rent     | RunNew
             rename  | succeeded         | asked for it                  | rename rent  | RunNew
+            add     | succeeded         | asked for it                  | add rent     | RunNew
+            add     | succeeded         | follows its report            | add rent     | RunNew
+            add     | succeeded         | knows nothing                 | add rent     | Existing
+            add     | in doubt          | asked for it                  | add rent     | Existing
             pay     | running           | knows nothing                 | pay rent     | Existing
             pay     | deferred          | knows nothing                 | pay rent     | RunAgain
             pay     | in doubt          | knows nothing                 | pay rent     | Existing
@@ -133,11 +167,20 @@ class CallPlannerTest {
         StoredOperation redo = reported(stored("wire", "succeeded", Examples.EARLIER_TASK, Examples.CALLER));
         CallIdentity identity = CallIdentity.of(deferred);
         SideEffectCall retry = new SideEffectCall(
-                SideEffectCall.Naming.RETRY, identity, Examples.CALLER, BANK, operation -> true, null, false, true);
-        RelatedOperations related = new RelatedOperations(List.of(deferred), Set.of(), deferred, redo, access);
+                SideEffectCall.Naming.RETRY,
+                identity,
+                Subjects.NONE,
+                Examples.CALLER,
+                BANK,
+                operation -> true,
+                null,
+                false,
+                true);
+        RelatedOperations related =
+                new RelatedOperations(List.of(deferred), Set.of(), Map.of(), deferred, redo, access);
 
         assertThat(CallPlanner.plan(
-                        retry, related, task.snapshot(identity, related.all()), Examples.TIMINGS, Examples.at(age)))
+                        retry, related, task.snapshot(retry, related.all()), Examples.TIMINGS, Examples.at(age)))
                 .isEqualTo(new Plan.Blocked(BlockRule.POSSIBLY_REDONE, redo.id(), Effect.APPLIED));
     }
 
@@ -149,11 +192,21 @@ class CallPlannerTest {
         CallIdentity call = CallIdentity.of(doubt);
         task.answered(call, null, doubt, outcome(doubt));
 
-        TaskSnapshot before = task.snapshot(call, List.of(success));
+        SideEffectCall asked = new SideEffectCall(
+                SideEffectCall.Naming.BY_ARGUMENTS,
+                call,
+                Subjects.NONE,
+                Examples.CALLER,
+                BANK,
+                any -> true,
+                null,
+                false,
+                true);
+        TaskSnapshot before = task.snapshot(asked, List.of(success));
         task.checked(success, outcome(success), true);
 
         assertThat(before.of(success)).isEqualTo(new TaskSnapshot.Knowledge(Effect.UNKNOWN, true, true, false));
-        assertThat(task.snapshot(call, List.of(success)).of(success))
+        assertThat(task.snapshot(asked, List.of(success)).of(success))
                 .isEqualTo(new TaskSnapshot.Knowledge(Effect.APPLIED, false, false, true));
     }
 
@@ -196,10 +249,17 @@ class CallPlannerTest {
                 CallIdentity.of(Examples.unrecorded(words[0], words[1], effect, keyOf(words[0]), Examples.CALLER));
         RelatedOperations related = access == RelatedOperations.Access.NONE
                 ? RelatedOperations.UNREADABLE
-                : new RelatedOperations(List.of(operation), Set.of(), null, null, access);
+                : new RelatedOperations(
+                        List.of(operation),
+                        Set.of(),
+                        Map.of(operation.id(), subjectsOf(operation)),
+                        null,
+                        null,
+                        access);
         SideEffectCall asked = new SideEffectCall(
                 SideEffectCall.Naming.BY_ARGUMENTS,
                 identity,
+                subjects(words[0], words[1]),
                 Examples.CALLER,
                 effect,
                 stored -> stored.intent().signature().equals("signature"),
@@ -208,7 +268,7 @@ class CallPlannerTest {
                 reconciled);
 
         Plan plan = CallPlanner.plan(
-                asked, related, task.snapshot(identity, related.all()), Examples.TIMINGS, Examples.at(age));
+                asked, related, task.snapshot(asked, related.all()), Examples.TIMINGS, Examples.at(age));
 
         return plan instanceof Plan.Blocked blocked
                 ? blocked.rule().name()
@@ -218,6 +278,15 @@ class CallPlannerTest {
     private static StoredOperation stored(String tool, String state, String task, Caller caller) {
         return Examples.after(
                 Examples.unrecorded(tool, "rent", TOOLS.get(tool), keyOf(tool), caller), STORIES.get(state), task);
+    }
+
+    /** Only {@code cancel}, {@code change} and {@code resize} have a subject, which is the wording of their call. */
+    private static Subjects subjects(String tool, String wording) {
+        return Subjects.of(TOOLS.get(tool).subjects(), "{\"order\":\"" + wording + "\"}");
+    }
+
+    private static Subjects subjectsOf(StoredOperation operation) {
+        return subjects(operation.intent().tool(), "rent");
     }
 
     private static String keyOf(String tool) {
@@ -232,10 +301,12 @@ class CallPlannerTest {
                 false,
                 was.status(),
                 was.attempts(),
+                was.consent(),
                 was.decision(),
                 was.payload(),
                 was.reporting().reported(Examples.START),
-                was.pendingWork());
+                was.pendingWork(),
+                "");
     }
 
     private static Outcome outcome(StoredOperation operation) {

@@ -1,44 +1,62 @@
-package dev.belay.internal.task;
+package dev.belay.internal.execution;
 
 import com.fasterxml.uuid.Generators;
 import com.fasterxml.uuid.impl.TimeBasedEpochGenerator;
+import dev.belay.Caller;
 import dev.belay.internal.arguments.Arguments;
 import dev.belay.internal.operation.Intent;
 import dev.belay.internal.operation.Moment;
 import dev.belay.internal.operation.Payload;
 import dev.belay.internal.operation.StoredOperation;
 import dev.belay.internal.plan.CallIdentity;
+import dev.belay.internal.store.Actions;
 import dev.belay.internal.store.StoredValues;
 import dev.belay.internal.tool.RegisteredTool;
 import dev.belay.spi.ToolEffect;
-import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** Makes the operation that a call asks for, ready to be recorded. Thread-safe. */
 public final class NewOperations {
     private final TimeBasedEpochGenerator ids = Generators.timeBasedEpochGenerator();
     private final StoredValues values;
+    private final Actions actions;
     private final String defaultOwner;
 
-    public NewOperations(StoredValues values, String defaultOwner) {
+    /**
+     * Where a new operation comes from.
+     *
+     * @param scope the caller's conversation, as the ledger names it
+     * @param sequence its place in that conversation
+     * @param reply names the task and the reply of its model that asked
+     */
+    public record Source(
+            Caller caller,
+            String scope,
+            long sequence,
+            @Nullable String reply,
+            @Nullable String repeatOf,
+            @Nullable String traceparent) {}
+
+    public NewOperations(StoredValues values, Actions actions, String defaultOwner) {
+        this.actions = actions;
         this.values = values;
         this.defaultOwner = defaultOwner;
     }
 
-    StoredOperation create(
-            TaskContext task, SideEffectRequest request, long sequence, @Nullable String traceparent, Moment now) {
+    public StoredOperation create(
+            RegisteredTool tool, CallIdentity call, Arguments arguments, Source source, Moment now) {
         String id = ids.construct(now.wall().toEpochMilli()).toString();
-        RegisteredTool tool = request.tool();
+
         ToolEffect effect = tool.effect();
-        CallIdentity call = request.identity();
+
         Intent intent = new Intent(
                 id,
                 call.tool(),
                 tool.binder().signature(),
                 call.fingerprint(),
-                task.caller,
-                task.conversation(),
-                sequence,
+                source.caller(),
+                source.scope(),
+                source.sequence(),
                 call.key(),
                 call.unnamedKey(),
                 effect.dependency(),
@@ -47,12 +65,13 @@ public final class NewOperations {
                 effect.keyTtl(),
                 effect.approval(),
                 tool.definition().reconciler().isPresent(),
-                request.target() == null ? null : request.target().id(),
-                traceparent,
-                task.id() + "/" + task.replies.nextName(),
+                source.repeatOf(),
+                source.traceparent(),
+                source.reply(),
                 now.wall(),
-                now.offset());
-        Arguments arguments = Objects.requireNonNull(request.arguments());
+                now.offset(),
+                actions.termsOf(tool));
+
         String shown = arguments.masked().map(masked -> values.seal(masked, id)).orElse(null);
         return StoredOperation.unrecorded(intent, new Payload(values.seal(arguments.stored(), id), shown, null, null));
     }

@@ -1,0 +1,73 @@
+package dev.belay.rules;
+
+import static dev.belay.Effect.APPLIED;
+import static dev.belay.Effect.NOT_APPLIED;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.belay.Operation;
+import dev.belay.Outcome;
+import java.time.Duration;
+import java.util.List;
+import java.util.Locale;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.atomic.AtomicBoolean;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+
+/** The application hears of what settles after its task has ended. */
+class OnSettledTest extends ShopTest {
+    private final List<Operation> settled = new CopyOnWriteArrayList<>();
+    private final AtomicBoolean down = new AtomicBoolean();
+
+    @BeforeEach
+    void listen() {
+        kit.tools(new Orders(shop))
+                .configure(builder -> builder.onSettled(operation -> {
+                    if (down.get()) {
+                        throw new IllegalStateException();
+                    }
+                    settled.add(operation);
+                }));
+    }
+
+    @Test
+    void whatATaskSeesSettleIsNotAnnounced() {
+        turn("pay", id("a"));
+        shop.next(Shop.REJECTS);
+        turn("pay", id("b"));
+        kit.recoverAfter(Duration.ofMinutes(5));
+
+        assertThat(settled).isEmpty();
+    }
+
+    @Test
+    void anApprovalADeclineAnExpiryAndAFindingAreEachAnnouncedOnce() {
+        operations().approve(idOf(turn("repay", amount("A1", 1))), "ops");
+        operations().decline(idOf(turn("repay", amount("A2", 2))), "ops");
+        turn("repay", amount("A3", 3));
+        shop.next(Shop.LOSES_REPLY);
+        operations().resolve(idOf(turn("pay", id("a"))), APPLIED, "ops", "Seen");
+        kit.recoverAfter(Duration.ofHours(25));
+        kit.recoverAfter(Duration.ofHours(1));
+
+        assertThat(settled)
+                .extracting(Operation::effect)
+                .containsExactlyInAnyOrder(APPLIED, NOT_APPLIED, NOT_APPLIED, APPLIED);
+    }
+
+    @Test
+    void itOutlivesAFailingCallbackAndARestart() {
+        down.set(true);
+        Outcome asked = turn(CALLER.withLocale(Locale.GERMAN), "repay", amount("A1", 1));
+        operations().approve(idOf(asked), "ops");
+        kit.recoverAfter(Duration.ofMinutes(1));
+        kit.restart();
+        down.set(false);
+        kit.recoverAfter(Duration.ofMinutes(2));
+
+        assertThat(settled).singleElement().satisfies(operation -> {
+            assertThat(operation.id()).isEqualTo(idOf(asked));
+            assertThat(operation.caller().locale()).contains(Locale.GERMAN);
+        });
+    }
+}

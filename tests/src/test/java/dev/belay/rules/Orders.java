@@ -1,0 +1,87 @@
+package dev.belay.rules;
+
+import dev.belay.Reconciliation;
+import dev.belay.annotations.Reconciles;
+import dev.belay.annotations.Sensitive;
+import dev.belay.annotations.SideEffect;
+import dev.belay.annotations.Subject;
+import dev.langchain4j.agent.tool.Tool;
+import java.util.List;
+
+/** Tools with subjects, labels and confirmations, over the same service as the {@link Shop}'s. */
+class Orders {
+    private final Shop shop;
+
+    Orders(Shop shop) {
+        this.shop = shop;
+    }
+
+    @Tool
+    @SideEffect(dependency = "orders")
+    String cancelOrder(@Subject String id) throws Exception {
+        return shop.serve("cancel " + id);
+    }
+
+    @Tool
+    @SideEffect(singleChange = true, dependency = "orders")
+    String cancelAll(@Subject List<String> id) throws Exception {
+        return shop.serve("cancel " + id);
+    }
+
+    @Tool
+    @SideEffect(repeatable = true)
+    String add(String id) throws Exception {
+        return shop.serve("add " + id);
+    }
+
+    @Reconciles("add")
+    Reconciliation<String> findAdded() throws Exception {
+        return shop.findShipment();
+    }
+
+    @Tool
+    @SideEffect
+    String post(String id) throws Exception {
+        return shop.serve("post " + id);
+    }
+
+    @Reconciles(value = "post", finalAfter = "10s")
+    Reconciliation<String> findPost() throws Exception {
+        return shop.findShipment();
+    }
+
+    @Tool
+    @SideEffect
+    String freight(String id) throws Exception {
+        return shop.serve("freight " + id);
+    }
+
+    @Reconciles(value = "freight", finalAfter = "30m")
+    Reconciliation<String> findFreight() throws Exception {
+        return shop.findShipment();
+    }
+
+    @Tool
+    @SideEffect(approval = true, label = "Repay {amount} for order {id}")
+    String repay(@Subject String id, int amount) throws Exception {
+        return shop.serve("repay " + id + " " + amount);
+    }
+
+    @Tool
+    @SideEffect(confirm = true)
+    String buy(@Subject String id, int amount) throws Exception {
+        return shop.serve("buy " + id + " " + amount);
+    }
+
+    @Tool
+    @SideEffect(confirm = true, approval = true)
+    String lease(String id, int amount) throws Exception {
+        return shop.serve("lease " + id + " " + amount);
+    }
+
+    @Tool
+    @SideEffect(approval = true)
+    String withdrawCash(@Sensitive String pin, int amount) throws Exception {
+        return shop.serve("cash " + pin + " " + amount);
+    }
+}
