@@ -16,6 +16,7 @@ import dev.langchain4j.exception.ToolExecutionException;
 import dev.langchain4j.invocation.InvocationContext;
 import dev.langchain4j.invocation.InvocationParameters;
 import dev.langchain4j.service.memory.ChatMemoryService;
+import dev.langchain4j.service.tool.AiServiceTool;
 import dev.langchain4j.service.tool.ToolExecutionResult;
 import dev.langchain4j.service.tool.ToolExecutor;
 import dev.langchain4j.service.tool.ToolProvider;
@@ -43,12 +44,18 @@ public final class ToolSets {
 
     /** One tool. */
     public static ToolSet of(ToolSpecification specification, ToolExecutor executor, ToolEffect effect) {
-        List<ToolDefinition> definitions = List.of(define(specification, executor, effect));
+        List<ToolDefinition> definitions = List.of(define(
+                AiServiceTool.builder()
+                        .toolSpecification(specification)
+                        .toolExecutor(executor)
+                        .build(),
+                effect));
         return () -> definitions;
     }
 
     /**
-     * The tools that a provider offers now. It is asked once, with no real user message or memory id.
+     * The tools that a provider offers now. It is asked once, with no real user message or memory id. Each keeps its
+     * metadata and its return behaviour.
      *
      * @param effects says what each tool does; never take that from a server's own hints
      * @throws IllegalArgumentException if the provider is dynamic, or a tool gets no effect
@@ -66,14 +73,13 @@ public final class ToolSets {
         List<ToolDefinition> definitions = provided == null
                 ? List.of()
                 : provided.aiServiceTools().stream()
-                        .map(tool -> define(
-                                tool.toolSpecification(), tool.toolExecutor(), effects.apply(tool.toolSpecification())))
+                        .map(tool -> define(tool, effects.apply(tool.toolSpecification())))
                         .toList();
         return () -> definitions;
     }
 
-    private static ToolDefinition define(
-            ToolSpecification specification, ToolExecutor executor, @Nullable ToolEffect effect) {
+    private static ToolDefinition define(AiServiceTool original, @Nullable ToolEffect effect) {
+        ToolSpecification specification = original.toolSpecification();
         String name = specification.name();
         if (effect == null) {
             throw new IllegalArgumentException(
@@ -81,6 +87,7 @@ public final class ToolSets {
         }
         ToolDefinition.Builder tool = ToolDefinition.builder(name, effect)
                 .description(Objects.requireNonNullElse(specification.description(), ""))
+                .origin(original)
                 .returns(String.class)
                 .parameter(ToolParameter.of("arguments", JsonNode.class, ToolParameter.Source.ALL_ARGUMENTS))
                 .parameter(ToolParameter.of("memoryId", Object.class, ToolParameter.Source.MEMORY_ID));
@@ -107,7 +114,7 @@ public final class ToolSets {
                     .arguments(String.valueOf(values[0]))
                     .build();
             InvocationParameters parameters = effect.isReadOnly() ? (InvocationParameters) values[2] : null;
-            return text(executor.executeWithContext(call, context(values[1], parameters)));
+            return text(original.toolExecutor().executeWithContext(call, context(values[1], parameters)));
         });
     }
 

@@ -101,7 +101,17 @@ public final class Toolbox {
             metadata.put(ToolSpecification.METADATA_SEARCH_BEHAVIOR, SearchBehavior.ALWAYS_VISIBLE);
             specification = specification.toBuilder().metadata(metadata).build();
         }
-        ReturnBehavior returns = declared.map(Tool::returnBehavior).orElse(ReturnBehavior.TO_LLM);
+        Optional<AiServiceTool> original = definition.origin(AiServiceTool.class);
+        if (original.isPresent()) {
+            ToolSpecification given = original.get().toolSpecification();
+            specification = specification.toBuilder()
+                    .metadata(given.metadata())
+                    .strict(given.strict())
+                    .build();
+        }
+        ReturnBehavior returns = declared.map(Tool::returnBehavior)
+                .or(() -> original.map(AiServiceTool::returnBehavior))
+                .orElse(ReturnBehavior.TO_LLM);
         byName.put(definition.name(), new Offered(specification, returns, tokens));
     }
 
