@@ -286,7 +286,9 @@ class ArgumentPropertiesTest {
             } else {
                 ((ObjectNode) parent).set(random.nextInt(8) == 0 ? "extra" : name, odd);
             }
-            return odd.getNodeType() != old.getNodeType() || name.equals("tags");
+            return odd.getNodeType() != old.getNodeType()
+                    || name.equals("tags")
+                    || (name.equals("day") && odd.asText().isBlank());
         }
     }
 

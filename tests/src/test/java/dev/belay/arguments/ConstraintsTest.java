@@ -228,7 +228,9 @@ class ConstraintsTest {
             """)
     void aConstraintInsideAContainerIsEnoughToBeChecked(String tool, String values, String path) {
         assertThat(calls.problems(tool, "{'values':" + values + "}"))
-                .containsExactly(path + ": must be greater than 0");
+                .singleElement()
+                .asString()
+                .startsWith(path + ": must be greater than 0");
     }
 
     @Test

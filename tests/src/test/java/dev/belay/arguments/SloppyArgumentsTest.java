@@ -170,7 +170,6 @@ class SloppyArgumentsTest {
             {'whole':5.9}                          | whole: must be a whole number
             {'whole':2147483648}                   | whole: must be a whole number from -2147483648 to 2147483647
             {'whole':'1,234'}                      | whole: must be a whole number
-            {'whole':''}                           | whole: must be a whole number
             {'whole':true}                         | whole: must be a whole number
             {'whole':[5]}                          | whole: must be a whole number
             {'whole':'0x10'}                       | whole: must be a whole number
@@ -185,7 +184,6 @@ class SloppyArgumentsTest {
             {'single':1e39}                        | single: must be a finite number
             {'amount':'12,50'}                     | amount: must be a decimal number
             {'amount':'$12.50'}                    | amount: must be a decimal number
-            {'amount':''}                          | amount: must be a decimal number
             {'amount':'1.2.3'}                     | amount: must be a decimal number
             {'huge':'1.5'}                         | huge: must be a whole number
             {'flag':1}                             | flag: must be one of false, true
@@ -209,7 +207,6 @@ class SloppyArgumentsTest {
             {'line':'a'}                           | line: must be an object with sku, count
             {'lines':[{'sku':null,'count':1}]}     | lines[0].sku: is required
             {'lines':[null]}                       | lines[0]: must not be null
-            {'tags':''}                            | tags: must be a list
             {'tags':'[`a`,`b`'}                    | tags: must be complete JSON
             {'grid':[1]}                           | grid[0]: must be a list
             {'byNumber':{'one':'a'}}               | byNumber.one: must be a whole number

@@ -227,6 +227,9 @@ class TypesTest {
 
     @Test
     void textThatMayMeanNoValueIsNotTakenForOne() {
-        assertThat(calls.problems("fetch", "{'link':' ','tags':'null'}")).hasSize(2);
+        assertThat(calls.problems("fetch", "{'link':' ','tags':'null'}"))
+                .singleElement()
+                .asString()
+                .startsWith("link:");
     }
 }

@@ -31,6 +31,7 @@ public final class Arguments {
     private final Supplier<JsonNode> clean;
     private final Invocation invocation;
     private final @Nullable Object[] values;
+    private volatile Supplier<JsonNode> inFormatOne;
     private volatile @Nullable ArgumentIdentity identity;
     private volatile @Nullable String stored;
 
@@ -47,6 +48,7 @@ public final class Arguments {
         this.tool = tool;
         this.parameters = parameters;
         this.clean = clean;
+        this.inFormatOne = clean;
         this.invocation = invocation;
         this.values = values;
     }
@@ -83,6 +85,7 @@ public final class Arguments {
         Problems problems = new Problems();
         Arguments fresh = new Arguments(tool, parameters, clean(), invocation, problems);
         InvalidValue.throwIfAny(problems);
+        fresh.inFormatOne = inFormatOne;
         fresh.identity = identity;
         fresh.stored = stored;
         return fresh;
@@ -103,13 +106,13 @@ public final class Arguments {
             return Optional.empty();
         }
         Arguments former = new Arguments(tool, parameters, clean, invocation, values);
-        former.identity = ArgumentIdentity.inFormatOne(tool, parameters, clean());
+        former.identity = ArgumentIdentity.inFormatOne(tool, parameters, inFormatOne.get());
         return former.fingerprint().equals(fingerprint()) ? Optional.empty() : Optional.of(former);
     }
 
     /** This call as format 1 would have stored it, which was with no null outside raw JSON, lists and maps. */
     public Arguments asStoredInFormatOne() {
-        JsonNode kept = CleanValues.withoutNullProperties(parameters.root(), clean(), false);
+        JsonNode kept = CleanValues.withoutNullProperties(parameters.root(), inFormatOne.get(), false);
         return new Arguments(tool, parameters, kept, invocation, new Problems());
     }
 
@@ -163,6 +166,11 @@ public final class Arguments {
             return clean.properties().stream().flatMap(each -> secretsIn(each.getValue(), masked.path(each.getKey())));
         }
         return clean.isNull() || clean.equals(masked) ? Stream.empty() : Stream.of(clean.asText());
+    }
+
+    /** Gives the arguments as they were before the tool's cleaner saw them, since format 1 hashed those. */
+    void wasInFormatOne(JsonNode uncleaned) {
+        inFormatOne = () -> uncleaned;
     }
 
     JsonNode clean() {

@@ -54,8 +54,12 @@ public final class ToolBinder {
                 if (values != null) {
                     Arguments arguments =
                             new Arguments(tool.name(), parameters, () -> cleanTree(json), converted, values);
-                    validate(arguments);
-                    return arguments;
+                    Problems problems = new Problems();
+                    check(arguments, problems);
+                    // Only the tree shows which of the refused values could have been left out.
+                    if (problems.isEmpty()) {
+                        return arguments;
+                    }
                 }
             }
             InputCheck input = parameters.newInputCheck();
@@ -178,7 +182,11 @@ public final class ToolBinder {
             InvalidValue.throwIfAny(problems);
         }
         // The usable values are still bound and validated, so that one reply lists every problem.
-        Arguments arguments = new Arguments(tool.name(), parameters, clean, invocation, problems);
+        JsonNode cleaned = problems.isEmpty()
+                ? tool.cleaner().map(cleaner -> cleaner.apply(clean)).orElse(clean)
+                : clean;
+        Arguments arguments = new Arguments(tool.name(), parameters, cleaned, invocation, problems);
+        arguments.wasInFormatOne(clean);
         check(arguments, problems);
         prepareForLedger(arguments, problems);
         InvalidValue.throwIfAny(problems);

@@ -55,6 +55,13 @@ public final class InputCheck {
         return nullable ? sent : problems.add(at, "must not be null; it must be " + shape.expected());
     }
 
+    /** Whether the shape cannot take this scalar. No problem is noted. */
+    boolean refuses(JsonNode scalar, Shape shape, Place at) {
+        InputCheck trial = new InputCheck(parser, hasSecrets);
+        JsonNode unused = shape.accept(scalar, at, trial);
+        return !trial.problems.isEmpty();
+    }
+
     JsonNode mismatch(Shape shape, Place at) {
         return problems.add(at, problems.isFull() ? "" : "must be " + shape.expected());
     }

@@ -4,6 +4,7 @@ import com.fasterxml.jackson.databind.JavaType;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.belay.internal.arguments.json.Json;
+import dev.belay.spi.AbsentValues;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.Iterator;
@@ -112,7 +113,7 @@ public final class ObjectShape implements Shape {
             if (property == null && !ignoresUnknown) {
                 input.problems.add(at.key(entry.getKey()), input.problems.isFull() ? "" : unknownRule());
             }
-            if (property == null || (entry.getValue().isNull() && !nulls.containsKey(property.name()))) {
+            if (property == null || isAbsent(entry.getValue(), property, at, input)) {
                 entries.remove();
             } else {
                 entry.setValue(input.member(entry.getValue(), property.shape(), true, property.in(at)));
@@ -121,6 +122,24 @@ public final class ObjectShape implements Shape {
         noteMissing(object, at, input.problems);
         defaults.forEach(object::putIfAbsent);
         return object;
+    }
+
+    /** Where null has a meaning of its own, an empty string could stand for either, so it is refused with advice. */
+    private boolean isAbsent(JsonNode sent, Property property, Place at, InputCheck input) {
+        if (sent.isNull()) {
+            return !nulls.containsKey(property.name());
+        }
+        if (property.required() || !AbsentValues.mayBeAbsent(sent)) {
+            return false;
+        }
+        Place place = property.in(at);
+        if (AbsentValues.isAbsent(sent)
+                && !nulls.containsKey(property.name())
+                && input.refuses(sent, property.shape(), place)) {
+            return true;
+        }
+        input.problems.adviseLeavingOut(place);
+        return false;
     }
 
     private void renameAliases(ObjectNode object, Place at, InputCheck input) {

@@ -2,7 +2,9 @@ package dev.belay.internal.arguments.shape;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.NullNode;
+import dev.belay.spi.AbsentValues;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
@@ -15,6 +17,7 @@ public final class Problems {
 
     private final Set<String> lines = new LinkedHashSet<>();
     private final List<Place> places = new ArrayList<>();
+    private final Set<Place> mayBeAbsent = new HashSet<>();
 
     private int length;
     private int unlisted;
@@ -25,7 +28,7 @@ public final class Problems {
         if (isFull()) {
             unlisted++;
         } else {
-            String line = "\n- " + at + ": " + Place.cut(rule, RULE_LENGTH);
+            String line = "\n- " + at + ": " + Place.cut(rule, RULE_LENGTH) + adviceFor(at);
             if (lines.add(line)) {
                 markUnusable(at);
                 length += line.length();
@@ -39,6 +42,18 @@ public final class Problems {
         if (cause == null) {
             cause = thrown;
         }
+    }
+
+    /** Has any problem with this optional value, or with a property that it lacks, say that it can be left out. */
+    void adviseLeavingOut(Place optional) {
+        mayBeAbsent.add(optional);
+    }
+
+    private String adviceFor(Place at) {
+        if (mayBeAbsent.contains(at)) {
+            return AbsentValues.advice("it");
+        }
+        return mayBeAbsent.contains(at.parent()) ? AbsentValues.advice(String.valueOf(at.parent())) : "";
     }
 
     /** Notes that a value is missing because of a problem that is listed already. */
