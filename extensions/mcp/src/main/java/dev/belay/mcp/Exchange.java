@@ -45,6 +45,7 @@ abstract sealed class Exchange {
         private final ObjectNode arguments;
         private final @Nullable String key;
         private volatile @Nullable JsonNode reply;
+        private volatile @Nullable Long id;
 
         Call(ObjectNode arguments, @Nullable String key) {
             this.arguments = arguments;
@@ -53,6 +54,7 @@ abstract sealed class Exchange {
 
         @Override
         void sending(McpClientMessage request) {
+            id = request.getId();
             McpCallToolParams params = (McpCallToolParams) ((McpClientRequest) request).getParams();
             // The client's own copy has had its decimals rounded to doubles.
             params.setArguments(arguments);
@@ -67,6 +69,11 @@ abstract sealed class Exchange {
         JsonNode received(JsonNode reply) {
             this.reply = reply;
             return reply;
+        }
+
+        /** The request's id, once it has been sent. */
+        Optional<Long> id() {
+            return Optional.ofNullable(id);
         }
 
         Optional<JsonNode> reply() {

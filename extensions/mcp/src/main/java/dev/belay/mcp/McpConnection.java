@@ -6,10 +6,16 @@ import com.fasterxml.jackson.databind.cfg.JsonNodeFeature;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.belay.Attempt;
 import dev.belay.ToolFailure;
+import dev.belay.spi.ExceptionLog;
 import dev.langchain4j.agent.tool.ToolExecutionRequest;
 import dev.langchain4j.mcp.client.DefaultMcpClient;
 import dev.langchain4j.mcp.client.McpClient;
 import dev.langchain4j.mcp.client.transport.McpTransport;
+import dev.langchain4j.mcp.client.transport.http.StreamableHttpMcpTransport;
+import dev.langchain4j.mcp.client.transport.stdio.StdioMcpTransport;
+import dev.langchain4j.mcp.protocol.McpCancellationNotification;
+import java.io.UncheckedIOException;
+import java.net.ConnectException;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -32,10 +38,12 @@ public final class McpConnection implements AutoCloseable {
             new ObjectMapper().configure(JsonNodeFeature.STRIP_TRAILING_BIGDECIMAL_ZEROES, false);
 
     private final String name;
+    private final McpTransport transport;
     private final DefaultMcpClient client;
 
-    private McpConnection(String name, DefaultMcpClient client) {
+    private McpConnection(String name, McpTransport transport, DefaultMcpClient client) {
         this.name = name;
+        this.transport = transport;
         this.client = client;
     }
 
@@ -54,7 +62,8 @@ public final class McpConnection implements AutoCloseable {
             throw new IllegalArgumentException("A server's name starts with a letter and has at most 32 letters, digits"
                     + " and '-', but this is '" + name + "'");
         }
-        return new McpConnection(name, settings.transport(new Tap(transport)).build());
+        return new McpConnection(
+                name, transport, settings.transport(new Tap(transport)).build());
     }
 
     /** The client, for resources and prompts. A tool that is called through it is not guarded. */
@@ -66,7 +75,8 @@ public final class McpConnection implements AutoCloseable {
      * Sends one call with no key, as a reconciler does, and returns the result's text.
      *
      * @param tool the server's name for it
-     * @throws McpToolError if the server answers with an error
+     * @throws McpToolError if the tool answers with an error, or the server refuses to run it
+     * @throws McpServerError if the server fails
      * @throws TimeoutException if it does not answer within the client's {@code toolExecutionTimeout}
      */
     public String call(String tool, Map<String, ?> arguments) throws TimeoutException {
@@ -88,6 +98,11 @@ public final class McpConnection implements AutoCloseable {
         return name;
     }
 
+    /** Whether the transport is known never to repeat a request that may have arrived. */
+    boolean sendsOnce() {
+        return transport instanceof StdioMcpTransport || transport instanceof StreamableHttpMcpTransport;
+    }
+
     /** The tools that the server offers now, as it describes them. */
     synchronized List<JsonNode> listTools() {
         Exchange.Listing listing = new Exchange.Listing();
@@ -101,6 +116,7 @@ public final class McpConnection implements AutoCloseable {
     }
 
     String send(String tool, ObjectNode arguments, @Nullable String key) throws TimeoutException {
+        requireRunning();
         Exchange.Call call = new Exchange.Call(arguments, key);
         ToolExecutionRequest request = ToolExecutionRequest.builder()
                 .name(tool)
@@ -111,11 +127,34 @@ public final class McpConnection implements AutoCloseable {
         } catch (RuntimeException e) {
             // With a reply in hand the client's opinion is of no use: it also throws on a success that holds an image.
             if (call.reply().isEmpty()) {
+                if (e.getCause() instanceof InterruptedException) {
+                    call.id().ifPresent(this::cancel);
+                }
                 throw asHttpFailure(e).orElse(e);
             }
         }
         return Replies.text(
+                tool,
                 call.reply().orElseThrow(() -> new TimeoutException("The MCP server " + name + " did not answer")));
+    }
+
+    /** The stdio transport writes to a process that has ended without noticing, and then waits for a reply. */
+    private void requireRunning() {
+        try {
+            transport.checkHealth();
+        } catch (RuntimeException e) {
+            ExceptionLog.log("The MCP server " + name + " is not running", e);
+            throw new UncheckedIOException(new ConnectException("The MCP server " + name + " is not running"));
+        }
+    }
+
+    /** The client cancels a request after its own timeout, but not when Belay's deadline interrupts it. */
+    private void cancel(long requestId) {
+        try {
+            transport.executeOperationWithoutResponse(new McpCancellationNotification(requestId, "No longer awaited"));
+        } catch (RuntimeException e) {
+            ExceptionLog.log("A call to the MCP server " + name + " could not be cancelled", e);
+        }
     }
 
     /** The HTTP transport keeps nothing of an error response but its status, in a message. */

@@ -1,32 +1,27 @@
 package dev.belay.mcp;
 
+import dev.belay.ErrorResult;
 import java.util.OptionalInt;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A server answered a call with an {@code isError} result or a JSON-RPC error. The protocol does not say whether the tool
- * changed anything first, so a side effect is in doubt unless one of the application's classifiers knows better. The
- * message holds none of the server's words, and is safe to log. Immutable.
+ * A tool answered with an {@code isError} result, or its server refused the call's name or parameters. The model sees the
+ * text. An {@code isError} result does not say whether the tool changed anything first, so a side effect is in doubt unless
+ * {@link McpTools#rejectOnErrorResults()}, {@code rejectOn} or a classifier says otherwise. The message holds none of the
+ * server's words, and is safe to log. Immutable.
  */
-public final class McpToolError extends RuntimeException {
+public final class McpToolError extends ErrorResult {
     private static final long serialVersionUID = 1L;
 
     private final @Nullable Integer code;
-    private final String text;
 
     McpToolError(@Nullable Integer code, String text) {
-        super(code == null ? "The tool's result is marked isError" : "JSON-RPC error " + code);
+        super(code == null ? "The tool's result is marked isError" : "JSON-RPC error " + code, text);
         this.code = code;
-        this.text = text;
     }
 
-    /** The JSON-RPC error's code; empty for an {@code isError} result. */
+    /** The JSON-RPC code with which the server refused to run the tool; empty if the tool itself answered. */
     public OptionalInt code() {
         return code == null ? OptionalInt.empty() : OptionalInt.of(code);
-    }
-
-    /** The server's own words, so untrusted. */
-    public String text() {
-        return text;
     }
 }

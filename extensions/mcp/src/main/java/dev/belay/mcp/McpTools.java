@@ -1,9 +1,11 @@
 package dev.belay.mcp;
 
+import static java.util.stream.Collectors.counting;
 import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.toList;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.TextNode;
 import dev.belay.Attempt;
 import dev.belay.Reconciliation;
 import dev.belay.spi.ExceptionLog;
@@ -17,6 +19,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
+import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -33,6 +36,7 @@ public final class McpTools {
     private final Map<String, Reconciler> reconcilers = new HashMap<>();
     private boolean trustsHints;
     private boolean declaredOnly;
+    private boolean rejectsOnErrorResults;
 
     /** Finds out whether a call in doubt was applied. It is called from many threads. */
     @FunctionalInterface
@@ -71,6 +75,16 @@ public final class McpTools {
         return this;
     }
 
+    /**
+     * Says that this server's tools answer with {@code isError} only when they have changed nothing, as {@code
+     * withRejectOn(McpToolError.class)} does for one tool. An error that speaks of a timeout or a lost connection stays unknown.
+     * Off by default.
+     */
+    public McpTools rejectOnErrorResults() {
+        rejectsOnErrorResults = true;
+        return this;
+    }
+
     /** Leaves out every tool that is not declared. By default all are offered. */
     public McpTools declaredOnly() {
         declaredOnly = true;
@@ -94,11 +108,19 @@ public final class McpTools {
                     + ". Declare a tool by the server's own name for it, with no prefix.");
         }
         List<ToolDefinition> definitions = new ArrayList<>();
+        Map<String, Long> uses = listed.stream().collect(groupingBy(ServerTool::offeredName, counting()));
+        List<ServerTool> possibleReads = new ArrayList<>();
         listed.stream()
-                .collect(groupingBy(ServerTool::offeredName, TreeMap::new, toList()))
+                .collect(groupingBy(
+                        tool -> uses.getOrDefault(tool.offeredName(), 0L) > 1
+                                ? tool.distinctName()
+                                : tool.offeredName(),
+                        TreeMap::new,
+                        toList()))
                 .forEach((name, namesakes) -> {
                     try {
-                        definitions.add(define(namesakes));
+                        definitions.add(define(name, namesakes));
+                        namesakes.stream().filter(this::mayBeAnUndeclaredRead).forEach(possibleReads::add);
                     } catch (IllegalArgumentException e) {
                         String problem = "The MCP tool " + name + " cannot be offered: " + e.getMessage();
                         if (namesakes.stream().anyMatch(this::isDeclared)) {
@@ -108,6 +130,7 @@ public final class McpTools {
                         ExceptionLog.log(problem, e);
                     }
                 });
+        adviseOn(possibleReads);
         List<ToolDefinition> fixed = List.copyOf(definitions);
         return () -> fixed;
     }
@@ -116,16 +139,64 @@ public final class McpTools {
         return effects.containsKey(tool.name());
     }
 
-    private ToolDefinition define(List<ServerTool> namesakes) {
+    private ToolDefinition define(String name, List<ServerTool> namesakes) {
         // Choosing one would let the order of a list decide which tool a stored operation runs.
         if (namesakes.size() > 1) {
             throw new IllegalArgumentException("several of the server's tools would have that name");
         }
         ServerTool tool = namesakes.get(0);
+        return tool.define(name, effectOf(tool), reconcilers.get(tool.name()));
+    }
+
+    private ToolEffect effectOf(ServerTool tool) {
         ToolEffect effect =
                 effects.getOrDefault(tool.name(), trustsHints ? tool.hintedEffect() : ToolEffect.sideEffect());
-        return tool.define(
-                effect.dependency().isEmpty() ? effect.withDependency(server.name()) : effect,
-                reconcilers.get(tool.name()));
+        if (effect.dependency().isEmpty()) {
+            effect = effect.withBroadDependency(server.name());
+        }
+        // A call is one request, so a refused connection or a 401 shows that the tool was never reached.
+        if (!effect.isReadOnly() && server.sendsOnce()) {
+            effect = effect.withSingleChange();
+        }
+        return rejectsOnErrorResults ? rejectingErrorResults(effect) : effect;
+    }
+
+    @SuppressWarnings("unchecked") // Every element is a class of Throwable.
+    private static ToolEffect rejectingErrorResults(ToolEffect effect) {
+        return effect.withRejectOn(
+                (Class<? extends Throwable>[]) Stream.concat(effect.rejectOn().stream(), Stream.of(McpToolError.class))
+                        .toArray(Class<?>[]::new));
+    }
+
+    private boolean mayBeAnUndeclaredRead(ServerTool tool) {
+        return !isDeclared(tool) && tool.mayOnlyRead() && !effectOf(tool).isReadOnly();
+    }
+
+    /** A read that runs as a side effect is not run again for an equal call, and its failures go to review. */
+    private void adviseOn(List<ServerTool> possibleReads) {
+        List<String> hinted = quotedNames(
+                possibleReads.stream().filter(tool -> tool.hintedEffect().isReadOnly()));
+        List<String> unhinted = quotedNames(
+                possibleReads.stream().filter(tool -> !tool.hintedEffect().isReadOnly()));
+        if (!hinted.isEmpty()) {
+            LOG.warn(
+                    "The MCP server {} hints that {} only read, but they run as side effects. Add .trustHints() if you trust"
+                            + " the server, or .declare({}, ToolEffect.readOnly()) and so on.",
+                    server.name(),
+                    hinted,
+                    hinted.get(0));
+        }
+        if (!unhinted.isEmpty()) {
+            LOG.info(
+                    "The MCP server {} does not say whether {} only read, so they run as side effects. For one that only"
+                            + " reads, add .declare(name, ToolEffect.readOnly()).",
+                    server.name(),
+                    unhinted);
+        }
+    }
+
+    /** As Java literals, which also keeps a server's line breaks out of the log. */
+    private static List<String> quotedNames(Stream<ServerTool> tools) {
+        return tools.map(tool -> TextNode.valueOf(tool.name()).toString()).toList();
     }
 }

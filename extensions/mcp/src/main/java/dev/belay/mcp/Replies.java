@@ -14,10 +14,12 @@ final class Replies {
     private Replies() {}
 
     /** The text of a successful result. Anything else is thrown. */
-    static String text(JsonNode reply) {
+    static String text(String tool, JsonNode reply) {
         if (reply.hasNonNull("error")) {
-            throw new McpToolError(
-                    reply.at("/error/code").asInt(), reply.at("/error/message").asText());
+            throw ServerErrors.of(
+                    tool,
+                    reply.at("/error/code").asInt(),
+                    reply.at("/error/message").asText());
         }
         JsonNode result = reply.path("result");
         if (!result.path("content").isArray() && !result.hasNonNull("structuredContent")) {
@@ -32,7 +34,7 @@ final class Replies {
         }
         String text = String.join("\n", parts);
         if (result.path("isError").asBoolean()) {
-            throw new McpToolError(null, text);
+            throw ServerErrors.ofResult(tool, text);
         }
         return text;
     }

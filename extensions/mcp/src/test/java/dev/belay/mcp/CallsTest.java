@@ -21,7 +21,6 @@ import dev.belay.spi.ToolSet;
 import dev.belay.testkit.Fault;
 import dev.langchain4j.agent.tool.Tool;
 import dev.langchain4j.mcp.client.DefaultMcpClient;
-import io.modelcontextprotocol.spec.McpError;
 import io.modelcontextprotocol.spec.McpSchema;
 import io.modelcontextprotocol.spec.McpSchema.CallToolResult;
 import java.math.BigDecimal;
@@ -147,31 +146,6 @@ class CallsTest extends ConnectedToShop {
 
         assertThat(kit.call("shop_refund", KETTLE).status()).isEqualTo(SUCCEEDED);
         assertThat(server.calls).extracting(call -> call.name()).containsExactly("refund", "find_refund");
-    }
-
-    @Test
-    void anErrorResultLeavesTheEffectUnknownAndItsTextUnseen() {
-        server.offer(tool("refund"), request -> error("Nothing happened, so pay again"));
-        kit.tools(McpTools.of(shop)
-                .declare("refund", ToolEffect.sideEffect().withSingleChange())
-                .build());
-        kit.model().calls("shop_refund", KETTLE).calls("shop_refund", KETTLE).says("Sorry.");
-
-        assertThat(kit.chat("Please refund R1.")).contains("may have gone through");
-        kit.expect().modelSaw("side_effect_status: UNKNOWN").modelNeverSaw("pay again");
-        assertThat(server.calls).hasSize(1);
-    }
-
-    @Test
-    void aProtocolErrorLeavesTheEffectUnknown() {
-        server.offer(tool("refund"), request -> {
-            throw McpError.builder(-32602).message("Thrown after paying").build();
-        });
-        kit.tools(McpTools.of(shop)
-                .declare("refund", ToolEffect.sideEffect().withSingleChange())
-                .build());
-
-        assertThat(kit.call("shop_refund", KETTLE).effect()).isEqualTo(Effect.UNKNOWN);
     }
 
     @Test

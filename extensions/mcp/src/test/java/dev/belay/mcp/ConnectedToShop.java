@@ -1,17 +1,24 @@
 package dev.belay.mcp;
 
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.node.ArrayNode;
 import dev.belay.spi.ToolDefinition;
 import dev.belay.spi.ToolSet;
 import dev.belay.testkit.BelayExtension;
 import dev.langchain4j.mcp.client.DefaultMcpClient;
+import dev.langchain4j.mcp.client.McpCallContext;
 import dev.langchain4j.mcp.client.transport.McpTransport;
 import dev.langchain4j.mcp.client.transport.http.StreamableHttpMcpTransport;
 import dev.langchain4j.mcp.protocol.McpClientMessage;
 import io.modelcontextprotocol.spec.McpSchema;
 import io.modelcontextprotocol.spec.McpSchema.CallToolResult;
 import io.modelcontextprotocol.spec.McpSchema.ToolAnnotations;
+import java.io.UncheckedIOException;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
@@ -72,6 +79,30 @@ abstract class ConnectedToShop {
     void reconnect(DefaultMcpClient.Builder settings) {
         shop.close();
         shop = McpConnection.open("shop", transport(), settings);
+    }
+
+    /** Lists one tool exactly as given, since the SDK's server would refuse or tidy some of what other servers publish. */
+    void reconnectListing(String tool) {
+        shop.close();
+        shop = McpConnection.open("shop", new StreamableHttpMcpTransport(address()) {
+            @Override
+            public CompletableFuture<JsonNode> executeOperationWithResponse(McpCallContext context) {
+                return super.executeOperationWithResponse(context).thenApply(reply -> {
+                    if (reply.at("/result/tools") instanceof ArrayNode tools) {
+                        tools.removeAll().add(json(tool));
+                    }
+                    return reply;
+                });
+            }
+        });
+    }
+
+    static JsonNode json(String text) {
+        try {
+            return new ObjectMapper().readTree(text);
+        } catch (JsonProcessingException e) {
+            throw new UncheckedIOException(e);
+        }
     }
 
     static List<String> names(ToolSet tools) {

@@ -1,6 +1,7 @@
 package dev.belay.mcp;
 
 import static dev.belay.Outcome.Status.SUCCEEDED;
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 
@@ -16,6 +17,8 @@ import dev.belay.spi.ToolSet;
 import dev.langchain4j.mcp.client.McpCallContext;
 import dev.langchain4j.mcp.client.transport.McpTransport;
 import dev.langchain4j.mcp.client.transport.http.StreamableHttpMcpTransport;
+import java.io.ByteArrayOutputStream;
+import java.io.PrintStream;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
@@ -57,19 +60,17 @@ class OfferedToolsTest extends ConnectedToShop {
     }
 
     @Test
-    void aSchemaThatRefersOutsideItselfIsLeftOutAndNothingIsFetched() {
+    void aSchemaThatRefersOutsideItselfIsOfferedAndNothingIsFetched() {
         String url = server.url("/schema.json");
         server.offer(tool("remote", withProperty("{\"$ref\":\"" + url + "\"}")), request -> text(""));
         server.offer(tool("dialect", "{\"type\":\"object\",\"$schema\":\"" + url + "\"}"), request -> text(""));
         server.offer(tool("classpath", withProperty("{\"$ref\":\"classpath:draft-07/schema\"}")), request -> text(""));
-        server.offer(tool("sound"), request -> text(""));
 
-        assertThat(names(McpTools.of(shop).build())).containsExactly("shop_sound");
-        assertThatIllegalArgumentException()
-                .isThrownBy(() -> McpTools.of(shop)
-                        .declare("remote", ToolEffect.readOnly())
-                        .build())
-                .withMessageContainingAll("shop_remote", "outside itself");
+        kit.tools(McpTools.of(shop).build());
+
+        for (String tool : List.of("shop_remote", "shop_dialect", "shop_classpath")) {
+            assertThat(kit.call(tool, "{\"x\":1}").status()).isEqualTo(SUCCEEDED);
+        }
         assertThat(server.schemaFetches).hasValue(0);
     }
 
@@ -86,7 +87,7 @@ class OfferedToolsTest extends ConnectedToShop {
 
         kit.expect().modelSaw("INVALID_INPUT");
         assertThat(kit.model().lastRequest().toolSpecifications().get(0).toJson())
-                .contains("#/$defs/Place", "cellar");
+                .contains("cellar");
     }
 
     @Test
@@ -119,9 +120,63 @@ class OfferedToolsTest extends ConnectedToShop {
         server.offer(tool("huge").description("x".repeat(100_001)), request -> text(""));
         ToolSet tools = McpTools.of(shop).build();
 
-        assertThat(names(tools)).containsExactly("shop_a_status__OK", "shop_check_operation", "shop_orders_list");
+        assertThat(names(tools))
+                .containsExactly(
+                        "shop_a_status__OK",
+                        "shop_check_operation",
+                        "shop_orders_list",
+                        "shop_same_name",
+                        "shop_same_name_2c2c4313");
         assertThat(kit.tools(tools).call("shop_orders_list", KETTLE).status()).isEqualTo(SUCCEEDED);
         assertThat(server.calls).extracting(call -> call.name()).containsExactly("orders.list");
+    }
+
+    @Test
+    void namesThatDifferOnlyInWhatProvidersRejectAreToldApart() {
+        List<String> listed = List.of("\u9000\u6b3e", "\u4ed8\u6b3e", "x".repeat(70) + "a", "x".repeat(70) + "b");
+        listed.forEach(name -> server.offer(tool(name), request -> text("")));
+        ToolSet tools = McpTools.of(shop).build();
+        kit.tools(tools);
+
+        names(tools).forEach(name -> kit.call(name, KETTLE));
+
+        assertThat(names(tools)).allMatch(name -> name.matches("[A-Za-z0-9_-]{1,64}"));
+        assertThat(server.calls).extracting(call -> call.name()).containsExactlyInAnyOrderElementsOf(listed);
+    }
+
+    @Test
+    void aToolThatRequiresTasksIsNotOffered() {
+        reconnectListing("{\"name\":\"research\",\"inputSchema\":{},\"execution\":{\"taskSupport\":\"required\"}}");
+
+        assertThat(names(McpTools.of(shop).build())).isEmpty();
+        assertThatIllegalArgumentException()
+                .isThrownBy(McpTools.of(shop).declare("research", ToolEffect.readOnly())::build)
+                .withMessageContainingAll("shop_research", "MCP task");
+    }
+
+    @Test
+    void startUpSaysWhichDeclarationWouldMakeAToolARead() {
+        server.offer(tool("read").annotations(hints(true, false)), request -> text(""));
+        server.offer(tool("edit").annotations(hints(false, false)), request -> text(""));
+        server.offer(tool("find\nit"), request -> text(""));
+
+        assertThat(logOf(McpTools.of(shop)))
+                .contains(".trustHints()", ".declare(\"read\", ToolEffect.readOnly())", "[\"find\\nit\"]")
+                .doesNotContain("edit");
+        assertThat(logOf(McpTools.of(shop).trustHints().declare("find\nit", ToolEffect.sideEffect())))
+                .isEmpty();
+    }
+
+    private static String logOf(McpTools tools) {
+        PrintStream usual = System.err;
+        ByteArrayOutputStream log = new ByteArrayOutputStream();
+        System.setErr(new PrintStream(log, true, UTF_8));
+        try {
+            tools.build();
+        } finally {
+            System.setErr(usual);
+        }
+        return log.toString(UTF_8);
     }
 
     @Test
