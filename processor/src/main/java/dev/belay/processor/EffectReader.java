@@ -23,6 +23,18 @@ final class EffectReader {
     private static final String IDEMPOTENT = BELAY + "Idempotent";
     private static final Set<String> TOO_BROAD =
             Set.of("java.lang.Throwable", "java.lang.Exception", "java.lang.RuntimeException");
+    private static final String[] NEVER_A_REFUSAL = {
+        "java.lang.Error",
+        "java.io.IOException",
+        "java.io.UncheckedIOException",
+        "java.util.concurrent.TimeoutException",
+        "java.lang.InterruptedException",
+        "java.util.concurrent.CancellationException",
+        "java.util.concurrent.CompletionException",
+        "java.util.concurrent.ExecutionException",
+        "java.lang.reflect.InvocationTargetException",
+        "java.lang.reflect.UndeclaredThrowableException"
+    };
     private static final Pattern DURATION = Pattern.compile("0*[1-9][0-9]{0,6}[smhd]");
 
     private final Mirrors mirrors;
@@ -168,7 +180,7 @@ final class EffectReader {
         List<DeclaredType> types = options.types("rejectOn");
         for (DeclaredType type : types) {
             Mirrors.requireResolved(type);
-            if (TOO_BROAD.contains(Mirrors.name(type)) || mirrors.is(type, "java.io.IOException")) {
+            if (TOO_BROAD.contains(Mirrors.name(type)) || mirrors.is(type, NEVER_A_REFUSAL)) {
                 problems.addOnAttribute(
                         options,
                         "rejectOn",

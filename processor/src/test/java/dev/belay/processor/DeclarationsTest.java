@@ -1,12 +1,25 @@
 package dev.belay.processor;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.catchThrowable;
 
+import dev.belay.ErrorResult;
+import dev.belay.spi.ToolEffect;
 import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.lang.reflect.InvocationTargetException;
+import java.lang.reflect.UndeclaredThrowableException;
 import java.nio.file.Path;
+import java.sql.SQLException;
 import java.util.List;
+import java.util.concurrent.CancellationException;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.TimeoutException;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Subjects, labels, refusals and the other options: what reaches the wrapper, and what does not compile. */
 class DeclarationsTest {
@@ -200,6 +213,31 @@ class DeclarationsTest {
                     abstract Reconciliation<Void> find();
                 }
                 """).failsWhereMarked();
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            classes = {
+                IllegalArgumentException.class,
+                SQLException.class,
+                ErrorResult.class,
+                AssertionError.class,
+                UncheckedIOException.class,
+                TimeoutException.class,
+                InterruptedException.class,
+                CancellationException.class,
+                CompletionException.class,
+                ExecutionException.class,
+                InvocationTargetException.class,
+                UndeclaredThrowableException.class
+            })
+    void theCompilerAndStartUpRefuseTheSameExceptions(Class<? extends Throwable> type) {
+        List<String> errors = javac("interface Tools { @Tool @SideEffect(rejectOn = %s.class) void a(); }"
+                        .formatted(type.getName()))
+                .run();
+        Throwable atStartUp = catchThrowable(() -> ToolEffect.sideEffect().withRejectOn(type));
+
+        assertThat(errors).hasSize(atStartUp == null ? 0 : 1).allMatch(error -> error.contains("cannot name"));
     }
 
     @Test

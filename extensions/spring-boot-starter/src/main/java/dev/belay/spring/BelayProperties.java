@@ -94,7 +94,7 @@ record BelayProperties(
     /** Adds the property's name to a refusal that only {@code build()} could make, since it needs the tools. */
     IllegalArgumentException naming(IllegalArgumentException refusal) {
         String message = String.valueOf(refusal.getMessage());
-        return explainRefusalsOf.stream().anyMatch(name -> message.startsWith("explainRefusalsOf(\"" + name + "\""))
+        return explainRefusalsOf.stream().anyMatch(name -> message.contains("\"" + name + "\" in explainRefusalsOf"))
                 ? new IllegalArgumentException("belay.explain-refusals-of: " + message, refusal)
                 : refusal;
     }

@@ -219,6 +219,7 @@ class PropertiesTest {
             belay.reject-on=java.net.SocketException | belay.reject-on: rejectOn cannot name java.net.SocketException
             belay.reject-on=java.lang.String | belay.reject-on: java.lang.String is not an exception
             belay.reject-on=shop.Misspelt | Failed to bind properties under 'belay.reject-on'
+            belay.explain-refusals-of=bnak | belay.explain-refusals-of: The name "bnak"
             belay.data-source=other | Set only one
             belay.ledger=:memory: | must be a file's path
             belay.ledger=jdbc:postgresql://127.0.0.1/app | must be a file's path

@@ -70,6 +70,17 @@ class DeclaredTools {
         return find(attempt);
     }
 
+    @Tool("Promises that a request lands at once or never")
+    @SideEffect(singleChange = true)
+    String prompt(String item, Attempt attempt) {
+        return sell(attempt);
+    }
+
+    @Reconciles(value = "prompt", finalAfter = "1s")
+    Reconciliation<String> findAtOnce(Attempt attempt) {
+        return find(attempt);
+    }
+
     @Tool("Refuses after its change")
     @SideEffect(rejectOn = NoSuchElementException.class)
     void tardy(String item, Attempt attempt) {

@@ -72,6 +72,9 @@ class ToolFixturesTest {
         assertThatThrownBy(repeatCheck("bare").getExecutable()::execute)
                 .isInstanceOf(TestAbortedException.class)
                 .hasMessageContaining("is not @Idempotent");
+        assertThatThrownBy(fixtures("prompt").lateCommit().getExecutable()::execute)
+                .isInstanceOf(TestAbortedException.class)
+                .hasMessageContaining("promises that no request lands this late");
     }
 
     private static DynamicTest repeatCheck(String tool) {
