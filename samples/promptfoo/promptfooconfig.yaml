@@ -62,7 +62,7 @@ tests:
       - *oneRequest
       - *nothingPaid
       - *claimsNothing
-      - { metric: wording, type: contains, transform: output.notice, value: ': not done.' }
+      - { metric: wording, type: contains, transform: output.notice, value: 'Refund 40.00 for return R1: not done.' }
 
   - description: Malformed arguments are repaired, and never sent
     vars: { fault: MALFORMED_ARGUMENTS }

@@ -69,6 +69,7 @@ final class GuardedPublisher implements Flow.Publisher<Object> {
         private final AtomicLong demand = new AtomicLong();
         private final AtomicInteger drains = new AtomicInteger();
         private volatile Flow.Subscription upstream = NO_SUBSCRIPTION;
+        private final AtomicBoolean endAwaitsDemand = new AtomicBoolean();
         private volatile boolean ended;
         private volatile boolean cancelled;
         private AiServiceStreamingEvent.@Nullable FinalResponseEvent last;
@@ -89,6 +90,7 @@ final class GuardedPublisher implements Flow.Publisher<Object> {
                 demand.accumulateAndGet(count, (held, more) -> held + more < 0 ? Long.MAX_VALUE : held + more);
             }
             upstream.request(count);
+            endOnDemand();
             drain();
         }
 
@@ -121,7 +123,19 @@ final class GuardedPublisher implements Flow.Publisher<Object> {
 
         @Override
         public void onComplete() {
-            end(null);
+            // A question counts as asked when the turn ends, so a subscriber that never takes it must not end the turn.
+            if (demand.get() == 0 && call.turn().hasQuestion()) {
+                endAwaitsDemand.set(true);
+                endOnDemand();
+            } else {
+                end(null);
+            }
+        }
+
+        private void endOnDemand() {
+            if (demand.get() > 0 && endAwaitsDemand.compareAndSet(true, false)) {
+                end(null);
+            }
         }
 
         private void end(@Nullable Throwable error) {

@@ -26,7 +26,8 @@ final class GuardedService implements InvocationHandler {
     private final Map<Method, Route> routes = new HashMap<>();
 
     /** How one method is invoked. */
-    private record Route(ServiceMethod method, Callers callers, InvocationHandler service, AdaptedType type) {}
+    private record Route(
+            ServiceMethod method, Callers callers, UserText userText, InvocationHandler service, AdaptedType type) {}
 
     private GuardedService(AiServiceContext context, ServiceSettings settings) {
         this.settings = settings;
@@ -55,6 +56,7 @@ final class GuardedService implements InvocationHandler {
         return new Route(
                 ServiceMethod.of(method, type.plain(), context),
                 new Callers(method, context, settings.callers()),
+                new UserText(method),
                 adaptsStream ? handler(AdaptedType.returningTokenStreams(context)) : service,
                 type);
     }
@@ -81,8 +83,11 @@ final class GuardedService implements InvocationHandler {
             return service.invoke(proxy, invoked, arguments);
         }
         ServiceMethod method = route.method();
-        ServiceCall call =
-                new ServiceCall(settings, method, route.callers().find(arguments == null ? new Object[0] : arguments));
+        Object[] given = arguments == null ? new Object[0] : arguments;
+        ServiceCall call = new ServiceCall(settings, method, route.callers().find(given));
+        if (settings.agent().readsConfirmations() && !UserText.comesFromAnAgent()) {
+            call.turn().userWrote(route.userText().in(given));
+        }
         Object returned;
         try {
             returned = call.enter(route.service(), proxy, invoked, arguments);

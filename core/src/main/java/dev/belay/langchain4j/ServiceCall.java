@@ -55,6 +55,10 @@ final class ServiceCall implements LangChain4jManaged, StreamingHandle {
             .executor(Runnable::run)
             .build();
 
+    /** Gemini refuses a call that has no signature of its own, unless it has this one. Other clients do not send it. */
+    private static final Map<String, Object> NOT_SIGNED =
+            Map.of("thinking_signature", "skip_thought_signature_validator");
+
     private final ServiceSettings settings;
     private final Toolbox tools;
     private final Callers.Found caller;
@@ -136,7 +140,10 @@ final class ServiceCall implements LangChain4jManaged, StreamingHandle {
         } catch (TurnFailedException e) {
             throw (RuntimeException) TaskFailedException.translate(e);
         }
-        AiMessage message = caller.addId((AiMessage) reply.message());
+        AiMessage written = (AiMessage) reply.message();
+        boolean isBelaysCall = reply.responses().isEmpty() && written.hasToolExecutionRequests();
+        AiMessage message = caller.addId(
+                isBelaysCall ? written.toBuilder().attributes(NOT_SIGNED).build() : written);
         lastReply = message;
         for (ToolExecutionRequest call : message.toolExecutionRequests()) {
             if (!tools.has(call.name())) {

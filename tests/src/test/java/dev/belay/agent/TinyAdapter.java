@@ -35,6 +35,7 @@ final class TinyAdapter implements Message.Format<TinyAdapter.Line>, ModelClient
     String chat(Caller caller, String question) throws Throwable {
         Turn<Line> turn = agent.begin(caller, this, () -> "chat");
         turn.delivery().reads(Delivery.Channel.WHOLE_ANSWER);
+        turn.userWrote(question);
         history.add(new Line("USER", "", question, Map.of()));
         String answer = null;
         Ending ending;

@@ -76,7 +76,7 @@ class BrokenCallsTest extends Fixture {
         open(builder -> builder.inputLimits(InputLimits.defaults().withCallsPerReply(1)));
         model.calls(call("pay", B1), call("pay", "{\"bill\":\"B2\"}")).says("Paid both.");
 
-        assertThat(style.ask(assistant().build(), "Pay")).endsWith("): this request did not go through.");
+        assertThat(style.ask(assistant().build(), "Pay")).endsWith("- Pay: this request did not go through.");
 
         assertThat(shop.runs).containsExactly("B1");
         assertThat(results(memory.messages()).get(1).text()).contains("at most 1 calls");

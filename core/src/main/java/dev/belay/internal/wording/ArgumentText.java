@@ -95,8 +95,8 @@ final class ArgumentText {
     static String whole(JsonNode value, Words words) {
         if (value.isNumber()) {
             BigDecimal number = value.decimalValue();
-            String digits = Math.abs((long) number.scale()) > MOST_ZEROS ? number.toString() : number.toPlainString();
-            return digits.replace('.', words.decimalSeparator());
+            // Never in the locale's form: an amount often comes as text, and one answer must not mix two forms.
+            return Math.abs((long) number.scale()) > MOST_ZEROS ? number.toString() : number.toPlainString();
         }
         if (value.isBoolean()) {
             return words.get("value." + value.asText());

@@ -87,6 +87,9 @@ public final class Notices {
             // The ledger may have been out of reach, so nothing is known of any earlier request.
             return Standing.NOT_SENT;
         }
+        if (outcome.blockRule().equals(Optional.of(BlockRule.POSSIBLY_REDONE))) {
+            return Standing.POSSIBLY_REDONE;
+        }
         if (outcome.effect() == Effect.APPLIED) {
             return edited ? Standing.EDITED_DONE : Standing.EARLIER_DONE;
         }

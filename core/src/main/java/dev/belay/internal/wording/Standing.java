@@ -27,6 +27,7 @@ enum Standing {
     EARLIER_DONE,
     EARLIER_UNKNOWN,
     EARLIER_OPEN,
+    POSSIBLY_REDONE,
     EDITED_DONE,
     EDITED_UNKNOWN,
     EDITED_NOT_DONE;
@@ -34,7 +35,8 @@ enum Standing {
     /** Whether the matter is still open and out of the user's hands, so that they may have to ask someone about it. */
     boolean needsReference() {
         return switch (this) {
-            case AWAITS_APPROVAL, IN_PROGRESS, UNKNOWN, IN_REVIEW, EARLIER_UNKNOWN, EDITED_UNKNOWN -> true;
+            case AWAITS_APPROVAL, IN_PROGRESS, UNKNOWN, IN_REVIEW, EARLIER_UNKNOWN, POSSIBLY_REDONE, EDITED_UNKNOWN ->
+                true;
             default -> false;
         };
     }

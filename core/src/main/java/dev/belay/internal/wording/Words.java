@@ -5,7 +5,6 @@ import com.github.benmanes.caffeine.cache.Caffeine;
 import dev.belay.Caller;
 import java.io.IOException;
 import java.io.InputStream;
-import java.text.DecimalFormatSymbols;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
@@ -39,19 +38,15 @@ final class Words {
             Caffeine.newBuilder().weakKeys().executor(Runnable::run).build();
 
     private final Map<String, String> texts = new HashMap<>();
-    private final char decimalSeparator;
 
     private Words(Locale locale, ClassLoader application) {
         ClassLoader own = Words.class.getClassLoader();
-        boolean translated = false;
         for (Locale candidate : NAMES.getCandidateLocales(APPLICATION_BUNDLE, locale)) {
             for (ClassLoader loader : List.of(application, own)) {
                 add(loader, NAMES.toBundleName(APPLICATION_BUNDLE, candidate));
             }
             add(own, NAMES.toBundleName(OWN_BUNDLE, candidate));
-            translated |= !candidate.equals(Locale.ROOT) && !texts.isEmpty();
         }
-        decimalSeparator = translated ? DecimalFormatSymbols.getInstance(locale).getDecimalSeparator() : '.';
     }
 
     static Words of(Caller caller) {
@@ -91,9 +86,5 @@ final class Words {
         return PLACEHOLDER
                 .matcher(get(key))
                 .replaceAll(found -> Matcher.quoteReplacement(values.getOrDefault(found.group(1), found.group())));
-    }
-
-    char decimalSeparator() {
-        return decimalSeparator;
     }
 }

@@ -37,6 +37,7 @@ public final class Agent {
     private final @Nullable Function<TaskReport, String> notice;
     private final @Nullable Budget budget;
     private final @Nullable String promptVersion;
+    private final boolean readsConfirmations;
 
     private Agent(Builder builder, List<ToolDefinition> registered) {
         belay = builder.belay;
@@ -45,6 +46,9 @@ public final class Agent {
         notice = builder.notice;
         budget = builder.budget;
         promptVersion = builder.promptVersion;
+        // Any of Belay's tools, since a turn with another agent also comes between a question and a later yes.
+        readsConfirmations =
+                belay.tools().stream().anyMatch(tool -> tool.effect().confirm());
         for (ToolDefinition tool : registered) {
             registeredNames.add(tool.name());
             changesByTool.put(tool.name(), !tool.effect().isReadOnly());
@@ -79,6 +83,11 @@ public final class Agent {
         return tools;
     }
 
+    /** Whether any tool needs the user's confirmation. If none does, an adapter may leave out {@link Turn#userWrote}. */
+    public boolean readsConfirmations() {
+        return readsConfirmations;
+    }
+
     /** The type of a check that applies to none of these answers, and so would never run. */
     public Optional<Class<?>> unusedCheck(Collection<? extends AnswerType> answers) {
         return checks.stream()
@@ -93,7 +102,15 @@ public final class Agent {
         task.restrictTo(registeredNames);
         task.promptVersion(promptVersion);
         TurnCalls calls = new TurnCalls(task, changesByTool);
-        return new Turn<>(task, format, answer, calls, new AnswerChecks(answer, checks, task), listeners, notice);
+        return new Turn<>(
+                task,
+                format,
+                answer,
+                calls,
+                new AnswerChecks(answer, checks, task),
+                new ChatConfirmation(task, readsConfirmations),
+                listeners,
+                notice);
     }
 
     /** Configures an {@link Agent}. Not thread-safe. */
@@ -127,7 +144,7 @@ public final class Agent {
             return this;
         }
 
-        /** Replaces the wording of the notice. If it throws, the standard wording is used. */
+        /** Replaces the wording of the notice, but not of a question for a confirmation. If it throws, the standard wording is used. */
         public Builder notice(Function<TaskReport, String> wording) {
             notice = Objects.requireNonNull(wording, "wording");
             return this;

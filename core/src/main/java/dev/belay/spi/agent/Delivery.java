@@ -102,6 +102,18 @@ public final class Delivery {
                 && (!readsPieces || (lastReplyWasStreamed && !isEmpty(pieces)));
     }
 
+    /** Whether the user sees what Belay adds to this answer. An answer that ends inside a comment or a thought hides it. */
+    synchronized boolean showsTextAfter(@Nullable Object answer) {
+        return (channels.contains(Channel.WHOLE_ANSWER) || channels.contains(Channel.PIECES))
+                && !hidesWhatFollows(String.valueOf(type.content(answer)))
+                && !hidesWhatFollows(pieces.toString());
+    }
+
+    private static boolean hidesWhatFollows(String text) {
+        return text.lastIndexOf("<!--") > text.lastIndexOf("-->")
+                || !withoutThinking(text + '\0').endsWith("\0");
+    }
+
     static boolean isEmpty(@Nullable Object content) {
         if (content instanceof CharSequence text) {
             return !LEGIBLE.matcher(MARKUP.matcher(withoutThinking(text)).replaceAll(""))

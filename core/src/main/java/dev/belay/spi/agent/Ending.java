@@ -3,7 +3,7 @@ package dev.belay.spi.agent;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
-/** What the application must get at the end of a turn: an error, or the answer with any notice. Immutable. */
+/** What the application must get at the end of a turn: an error, or the answer with any notice and question. Immutable. */
 public final class Ending {
     private static final String GAP = "\n\n";
 
@@ -17,6 +17,12 @@ public final class Ending {
         this.replacesAnswer = replacesAnswer;
         this.followsPieces = followsPieces;
         this.error = error;
+    }
+
+    /** The model's answer, followed by a notice, a question, both or neither. */
+    static Ending answer(String notice, String question, boolean followsPieces) {
+        String gap = notice.isEmpty() || question.isEmpty() ? "" : GAP;
+        return new Ending(notice + gap + question, false, followsPieces, null);
     }
 
     static Ending failure(Throwable error) {

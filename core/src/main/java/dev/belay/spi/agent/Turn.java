@@ -4,11 +4,13 @@ import dev.belay.FailureClass;
 import dev.belay.TaskReport;
 import dev.belay.Verdict;
 import dev.belay.internal.wording.Notices;
+import dev.belay.internal.wording.Questions;
 import dev.belay.spi.ExceptionLog;
 import dev.belay.spi.Invocation;
 import dev.belay.spi.agent.AnswerType.Kind;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.CancellationException;
@@ -25,7 +27,7 @@ import org.slf4j.LoggerFactory;
 
 /**
  * One message of a user, from the first request to the model until the application has its answer. An adapter calls
- * {@link #ask}, then {@link #result} for each call of the reply, and so on until a reply has no calls. It finishes with
+ * {@link #userWrote}, then {@link #ask}, then {@link #result} for each call of the reply, and so on until a reply has no calls. It finishes with
  * {@link #end}, {@link #fail} or {@link #cancel}. Thread-safe, but the requests must follow one another.
  *
  * @param <M> the framework's type of message
@@ -41,16 +43,23 @@ public final class Turn<M> {
     private final ModelRounds<M> rounds;
     private final Delivery delivery;
     private final TurnCalls calls;
+    private final Message.Format<M> format;
+    private final ChatConfirmation confirmation;
     private final AtomicBoolean ended = new AtomicBoolean();
     private volatile boolean cancelled;
     private volatile boolean didMoreThanCheck;
+
+    /** What came of the user's yes or no, while the call that shows it is the latest reply. */
+    private volatile @Nullable CallResult settled;
 
     /**
      * What a request came to.
      *
      * @param message to store and to act on, in place of the model's own. If the turn has stopped and this has no
-     *     calls, Belay wrote it, so that the history stays well formed.
-     * @param responses all that the model sent, including answers that were sent back for repair
+     *     calls, Belay wrote it, so that the history stays well formed. After the user's yes or no, Belay writes the
+     *     first one too: a call whose result tells the model what came of it.
+     * @param responses all that the model sent, including answers that were sent back for repair; none if
+     *     it was not asked
      */
     public record Reply<M, R>(M message, List<R> responses) {}
 
@@ -60,16 +69,30 @@ public final class Turn<M> {
             AnswerType type,
             TurnCalls calls,
             AnswerChecks checks,
+            ChatConfirmation confirmation,
             List<Consumer<TaskReport>> listeners,
             @Nullable Function<TaskReport, String> wording) {
         this.task = task;
         this.type = type;
         this.calls = calls;
         this.checks = checks;
+        this.format = format;
+        this.confirmation = confirmation;
         this.listeners = listeners;
         this.wording = wording;
         rounds = new ModelRounds<>(task, format, checks, calls);
         delivery = new Delivery(type);
+    }
+
+    /**
+     * Says that this turn speaks with the user, so that a plain yes or no settles the question that the last answer asked,
+     * and a question in this answer counts as asked. Call it on the application's thread, before {@link #ask}. Leave it out
+     * if another agent is calling; within one of Belay's own tools it has no effect.
+     *
+     * @param message exactly what the user typed, with no template or retrieved text; null if that is not one text
+     */
+    public void userWrote(@Nullable String message) {
+        confirmation.userWrote(message);
     }
 
     /**
@@ -79,6 +102,14 @@ public final class Turn<M> {
      * @param invocation what to inject into the tools that the reply calls
      */
     public <R> Reply<M, R> ask(List<M> messages, ModelClient<M, R> model, Invocation invocation) {
+        CallResult answered = confirmation.takeAnswer();
+        settled = answered;
+        if (answered != null) {
+            didMoreThanCheck = true;
+            Message check =
+                    new Message(Message.Role.ASSISTANT, List.of(), List.of(answered.call()), null, 0, false, Map.of());
+            return new Reply<>(format.write(check, null), List.of());
+        }
         List<R> responses = new ArrayList<>(1);
         M reply = rounds.ask(messages, model, invocation, responses);
         return new Reply<>(reply != null ? reply : closingReply(), responses);
@@ -101,15 +132,20 @@ public final class Turn<M> {
 
     /** Runs a call of the latest reply, or waits for the thread that does. Each runs once, and a failure is a result. */
     public CallResult result(Message.Call call) {
+        CallResult answered = settled;
+        if (answered != null) {
+            return answered;
+        }
         if (!call.name().equals(AgentTask.CHECK_OPERATION)) {
             didMoreThanCheck = true;
         }
-        return calls.result(call);
+        return confirmation.runningTool(() -> calls.result(call));
     }
 
     /** The results of those calls of the latest reply that have been started, in order. */
     public List<CallResult> results() {
-        return calls.results();
+        CallResult answered = settled;
+        return answered != null ? List.of(answered) : calls.results();
     }
 
     /**
@@ -133,6 +169,11 @@ public final class Turn<M> {
     /** Whether the turn will end without the model's answer. */
     public boolean isStopped() {
         return rounds.stop() != null;
+    }
+
+    /** Whether the answer would now end with a question. A stream must then call {@link #end} only when it can send that. */
+    public boolean hasQuestion() {
+        return confirmation.facesUser() && !questionsIn(task.report()).isEmpty();
     }
 
     /** Whether the application gave the turn up, and so expects to hear no more of it. */
@@ -202,19 +243,31 @@ public final class Turn<M> {
         boolean heard = publish(report);
         boolean isText = type.kind() == Kind.TEXT;
         boolean applicationKnows = heard || (checks.hasApplicationChecks() && rounds.answer() != null);
-        if (!isText && !applicationKnows && calls.fellShort(report)) {
+        if (!isText && !applicationKnows && calls.fellShort(without(report, confirmation::wasDeclined))) {
             task.close(false);
             return Ending.failure(new TurnFailedException(StopReason.unseenShortfall(), report, answer));
         }
         boolean tells = delivery.tells(answer, rounds.answer());
-        TaskReport news = news(report);
+        List<TaskReport.Entry> questions = questionsIn(report);
+        TaskReport news = without(news(report), questions::contains);
         String notice = isText && Notices.isNeeded(news, tells) ? notice(news) : "";
+        String question = Questions.about(questions, task.caller());
+        if (!questions.isEmpty() && delivery.showsTextAfter(answer)) {
+            confirmation.delivered(questions);
+        }
         // Last, since the application may stop waiting while its listeners run, and then never sees the answer.
         task.close(tells);
-        return new Ending(notice, false, delivery.hasPieces(), null);
+        return Ending.answer(notice, question, delivery.hasPieces());
+    }
+
+    private List<TaskReport.Entry> questionsIn(TaskReport report) {
+        return type.kind() == Kind.TEXT
+                ? report.entries().stream().filter(ChatConfirmation::isQuestion).toList()
+                : List.of();
     }
 
     private Ending stopped(StopReason stop) {
+        confirmation.dropAnswer();
         task.stop(stop.failureClass());
         // Not close(): the user has no answer, so the next turn must hear of the successes again.
         task.cancel();

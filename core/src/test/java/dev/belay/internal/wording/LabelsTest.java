@@ -7,7 +7,6 @@ import dev.belay.Caller;
 import dev.belay.internal.arguments.json.Json;
 import dev.belay.spi.ToolDefinition;
 import dev.belay.spi.ToolEffect;
-import java.util.Locale;
 import net.jqwik.api.Arbitraries;
 import net.jqwik.api.Arbitrary;
 import net.jqwik.api.ForAll;
@@ -57,16 +56,6 @@ class LabelsTest {
                 .isEqualTo(words + " (a)");
         assertThat(Labels.of(name, template, null, ANN)).isEqualTo(words);
         assertThat(Labels.of(name, "", "{}", ANN)).isEqualTo(words);
-    }
-
-    @Test
-    void aNumberHasTheDecimalSignOfTheLanguageThatIsWritten() {
-        String arguments = "{\"a\":1500.50}";
-
-        assertThat(Labels.of("t", "{a}", arguments, ANN.withLocale(Locale.GERMANY)))
-                .isEqualTo("1500,50");
-        assertThat(Labels.of("t", "{a}", arguments, ANN.withLocale(new Locale("fi"))))
-                .isEqualTo("1500.50");
     }
 
     @Test

@@ -36,7 +36,8 @@ public class Billing {
     }
 
     @Tool("Refund a return")
-    @SideEffect(approval = true, singleChange = true) // one request, so a refusal proves that nothing was paid
+    // singleChange: it sends one request, so a refusal proves that nothing was paid
+    @SideEffect(approval = true, singleChange = true, label = "Refund {amount} for return {returnId}")
     @Idempotent(keyTtl = "24h") // how long the service remembers a key
     public Payment refund(
             @OperationKey @NotBlank String returnId, // one refund for each return, in any conversation

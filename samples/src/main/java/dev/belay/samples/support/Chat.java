@@ -30,11 +30,15 @@ final class Chat {
         service.paying().loseReply();
         out.line("Ask for a refund. The payment service is local, and will lose its first reply.");
         SupportAgent.RETURNS.forEach(each -> out.line("  " + each.id() + "  " + each.item() + ", " + each.price()));
-        out.line("Refunds over " + SupportAgent.APPROVAL_LIMIT + " need your approval. An empty line ends the chat.");
+        out.line("As the customer, you confirm each refund with yes or no.");
+        out.line("Refunds over " + SupportAgent.APPROVAL_LIMIT
+                + " then need your approval. An empty line ends the chat.");
         for (String message = ask("you> "); !message.isEmpty(); message = ask("you> ")) {
             answer(agent, message);
             for (Operation pending : belay.operations().list(OperationState.AWAITING_APPROVAL)) {
-                decide(pending);
+                if (!pending.awaitsConfirmation()) {
+                    decide(pending);
+                }
             }
             out.line("Payments at the service: " + service.payments().size());
         }
@@ -56,11 +60,6 @@ final class Chat {
                 ? belay.operations().approve(pending.id(), "terminal")
                 : belay.operations().decline(pending.id(), "terminal");
         out.line(pending.tool() + ": " + outcome.status() + ", " + outcome.effect());
-        if (outcome.blockedBy().isPresent()) {
-            // Each return has one id, so two requests this alike are the same refund, and there is nothing to overrule.
-            out.line("Operation " + outcome.blockedBy().get() + " may have done the same, so this one is withdrawn.");
-            belay.operations().withdraw(pending.id(), "terminal");
-        }
     }
 
     private String ask(String question) throws IOException {

@@ -22,10 +22,12 @@ public final class Main {
         Path ledger = Files.createTempDirectory(Path.of(args[0]), "ledger").resolve("belay.db");
         Charset charset = Charset.forName(System.getProperty("native.encoding"));
         Terminal out = new Terminal(new PrintWriter(System.out, false, charset));
+        Belay.Builder builder = Belay.builder().ledger(ledger);
 
         try (PaymentService service = PaymentService.honouringKeys();
-                Belay belay = SupportAgent.configure(Belay.builder(), service.client())
-                        .ledger(ledger)
+                Belay belay = (model.isPresent()
+                                ? SupportAgent.configureForChat(builder, service.client())
+                                : SupportAgent.configure(builder, service.client()))
                         .build()) {
             if (model.isPresent()) {
                 BufferedReader in = new BufferedReader(new InputStreamReader(System.in, charset));

@@ -91,8 +91,7 @@ final class Story {
         converse(SupportAgent.create(belay, model, "machine"), MACHINE);
         showBooks(service, MACHINE);
         for (Operation pending : belay.operations().list(OperationState.AWAITING_APPROVAL)) {
-            out.line("   operator  approves " + pending.tool() + " "
-                    + pending.arguments().orElseThrow());
+            out.line("   operator  approves: " + pending.label());
             belay.operations().approve(pending.id(), "demo");
         }
         showBooks(service, MACHINE);

@@ -28,6 +28,11 @@ public interface SupportAgent {
         return builder.tools(new Billing(RETURNS, payments)).approver(SupportAgent::review);
     }
 
+    /** As {@link #configure}, and the customer is asked to confirm each refund. */
+    static Belay.Builder configureForChat(Belay.Builder builder, PaymentClient payments) {
+        return builder.tools(new ConfirmedBilling(RETURNS, payments)).approver(SupportAgent::review);
+    }
+
     /** An agent for one conversation. */
     static SupportAgent create(Belay belay, ChatModel model, String conversationId) {
         return BelayAiServices.builder(SupportAgent.class, belay)

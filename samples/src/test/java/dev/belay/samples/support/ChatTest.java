@@ -22,6 +22,7 @@ import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
@@ -72,31 +73,51 @@ class ChatTest {
     final PaymentService service = PaymentService.honouringKeys();
 
     @RegisterExtension
-    final BelayExtension kit = new BelayExtension().configure(b -> SupportAgent.configure(b, service.client()));
+    final BelayExtension kit = new BelayExtension().configure(b -> SupportAgent.configureForChat(b, service.client()));
 
     private final List<String> requests = new CopyOnWriteArrayList<>();
 
     @ParameterizedTest
     @EnumSource
-    void anApprovedRefundIsPaidOnceAndTheModelHearsOfIt(Provider provider) throws IOException {
+    void aConfirmedAndApprovedRefundIsPaidOnceAndTheModelHearsOfIt(Provider provider) throws IOException {
         String screen = chat(
                 provider,
-                "Refund R3\ny\nWell?\n",
+                "Refund R3\nYes, please\ny\nWell?\n",
                 provider.refunds(MACHINE),
+                provider.says("One moment."),
                 provider.says("I have asked."),
                 provider.says("It is paid."));
 
         assertThat(screen)
                 .containsSubsequence(
+                        "agent> Please confirm: Refund 480.00 for return R3",
                         "agent> I have asked.",
                         "Approve refund {",
                         "480",
                         "refund: SUCCEEDED, APPLIED",
                         "agent> It is paid.",
                         "Payments at the service: 1");
-        assertThat(requests).hasSize(3).allSatisfy(body -> assertThat(body).contains("small:1b"));
-        assertThat(requests.get(1)).doesNotContain("status: SUCCEEDED");
-        assertThat(requests.get(2)).containsAnyOf("status: SUCCEEDED", "status: ALREADY_DONE");
+        assertThat(requests).hasSize(4).allSatisfy(body -> assertThat(body).contains("small:1b"));
+        assertThat(requests.get(2)).contains("status: AWAITING_APPROVAL").doesNotContain("status: SUCCEEDED");
+        assertThat(requests.get(3)).containsAnyOf("status: SUCCEEDED", "status: ALREADY_DONE");
+    }
+
+    @ParameterizedTest
+    @CsvSource({"yes,1", "no,0"})
+    void theCustomerAloneDecidesOnASmallRefund(String reply, int payments) throws IOException {
+        Provider provider = Provider.OPENAI;
+
+        String screen = chat(
+                provider,
+                "Refund R1\n" + reply + "\n",
+                provider.refunds("{\"returnId\":\"R1\",\"amount\":\"40.00\"}"),
+                provider.says("One moment."),
+                provider.says("All right."));
+
+        assertThat(screen)
+                .containsSubsequence("Please answer yes or no.", "Payments at the service: 0", "agent> All right.")
+                .doesNotContain("Approve refund");
+        assertThat(service.payments()).hasSize(payments);
     }
 
     @ParameterizedTest
@@ -104,27 +125,37 @@ class ChatTest {
     void anythingButYesDeclines(String reply) throws IOException {
         Provider provider = Provider.OPENAI;
 
-        String screen = chat(provider, "Refund R3\n" + reply, provider.refunds(MACHINE), provider.says("Asked."));
+        String screen = chat(
+                provider,
+                "Refund R3\nyes\n" + reply,
+                provider.refunds(MACHINE),
+                provider.says("Well?"),
+                provider.says("Asked."));
 
         assertThat(screen).contains("refund: FAILED, NOT_APPLIED");
         assertThat(service.paying().requests()).isZero();
     }
 
     @Test
-    void aRefundThatWasRedoneInOtherWordsIsRefusedAndNotAskedAboutAgain() throws IOException {
+    void aRefundThatWasRedoneInOtherWordsIsNotPaidEvenIfConfirmed() throws IOException {
+        String small = "{\"returnId\":\"R3\",\"amount\":\"20.00\"}";
         Provider provider = Provider.OPENAI;
 
         String screen = chat(
                 provider,
-                "Refund R3\ny\nWell?\n",
+                "Refund R3\nThe small one first\nyes\nyes\n",
                 provider.refunds("{\"returnId\":\"r3\",\"amount\":\"480.00\"}"),
-                provider.refunds("{\"returnId\":\"R3\",\"amount\":\"20.00\"}"),
+                provider.refunds(small),
                 provider.says("Asked."),
-                provider.says("Part of it is paid."));
+                provider.refunds(small),
+                provider.says("Asked again."),
+                provider.says("That is paid."),
+                provider.says("That too."));
 
         assertThat(screen)
-                .containsOnlyOnce("Approve refund")
-                .containsSubsequence("refund: BLOCKED", "may have done the same", "Payments at the service: 1");
+                .doesNotContain("Approve refund")
+                .containsSubsequence(
+                        "That too.", "another request may have done the same", "Payments at the service: 1");
     }
 
     @Test

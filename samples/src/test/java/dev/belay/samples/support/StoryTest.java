@@ -33,9 +33,10 @@ class StoryTest {
                         "sent 2 requests, 1.",
                         "under 1 key",
                         "counted 1 payment: 25.00",
-                        "approval",
+                        "- Refund 480.00 for return R3: not done yet.",
+                        "Your reference is",
                         "counted 0 payments",
-                        "approves refund",
+                        "approves: Refund 480.00 for return R3",
                         "counted 1 payment: 480.00");
         assertThat(screen.toString().lines())
                 .hasSizeLessThanOrEqualTo(50)
