@@ -29,7 +29,9 @@ final class Replies {
         result.path("content").forEach(block -> parts.add(textOf(block)));
         // The transport has rounded the decimals in structured content, so its copy in the text is the better one.
         JsonNode structured = result.path("structuredContent");
-        if (result.hasNonNull("structuredContent") && parts.stream().noneMatch(part -> spells(part, structured))) {
+        if (result.hasNonNull("structuredContent")
+                && !onlyWraps(structured, parts)
+                && parts.stream().noneMatch(part -> spells(part, structured))) {
             parts.add(structured.toString());
         }
         String text = String.join("\n", parts);
@@ -46,6 +48,11 @@ final class Replies {
             case "resource_link" -> block.path("uri").asText();
             default -> "(binary content left out)";
         };
+    }
+
+    /** A tool that returns plain text also sends it as the one property of an object, which would double its tokens. */
+    private static boolean onlyWraps(JsonNode structured, List<String> parts) {
+        return structured.size() == 1 && structured.valueStream().allMatch(value -> parts.contains(value.textValue()));
     }
 
     private static boolean spells(String text, JsonNode value) {

@@ -2,7 +2,6 @@ package dev.belay.mcp;
 
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Tells whether an error came before the tool ran, from the tool, or after it. The code alone does not say: the official SDKs
@@ -31,30 +30,29 @@ final class ServerErrors {
 
     /** For a JSON-RPC error. */
     static RuntimeException of(String tool, int code, String text) {
-        if (BAD_RESULT.matcher(text).find()) {
-            return new McpServerError(code, text);
-        }
-        // "Method not found" may instead be the client's answer to something that the running tool asked of it.
-        boolean unknownTool = code == METHOD_NOT_FOUND && text.contains(tool);
-        return code == INVALID_PARAMS || unknownTool ? new McpToolError(code, text) : new McpServerError(code, text);
+        boolean refused =
+                isRefusal(tool, code, text) && !BAD_RESULT.matcher(text).find();
+        return refused ? new McpToolError(code, text) : new McpServerError(code, text);
     }
 
     /** For an {@code isError} result. */
     static RuntimeException ofResult(String tool, String text) {
-        Integer code = codeOf(tool, text);
-        return code == null ? new McpToolError(null, text) : of(tool, code, text);
-    }
-
-    private static @Nullable Integer codeOf(String tool, String text) {
+        if (BAD_RESULT.matcher(text).find()) {
+            return new McpServerError(INTERNAL_ERROR, text);
+        }
         Matcher written = CODE_IN_TEXT.matcher(text);
         if (written.lookingAt()) {
-            return Integer.valueOf(written.group(1));
+            int code = Integer.parseInt(written.group(1));
+            return new McpToolError(isRefusal(tool, code, text) ? code : null, text);
         }
-        if (Pattern.compile(NOT_RUN.formatted(Pattern.quote(tool)))
+        boolean notRun = Pattern.compile(NOT_RUN.formatted(Pattern.quote(tool)))
                 .matcher(text)
-                .lookingAt()) {
-            return INVALID_PARAMS;
-        }
-        return BAD_RESULT.matcher(text).find() ? Integer.valueOf(INTERNAL_ERROR) : null;
+                .lookingAt();
+        return new McpToolError(notRun ? INVALID_PARAMS : null, text);
+    }
+
+    /** "Method not found" may instead be the client's answer to something that the running tool asked of it. */
+    private static boolean isRefusal(String tool, int code, String text) {
+        return code == INVALID_PARAMS || (code == METHOD_NOT_FOUND && text.contains(tool));
     }
 }

@@ -189,6 +189,21 @@ class CallsTest extends ConnectedToShop {
     }
 
     @Test
+    void textIsNotRepeatedFromStructuredContentThatOnlyWrapsIt() {
+        server.offer(
+                tool("refund"),
+                request -> CallToolResult.builder()
+                        .structuredContent(Map.of("result", "pay_1"))
+                        .addTextContent("pay_1")
+                        .build());
+
+        assertThat(kit.tools(McpTools.of(shop).build())
+                        .call("shop_refund", KETTLE)
+                        .output())
+                .contains("\"pay_1\"");
+    }
+
+    @Test
     void aCallIsRecognisedHoweverTheModelSpellsIt() {
         server.offer(tool("refund"), request -> text("pay_1"));
         kit.tools(McpTools.of(shop).build()).call("shop_refund", KETTLE);

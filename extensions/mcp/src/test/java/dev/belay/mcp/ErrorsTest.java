@@ -36,7 +36,7 @@ class ErrorsTest extends ConnectedToShop {
 
     @Test
     void aRefusedReadGivesTheModelItsReason() {
-        server.offer(tool("find"), request -> error("No such return"));
+        server.offer(tool("find"), request -> error("MCP error -32600: No such return"));
         kit.tools(McpTools.of(shop).declare("find", ToolEffect.readOnly()).build());
         kit.model().calls("shop_find", KETTLE).says("I found none.");
 
@@ -79,7 +79,8 @@ class ErrorsTest extends ConnectedToShop {
     @ValueSource(
             strings = {
                 "Timeout 5000ms exceeded",
-                "MCP error -32603: Something broke",
+                "MCP error -32001: Request timed out",
+                "MCP error -32000: Connection closed",
                 "MCP error -32602: Output validation error: Invalid structured content for tool refund: Required",
                 "Output validation error: 'id' is a required property",
                 "Error executing tool refund: 1 validation error for refundOutput",
