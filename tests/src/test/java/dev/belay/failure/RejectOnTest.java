@@ -233,6 +233,13 @@ class RejectOnTest {
     }
 
     @Test
+    void anOutageIsFoundAtTheEndOfAVeryLongError() {
+        bookings.answer = "Error: " + "at a frame\n".repeat(500_000) + "ConnectionResetError";
+
+        assertThat(call("cancel").effect()).isEqualTo(UNKNOWN);
+    }
+
+    @Test
     void aReadsErrorResultNeedsNoDeclaration() {
         assertRejected(throwing("find", new ErrorResult("No such page")), "No such page");
 

@@ -20,16 +20,27 @@ final class Advice {
                 + " If its meaning varies, register a FailureClassifier.";
     }
 
+    /** For a read, where nothing is in doubt but the model has been told no reason. */
+    static String unexplained(Throwable error) {
+        return declarable(error)
+                .map(name ->
+                        "If it is an answer, such as \"not found\", declare @ReadOnly(rejectOn = " + name + ".class).")
+                .orElse("If it is an answer, such as \"not found\", throw ToolFailure.rejected(text) instead.");
+    }
+
     /** The line to add; empty if the type cannot be declared. */
     private static Optional<String> rejectOn(Throwable error) {
-        Class<? extends Throwable> type = error instanceof ErrorResult ? ErrorResult.class : error.getClass();
-        if (error instanceof ToolFailure || !RejectionTypes.allows(type)) {
-            return Optional.empty();
-        }
-        return Optional.ofNullable(type.getCanonicalName())
+        return declarable(error)
                 .map(name -> " If that happens only before any change, declare @SideEffect(rejectOn = " + name
                         + ".class), or .withRejectOn(" + name + ".class) on a ToolEffect, or .rejectOn(" + name
                         + ".class) on the builder for all tools.");
+    }
+
+    private static Optional<String> declarable(Throwable error) {
+        Class<? extends Throwable> type = error instanceof ErrorResult ? ErrorResult.class : error.getClass();
+        return error instanceof ToolFailure || !RejectionTypes.allows(type)
+                ? Optional.empty()
+                : Optional.ofNullable(type.getCanonicalName());
     }
 
     static String outage(Throwable error) {

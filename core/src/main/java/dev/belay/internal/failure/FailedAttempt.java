@@ -82,9 +82,11 @@ final class FailedAttempt {
                     ? inDoubt(builtIn.get(), Advice.outage(thrown))
                     : trustedAsFarAsDeclared(builtIn.get(), skipped);
         }
-        // A read's answer may only seem to tell of an outage, as "No article is titled 'Timeout'" does.
-        Failure failure = UNCLASSIFIED.withMessage(isRefusal && declared.readOnly() ? textOfRefusal() : null);
-        return inDoubt(failure, showsOutage() ? Advice.outage(thrown) : Advice.unrecognised(thrown));
+        if (declared.readOnly()) {
+            // A read's answer may only seem to tell of an outage, as "No article is titled 'Timeout'" does.
+            return inDoubt(UNCLASSIFIED.withMessage(isRefusal ? textOfRefusal() : null), Advice.unexplained(thrown));
+        }
+        return inDoubt(UNCLASSIFIED, showsOutage() ? Advice.outage(thrown) : Advice.unrecognised(thrown));
     }
 
     private Diagnosis trustedAsFarAsDeclared(Failure failure, boolean skipped) {

@@ -34,6 +34,8 @@ final class Outages {
     private static final Pattern WORDS = Pattern.compile(
             String.join("|", TIMEOUT, LOST_CONNECTION, SERVER_ERROR), Pattern.CASE_INSENSITIVE | Pattern.UNICODE_CASE);
 
+    private static final int SEARCHED_AT_EACH_END = 16_000;
+
     private Outages() {}
 
     /** Whether the error, a cause or a suppressed exception is a 5xx, a timeout, an interrupt or an I/O error. */
@@ -62,7 +64,14 @@ final class Outages {
     }
 
     private static boolean mentions(@Nullable String text) {
-        return text != null && WORDS.matcher(text).find();
+        if (text == null) {
+            return false;
+        }
+        // A long error has its reason at the start or, like a Python traceback, at the end.
+        String ends = text.length() <= 2 * SEARCHED_AT_EACH_END
+                ? text
+                : text.substring(0, SEARCHED_AT_EACH_END) + "\n" + text.substring(text.length() - SEARCHED_AT_EACH_END);
+        return WORDS.matcher(ends).find();
     }
 
     private static Stream<Throwable> links(Throwable error) {

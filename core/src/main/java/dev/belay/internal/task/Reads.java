@@ -20,6 +20,7 @@ import dev.belay.internal.tool.ToolAccess;
 import dev.belay.spi.ExceptionLog;
 import dev.belay.spi.TimeSource;
 import java.time.Duration;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import org.slf4j.Logger;
@@ -117,7 +118,11 @@ final class Reads {
             return outcome;
         }
         if (result.message() == null) {
-            ExceptionLog.warn(LOG, "No classifier recognised what " + tool.name() + " threw", result.error());
+            LOG.warn(
+                    "No classifier recognised what {} threw: {}. {} Enable DEBUG on dev.belay.exceptions for details.",
+                    tool.name(),
+                    result.error().getClass().getName(),
+                    Objects.toString(result.diagnosis().advice(), ""));
             return outcome;
         }
         // The tool has said what went wrong, so the model has something to act on.

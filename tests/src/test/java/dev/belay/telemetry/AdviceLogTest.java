@@ -1,0 +1,44 @@
+package dev.belay.telemetry;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.belay.annotations.ReadOnly;
+import dev.belay.annotations.SideEffect;
+import dev.belay.testkit.BelayExtension;
+import dev.langchain4j.agent.tool.Tool;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+
+/** What the log tells a developer whose tool throws an exception that is not declared. */
+class AdviceLogTest {
+    static class Bookings {
+        @Tool
+        @SideEffect
+        void cancel() {
+            throw new IllegalStateException("tulip7");
+        }
+
+        @Tool
+        @ReadOnly
+        String find() {
+            throw new IllegalStateException("tulip7");
+        }
+    }
+
+    @RegisterExtension
+    final CapturedLogs logs = new CapturedLogs();
+
+    @RegisterExtension
+    final BelayExtension kit = new BelayExtension().tools(new Bookings());
+
+    @Test
+    void itGivesTheLineToAddAndNoneOfTheText() {
+        kit.call("find", "{}");
+        kit.call("cancel", "{}");
+
+        assertThat(logs.text())
+                .contains("@SideEffect(rejectOn = java.lang.IllegalStateException.class)")
+                .contains("@ReadOnly(rejectOn = java.lang.IllegalStateException.class)")
+                .doesNotContain("tulip7");
+    }
+}
