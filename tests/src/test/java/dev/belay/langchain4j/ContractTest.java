@@ -7,6 +7,7 @@ import dev.belay.FailureClass;
 import dev.belay.NextAction;
 import dev.belay.ToolFailure;
 import dev.belay.annotations.ReadOnly;
+import dev.belay.annotations.SideEffect;
 import dev.langchain4j.agent.tool.Tool;
 import dev.langchain4j.data.message.ToolExecutionResultMessage;
 import java.time.Duration;
@@ -22,6 +23,10 @@ class ContractTest extends Fixture {
         String record(int status) {
             throw ToolFailure.http(status, Map.of(), "pw=tulip7");
         }
+
+        @Tool("Remove a record")
+        @SideEffect(confirm = true)
+        void remove(String name) {}
     }
 
     @Test
@@ -75,6 +80,47 @@ class ContractTest extends Fixture {
 
         assertThat(noted("status")).endsWith("BLOCKED", "FAILED", "AWAITING_APPROVAL");
         assertThat(notes().get(2)).contains("block_rule: RELATED_AWAITS_APPROVAL lifted_by: \"withdraw_operation if");
+    }
+
+    @Test
+    void aReviewThatTheUserKnowsOfNeverSendsTheModelToCheck() {
+        shop.loseReplies();
+        model.calls("pay", B1).says("Unknown.");
+        model.calls("pay", "{\"bill\":\"bill one\"}")
+                .calls("clear", "{\"cart\":\"C1\"}")
+                .says("Cleared.");
+        Style.Assistant assistant = assistant().build();
+
+        assistant.blocking("Pay");
+        assistant.blocking("Pay it again, and clear my cart");
+
+        assertThat(noted("status")).containsExactly("NEEDS_REVIEW", "NEEDS_REVIEW", "BLOCKED", "SUCCEEDED");
+        assertThat(noted("next_action")).containsExactly("STOP_FOR_REVIEW", "STOP_FOR_REVIEW", "STOP_FOR_REVIEW", "");
+    }
+
+    @Test
+    void aConfirmationIsToldApartFromAnApproval() {
+        open(builder -> builder.tools(new Registry()));
+        model.calls("remove", "{\"name\":\"A\"}").says("One moment.");
+
+        assistant().build().blocking("Remove A");
+
+        assertThat(noted("next_action")).containsExactly("WAIT_FOR_USER");
+        assertThat(results(model.lastRequest().messages()).get(0).text()).contains("the user's confirmation");
+    }
+
+    @Test
+    void aCallThatAnApproverEditedIsToldThatTheNoteIsAboutTheEdit() {
+        model.calls("refund", B1).says("Waiting.").calls("refund", B1).says("Changed.");
+        Style.Assistant assistant = assistant().build();
+        assistant.blocking("Refund");
+        belay.operations().approve(noted("operation_id").get(0), "ops-1", "{\"bill\":\"B2\"}");
+
+        assistant.blocking("Refund");
+
+        assertThat(notes()).last().asString().contains("side_effect_status: APPLIED", "block_rule: REPLACED");
+        assertThat(results(model.lastRequest().messages()).get(1).text()).startsWith("Not sent as asked: an approver");
+        assertThat(shop.runs).containsExactly("refund B2");
     }
 
     @Test
