@@ -351,6 +351,12 @@ public final class Belay implements AutoCloseable {
             return this;
         }
 
+        /** Adds a ceiling on what a side effect may do within a period, in all conversations and on all workers. */
+        public Builder cap(String tool, Cap cap) {
+            settings.caps.computeIfAbsent(tool, name -> new ArrayList<>()).add(Objects.requireNonNull(cap, "cap"));
+            return this;
+        }
+
         /** Sets who decides on access. Without one every caller may use every tool, and no tool may have scopes. */
         public Builder authorizer(Authorizer authorizer) {
             settings.authorizer = Objects.requireNonNull(authorizer, "authorizer");

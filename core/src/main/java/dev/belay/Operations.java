@@ -109,6 +109,15 @@ public interface Operations {
      */
     long purge(Duration olderThan);
 
+    /**
+     * Removes one person's data from their settled operations, in all their conversations. What is left still prevents
+     * duplicates and counts against caps. On SQLite it rebuilds the file, and writes wait meanwhile.
+     *
+     * @param person names the principal and the tenant; its conversation does not matter
+     * @throws IllegalArgumentException if it has no principal
+     */
+    Erasure erase(Caller person, String by);
+
     /** Runs one pass of recovery now, and returns when it is done. The same pass runs in the background. */
     void recover();
 }

@@ -58,7 +58,7 @@ public record TaskReport(Caller caller, List<Entry> entries, Optional<FailureCla
 
         /**
          * Whether it failed, and a later call went through that is shown to be its correction: an equal one, one under
-         * the same operation key, or one that keeps its values and mends only their form.
+         * the same operation key or with the same subjects, or one that keeps its values and mends only their form.
          */
         public boolean repaired() {
             return repaired;

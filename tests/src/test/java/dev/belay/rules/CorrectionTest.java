@@ -21,7 +21,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 /** A call is refused, and a later call of the same tool goes through. */
 class CorrectionTest extends ShopTest {
 
-    static class Orders {
+    static class Quantities {
         @Tool
         @SideEffect
         void change(@Pattern(regexp = "W\\d") String order, @Positive int quantity) {
@@ -49,7 +49,7 @@ class CorrectionTest extends ShopTest {
             {'order':'W1','quantity':99}       | false
             """)
     void aRefusalIsDroppedOnlyIfTheLaterCallIsShownToCorrectIt(String refused, boolean corrected) {
-        kit.tools(new Orders());
+        kit.tools(new Quantities());
         try (Task task = task()) {
             assertOutcome(task.call("change", refused.replace('\'', '"')), FAILED, NOT_APPLIED);
             assertOutcome(task.call("change", "{\"order\":\"W1\",\"quantity\":2}"), SUCCEEDED, APPLIED);
@@ -94,6 +94,19 @@ class CorrectionTest extends ShopTest {
             task.call("refund", amount("R1", 5));
 
             assertThat(task.report().unfulfilled()).isEmpty();
+        }
+    }
+
+    @ParameterizedTest
+    @CsvSource({"A1, 0", "A2, 1"})
+    void theSameSubjectShowsIt(String later, int unfulfilled) {
+        kit.tools(new Orders(shop));
+        shop.next(Shop.REJECTS);
+        try (Task task = task()) {
+            task.call("resize", amount("A1", 99));
+            task.call("resize", amount(later, 5));
+
+            assertThat(task.report().unfulfilled()).hasSize(unfulfilled);
         }
     }
 }

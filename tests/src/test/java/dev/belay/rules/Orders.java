@@ -84,4 +84,10 @@ class Orders {
     String withdrawCash(@Sensitive String pin, int amount) throws Exception {
         return shop.serve("cash " + pin + " " + amount);
     }
+
+    @Tool
+    @SideEffect
+    String resize(@Subject String id, int amount) throws Exception {
+        return shop.serve("resize " + id + " " + amount);
+    }
 }

@@ -48,6 +48,6 @@ public final class EditedArguments {
                 return new Invocation(original.values()[i], null);
             }
         }
-        return new Invocation(null, null);
+        return new Invocation("", null);
     }
 }

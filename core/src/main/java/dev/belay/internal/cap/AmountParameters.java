@@ -21,7 +21,7 @@ final class AmountParameters {
     /** A type may contain itself. */
     private static final int DEEPEST = 4;
 
-    private static final Pattern NUMERIC_TYPE = Pattern.compile("\"(number|integer|string)\"");
+    private static final Pattern NUMERIC_TYPE = Pattern.compile("\"(number|integer)\"");
 
     private final List<String> summable = new ArrayList<>();
     private final List<String> sensitive = new ArrayList<>();
@@ -31,6 +31,10 @@ final class AmountParameters {
         Optional<ToolParameter> takesAll = tool.definition().parameters().stream()
                 .filter(parameter -> parameter.source() == ToolParameter.Source.ALL_ARGUMENTS)
                 .findAny();
+        if (takesAll.isEmpty()) {
+            addProperties(tool.binder().shape(), "", false);
+            return;
+        }
         try {
             addProperties(
                     Json.read(tool.definition().schema()),

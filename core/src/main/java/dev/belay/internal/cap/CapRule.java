@@ -56,7 +56,7 @@ record CapRule(Cap cap, RegisteredTool tool, String storedTool, String name) {
     String explain(BigDecimal used, boolean hasAmount) {
         String what = cap.parameter()
                 .map(parameter -> plain(cap.limit()) + " in '" + parameter + "'")
-                .orElse(plain(cap.limit()) + (cap.limit().equals(BigDecimal.ONE) ? " call" : " calls"));
+                .orElse(plain(cap.limit()) + (cap.limit().compareTo(BigDecimal.ONE) == 0 ? " call" : " calls"));
         String whose = switch (cap.sharing()) {
             case EVERYONE -> "";
             case TENANT -> " for each tenant";

@@ -155,7 +155,7 @@ public final class Caps {
         if (!cap.asksForApproval()) {
             return Decision.Kind.OVER;
         }
-        return operation.isGranted(store.now()) ? Decision.Kind.WITHIN : Decision.Kind.NEEDS_APPROVAL;
+        return operation.isApproved(store.now()) ? Decision.Kind.WITHIN : Decision.Kind.NEEDS_APPROVAL;
     }
 
     /** A request keeps its place: those that came after it take none of its room until they run. */

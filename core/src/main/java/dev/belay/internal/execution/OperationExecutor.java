@@ -5,7 +5,6 @@ import dev.belay.FailureClass;
 import dev.belay.LedgerException;
 import dev.belay.OperationState;
 import dev.belay.Outcome;
-import dev.belay.internal.UniqueNames;
 import dev.belay.internal.admission.Admission;
 import dev.belay.internal.arguments.Arguments;
 import dev.belay.internal.attempt.AttemptRefused;
@@ -14,9 +13,8 @@ import dev.belay.internal.attempt.AttemptRunner;
 import dev.belay.internal.attempt.CallContext;
 import dev.belay.internal.attempt.RetryLoop;
 import dev.belay.internal.attempt.RunningAttempt;
-import dev.belay.internal.ledger.Guard;
+import dev.belay.internal.cap.Caps;
 import dev.belay.internal.operation.Change;
-import dev.belay.internal.operation.Consent;
 import dev.belay.internal.operation.Failures;
 import dev.belay.internal.operation.Intent;
 import dev.belay.internal.operation.OperationEvent;
@@ -37,8 +35,10 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -49,6 +49,7 @@ import org.slf4j.LoggerFactory;
  */
 public final class OperationExecutor {
     private static final Logger LOG = LoggerFactory.getLogger(OperationExecutor.class);
+    private static final Optional<Duration> AGAIN = Optional.of(Duration.ZERO);
 
     private final AttemptRunner runner;
     private final ToolAccess access;
@@ -60,20 +61,11 @@ public final class OperationExecutor {
     private final DelayedWrites delayed;
     private final Reconciler reconciler;
     private final Approvals approvals;
-
-    /**
-     * What a task's plan rests on. The run's first write is made only if none of it has changed.
-     *
-     * @param replaced the unapplied operation that gives way
-     * @param arguments those of a new operation, which have just been bound, validated and authorized
-     */
-    public record Precondition(
-            List<Guard> guards,
-            @Nullable StoredOperation replaced,
-            @Nullable Arguments arguments) {}
+    private final Caps caps;
 
     /** How a run left its operation. */
-    public record Execution(StoredOperation operation, Outcome.Builder outcome, int attemptsLeft) {}
+    public record Execution(
+            StoredOperation operation, Outcome.Builder outcome, int attemptsLeft, boolean replacedAnother) {}
 
     public OperationExecutor(
             AttemptRunner runner,
@@ -85,7 +77,9 @@ public final class OperationExecutor {
             Leases leases,
             DelayedWrites delayed,
             Reconciler reconciler,
-            Approvals approvals) {
+            Approvals approvals,
+            Caps caps) {
+        this.caps = caps;
         this.runner = runner;
         this.access = access;
         this.store = store;
@@ -115,14 +109,15 @@ public final class OperationExecutor {
             Consumer<StoredOperation> onDispatch) {
         Run run = new Run(call, tool, operation, attempts, precondition, onDispatch);
         run.run();
-        if (run.lostRace) {
+        if (run.held.lostRace()) {
             return Optional.empty();
         }
-        if (run.operation.state() == OperationState.AWAITING_APPROVAL) {
-            onDispatch.accept(run.operation);
-            run = Approvals.isOfferDue(run.operation) ? afterOffering(run) : run;
+        boolean replacedAnother = run.held.replacedAnother();
+        if (run.held.get().state() == OperationState.AWAITING_APPROVAL) {
+            onDispatch.accept(run.held.get());
+            run = Approvals.isOfferDue(run.held.get()) ? afterOffering(run) : run;
         }
-        return Optional.of(run.execution());
+        return Optional.of(run.execution(replacedAnother));
     }
 
     /** Whether the call's first attempt would be admitted at once, and at no other call's expense. */
@@ -132,14 +127,14 @@ public final class OperationExecutor {
 
     private Run afterOffering(Run asking) {
         try {
-            StoredOperation operation = approvals.offer(asking.call, asking.tool, asking.operation);
+            StoredOperation operation = approvals.offer(asking.call, asking.tool, asking.held.get());
             Run run = new Run(asking.call, asking.tool, operation, asking.attemptsLeft, null, asking.onDispatch);
             if (operation.state() == OperationState.AWAITING_APPROVAL && operation.decision() != null) {
                 run.run();
             }
             return run;
         } catch (LedgerException e) {
-            ExceptionLog.warn(LOG, "Operation " + asking.operation.id() + " is left to recovery", e);
+            ExceptionLog.warn(LOG, "Operation " + asking.held.get().id() + " is left to recovery", e);
             return asking;
         }
     }
@@ -149,17 +144,11 @@ public final class OperationExecutor {
         private final CallContext call;
         private final RegisteredTool tool;
         private final Consumer<StoredOperation> onDispatch;
-        private final String name = UniqueNames.next();
-        private StoredOperation operation;
-
-        /** Null once the first write has been made. */
-        private @Nullable Precondition precondition;
-
+        private final HeldOperation held;
         private int attemptsLeft;
         private int attemptsMade;
-        private boolean holdsLease;
+
         private boolean awaitsFinalLookUp;
-        private boolean lostRace;
 
         /** What this run knows, and the ledger may not. */
         private @Nullable OperationEvent unwritten;
@@ -176,8 +165,7 @@ public final class OperationExecutor {
                 Consumer<StoredOperation> onDispatch) {
             this.call = call;
             this.tool = tool;
-            this.operation = operation;
-            this.precondition = precondition;
+            held = new HeldOperation(store, leases, operation, precondition, call.taskId());
             this.onDispatch = onDispatch;
             attemptsLeft = attempts;
         }
@@ -187,36 +175,34 @@ public final class OperationExecutor {
                 // Asking again does not shorten the wait that the service named.
                 Duration wait = owedWait();
                 boolean worthWaiting = attemptsLeft > 0 && call.hasTimeFor(wait) && call.refusal() == null;
-                RetryLoop.run(call, operation.id(), worthWaiting ? wait : Duration.ZERO, this::step);
+                RetryLoop.run(call, held.get().id(), worthWaiting ? wait : Duration.ZERO, this::step);
             } catch (RuntimeException | Error e) {
-                if (!holdsLease && !(e instanceof LedgerException failure && failure.mayHaveCommitted())) {
+                if (!held.isLeased() && !(e instanceof LedgerException failure && failure.mayHaveCommitted())) {
                     throw e;
                 }
                 endWithoutLedger(e);
             } finally {
                 RunningAttempt late = abandoned;
-                Intent intent = operation.intent();
+                Intent intent = held.get().intent();
                 if (late != null) {
                     delayed.addWhenDone(
                             intent.id(),
                             late.finished(),
                             result -> AttemptEvents.of(late, result, intent, values, null));
                 }
-                if (holdsLease) {
-                    leases.release(intent.id());
-                }
+                held.release();
             }
         }
 
         /** A success that this run did not bring about is one that it found. */
-        Execution execution() {
+        Execution execution(boolean replacedAnother) {
             Outcome.Builder outcome = attemptsMade == 0
-                    ? views.foundBy(call.caller(), operation)
-                    : views.shownTo(call.caller(), operation);
-            if (returned != null && operation.belongsTo(call.caller())) {
+                    ? views.foundBy(call.caller(), held.get())
+                    : views.shownTo(call.caller(), held.get());
+            if (returned != null && held.get().belongsTo(call.caller())) {
                 outcome.output(returned.output());
             }
-            return new Execution(operation, outcome, Math.max(0, attemptsLeft));
+            return new Execution(held.get(), outcome, Math.max(0, attemptsLeft), replacedAnother);
         }
 
         /** Makes at most one attempt, and returns the wait before the next. */
@@ -225,28 +211,33 @@ public final class OperationExecutor {
                 AttemptRefused.throwIfAny(call.refusal());
                 if (awaitsFinalLookUp) {
                     awaitsFinalLookUp = false;
-                    operation = reconciler.reconcile(call, tool, operation);
+                    held.set(reconciler.reconcile(call, tool, held.get()));
                 }
                 if (attemptsLeft <= 0 || !call.hasTimeFor(owedWait()) || !isReplaySafe()) {
                     return end();
                 }
-                Arguments arguments = precondition != null && precondition.arguments() != null
-                        ? precondition.arguments()
-                        : checkedArguments();
-                if (lacksConsent()) {
-                    return askForConsent();
+                Arguments arguments = held.plannedArguments();
+                arguments = arguments != null ? arguments : checkedArguments();
+                Permission permission = permission(held.get(), arguments);
+                if (permission.isOverCap()) {
+                    return endBecause(AttemptResult.Failed.of(
+                            Failure.notApplied(FailureClass.REJECTED),
+                            permission.cap().message()));
+                }
+                if (permission.lacksConsent()) {
+                    return askForConsent(arguments);
                 }
                 Admission.Permit permit =
-                        runner.admit(call, operation.attempts().count() > 0, 0);
-                return recordAttempt(permit) ? attempt(arguments, permit) : end();
+                        runner.admit(call, held.get().attempts().count() > 0, 0);
+                return recordAndAttempt(arguments, permit);
             } catch (AttemptRefused refused) {
                 return endBecause(refused.result());
             }
         }
 
         private Duration owedWait() {
-            Instant notBefore = operation.status().notBefore();
-            if (notBefore == null || !Failures.imposesWait(operation.status().failureClass())) {
+            Instant notBefore = held.get().status().notBefore();
+            if (notBefore == null || !Failures.imposesWait(held.get().status().failureClass())) {
                 return Duration.ZERO;
             }
             Duration wait = Duration.between(store.now().wall(), notBefore);
@@ -255,79 +246,89 @@ public final class OperationExecutor {
 
         /** A tool that has since withdrawn or shortened its promise is held to the weaker one. */
         private boolean isReplaySafe() {
-            if (!operation.hasDoubt()) {
+            if (!held.get().hasDoubt()) {
                 return true;
             }
             Duration shortenedBy =
-                    operation.intent().keyTtl().minus(tool.effect().keyTtl());
+                    held.get().intent().keyTtl().minus(tool.effect().keyTtl());
             Duration allowed = call.remaining().plus(shortenedBy.isNegative() ? Duration.ZERO : shortenedBy);
-            return operation.intent().kind() == tool.effect().kind()
-                    && ReplayRules.hazard(operation, store.now(), allowed).isEmpty();
+            return held.get().intent().kind() == tool.effect().kind()
+                    && ReplayRules.hazard(held.get(), store.now(), allowed).isEmpty();
         }
 
         /** Authorization and validation are checked again for each attempt, on objects that no earlier one has touched. */
         private Arguments checkedArguments() throws AttemptRefused {
-            AttemptRefused.throwIfAny(access.denial(operation.intent().caller(), tool));
-            return versions.validArguments(operation, tool);
+            AttemptRefused.throwIfAny(access.denial(held.get().intent().caller(), tool));
+            return versions.validArguments(held.get(), tool);
         }
 
-        private boolean needsApproval() {
-            return operation.needsApproval() || tool.effect().approval();
+        private Permission permission(StoredOperation operation, Arguments arguments) {
+            return Permission.of(
+                    operation, tool.effect(), caps.check(tool, operation, arguments, held.toReplace()), store.now());
         }
 
-        private boolean needsConfirmation() {
-            return tool.effect().confirm() || operation.consent().user() != Consent.User.NOT_NEEDED;
-        }
-
-        /** The replay of a doubt is the very action that the user agreed to, however long ago. */
-        private boolean lacksConsent() {
-            return (needsApproval() && !operation.isApproved(store.now()))
-                    || (needsConfirmation() && !operation.hasDoubt() && !operation.isConfirmed(store.now()));
-        }
-
-        private Optional<Duration> askForConsent() {
-            if (operation.hasDoubt()) {
+        /** Asks for what is lacking, or goes round again if that has changed by the time of the write. */
+        private Optional<Duration> askForConsent(Arguments arguments) {
+            if (held.get().hasDoubt()) {
                 return end();
             }
-            write(current -> List.of(new OperationEvent.ApprovalRequested(
-                    call.taskId(), needsConfirmation(), needsApproval(), approvals.hasApprover())));
-            return Optional.empty();
+            return writeIf(
+                            arguments,
+                            now -> now.lacksConsent() && !now.isOverCap(),
+                            now -> now.request(call.taskId(), approvals.hasApprover()))
+                    ? Optional.empty()
+                    : AGAIN;
         }
 
-        /** Puts the attempt on disk. Returns false if the operation is no longer this run's to attempt. */
-        private boolean recordAttempt(Admission.Permit permit) {
-            int number = operation.attempts().count() + 1;
+        /** Returns false, with nothing written, if the permission is no longer what the write was meant for. */
+        private boolean writeIf(
+                Arguments arguments, Predicate<Permission> expected, Function<Permission, HeldOperation.Write> write) {
+            AtomicBoolean asExpected = new AtomicBoolean(true);
+            held.write(current -> {
+                Permission now = permission(current, arguments);
+                asExpected.set(expected.test(now));
+                return asExpected.get() ? write.apply(now) : HeldOperation.Write.NOTHING;
+            });
+            return asExpected.get();
+        }
+
+        /** Puts the attempt on disk and makes it. A grant may have lapsed, or a cap filled up, during the wait for admission. */
+        private Optional<Duration> recordAndAttempt(Arguments arguments, Admission.Permit permit) {
+            int number = held.get().attempts().count() + 1;
             boolean recorded = false;
             try {
-                unwritten = new OperationEvent.AttemptNotMade(name, number);
-                // The grant may have lapsed during the wait for admission.
-                write(current -> lacksConsent()
-                        ? List.of()
-                        : List.of(new OperationEvent.AttemptStarted(name, call.taskId(), call.remaining())));
-                recorded = name.equals(operation.attempts().runner())
-                        && operation.attempts().count() == number;
+                unwritten = new OperationEvent.AttemptNotMade(held.runner, number);
+                if (!writeIf(
+                        arguments,
+                        Permission::isComplete,
+                        now -> now.charged(
+                                new OperationEvent.AttemptStarted(held.runner, call.taskId(), call.remaining())))) {
+                    return AGAIN;
+                }
+                recorded = held.runner.equals(held.get().attempts().runner())
+                        && held.get().attempts().count() == number;
             } finally {
                 if (!recorded) {
                     call.keep(permit);
                 }
             }
-            if (recorded && !holdsLease) {
-                holdsLease = true;
-                leases.hold(operation.id());
+            if (!recorded) {
+                return end();
             }
-            return recorded;
+            held.lease();
+            return attempt(arguments, permit);
         }
 
         private Optional<Duration> attempt(Arguments arguments, Admission.Permit permit) {
             RunningAttempt attempt = runner.prepare(
                             call,
                             tool.job(arguments, call.trace()),
-                            operation.attempts().count(),
-                            operation.id())
+                            held.get().attempts().count(),
+                            held.get().id())
                     .startingWithin(Duration.between(
-                            store.now().wall(), operation.attempts().leaseUntil()));
+                            store.now().wall(), held.get().attempts().leaseUntil()));
             attemptsMade++;
-            onDispatch.accept(operation);
+            onDispatch.accept(held.get());
             // From here on, the attempt can no longer be written off as never made.
             unwritten = null;
             AttemptResult result = runner.attempt(call, attempt, permit);
@@ -350,17 +351,17 @@ public final class OperationExecutor {
 
         /** An attempt's result is a fact, so it is stored whoever holds the operation by now. */
         private void recordResult(RunningAttempt attempt, AttemptResult result) {
-            OperationEvent event = AttemptEvents.of(attempt, result, operation.intent(), values, call.taskId());
+            OperationEvent event = AttemptEvents.of(attempt, result, held.get().intent(), values, call.taskId());
             unwritten = event;
-            operation = store.update(operation, event);
+            held.set(store.update(held.get(), event));
         }
 
         private Optional<Duration> afterFailure(AttemptResult.Failed failed) {
-            operation = reconciler.reconcile(call, tool, operation);
-            if (operation.hasDoubt() && !operation.state().isSettled()) {
-                AttemptEvents.advice(operation.intent(), failed)
-                        .ifPresent(advice ->
-                                LOG.warn("Operation {} of {} is in doubt. {}", operation.id(), tool.name(), advice));
+            held.set(reconciler.reconcile(call, tool, held.get()));
+            if (held.get().hasDoubt() && !held.get().state().isSettled()) {
+                AttemptEvents.advice(held.get().intent(), failed)
+                        .ifPresent(advice -> LOG.warn(
+                                "Operation {} of {} is in doubt. {}", held.get().id(), tool.name(), advice));
             }
             Failure failure = failed.failure();
             attemptsLeft = failure.retryable() ? attemptsLeft : 0;
@@ -371,8 +372,8 @@ public final class OperationExecutor {
             if (wait.isEmpty()) {
                 return end();
             }
-            write(current -> List.of(new OperationEvent.RetryScheduled(wait.get())));
-            return operation.isHeldBy(name) ? wait : Optional.empty();
+            held.write(current -> HeldOperation.Write.of(new OperationEvent.RetryScheduled(wait.get())));
+            return held.get().isHeldBy(held.runner) ? wait : Optional.empty();
         }
 
         /** A replay that is not safe now may be once the reconciler's answer is final, if the call can wait that long. */
@@ -381,7 +382,7 @@ public final class OperationExecutor {
                 return runner.waitBefore(attemptsMade - 1, failure, call);
             }
             Optional<Duration> wait = reconciler
-                    .untilFinal(tool, operation)
+                    .untilFinal(tool, held.get())
                     .map(until -> Collections.max(List.of(until, owedWait())))
                     .filter(call::hasTimeFor);
             awaitsFinalLookUp = wait.isPresent();
@@ -392,8 +393,8 @@ public final class OperationExecutor {
         private Optional<Duration> endBecause(AttemptResult.Failed refusal) {
             Failure failure = refusal.failure();
             boolean lasting = failure.failureClass() != FailureClass.CANCELLED && !Failures.meansNotNow(failure);
-            OperationEvent noted =
-                    new OperationEvent.FailureNoted(failure, values.sealOrDrop(refusal.message(), operation.id()));
+            OperationEvent noted = new OperationEvent.FailureNoted(
+                    failure, values.sealOrDrop(refusal.message(), held.get().id()));
             return end(current -> lasting || !current.hasDoubt() ? Optional.of(noted) : Optional.empty());
         }
 
@@ -403,53 +404,18 @@ public final class OperationExecutor {
 
         /** Ends the run, and lets go of the operation. */
         private Optional<Duration> end(Function<StoredOperation, Optional<OperationEvent>> reason) {
-            if (!lostRace) {
-                write(current -> {
+            if (!held.lostRace()) {
+                held.write(current -> {
                     List<OperationEvent> events =
                             new ArrayList<>(reason.apply(current).stream().toList());
                     events.add(new OperationEvent.Released());
-                    seenByTask().ifPresent(events::add);
-                    return events;
+                    Optional.ofNullable(call.taskId())
+                            .map(OperationEvent.FailureSeenByTask::new)
+                            .ifPresent(events::add);
+                    return new HeldOperation.Write(events, List.of());
                 });
             }
             return Optional.empty();
-        }
-
-        private Optional<OperationEvent> seenByTask() {
-            return Optional.ofNullable(call.taskId()).map(OperationEvent.FailureSeenByTask::new);
-        }
-
-        /** Stores events, provided that the operation is still this run's to change. */
-        private void write(Function<StoredOperation, List<OperationEvent>> events) {
-            if (precondition == null) {
-                int revision = operation.revision();
-                operation = store.update(
-                        operation, current -> isStillOurs(current, revision) ? events.apply(current) : List.of());
-                return;
-            }
-            List<OperationStore.Update> updates =
-                    new ArrayList<>(List.of(new OperationStore.Update(operation, events.apply(operation))));
-            if (precondition.replaced() != null) {
-                updates.add(new OperationStore.Update(
-                        precondition.replaced(),
-                        List.of(
-                                new OperationEvent.Replaced(operation.id(), null),
-                                seenByTask().orElseThrow())));
-            }
-            Optional<StoredOperation> stored = store.commit(precondition.guards(), updates);
-            lostRace = stored.isEmpty();
-            if (stored.isPresent() && stored.get().version() != operation.version()) {
-                operation = stored.get();
-                precondition = null;
-            }
-        }
-
-        private boolean isStillOurs(StoredOperation current, int revision) {
-            return holdsLease
-                    ? current.isHeldBy(name)
-                    : current.revision() == revision
-                            && !current.state().isSettled()
-                            && current.state() != OperationState.RUNNING;
         }
 
         /**
@@ -459,19 +425,19 @@ public final class OperationExecutor {
         private void endWithoutLedger(Throwable cause) {
             OperationEvent event = unwritten;
             if (event != null) {
-                delayed.add(operation.id(), () -> event);
+                delayed.add(held.get().id(), () -> event);
             }
-            delayed.add(operation.id(), () -> new OperationEvent.ReleasedBy(name));
+            delayed.add(held.get().id(), () -> new OperationEvent.ReleasedBy(held.runner));
             ExceptionLog.warn(
-                    LOG, "A write for operation " + operation.id() + " failed, and will be tried again", cause);
+                    LOG, "A write for operation " + held.get().id() + " failed, and will be tried again", cause);
             attemptsLeft = 0;
             if (event instanceof OperationEvent.AttemptSucceeded) {
-                operation = store.preview(new OperationStore.Update(operation, List.of(event)))
+                held.set(store.preview(new OperationStore.Update(held.get(), List.of(event)))
                         .map(Change::next)
-                        .orElse(operation);
+                        .orElse(held.get()));
             }
-            if (operation.state() != OperationState.SUCCEEDED) {
-                operation = operation.assumedUnknown(store.now().wall());
+            if (held.get().state() != OperationState.SUCCEEDED) {
+                held.set(held.get().assumedUnknown(store.now().wall()));
             }
         }
     }

@@ -143,7 +143,7 @@ public final class Erasures {
                         entry.at(), entry.kind(), entry.state(), entry.actor().map(actor), ""));
             }
             history.add(new HistoryEntry(
-                    now, HistoryEntry.Kind.valueOf("ERASED"), operation.state(), Optional.of(actor.apply(by)), ""));
+                    now, HistoryEntry.Kind.ERASED, operation.state(), Optional.of(actor.apply(by)), ""));
             progress.put("revision", operation.revision() + 1);
         }
         return Sql.of(ERASE)

@@ -268,7 +268,7 @@ public final class OperationStateMachine {
         status = status.withFailure(null, true, status.notBefore());
         work = work.withCallbackDue(event.hasApprover() && !consent.awaitsUser());
         workTakenOn = true;
-        log(consent.awaitsUser() ? Kind.CONFIRMATION_REQUESTED : Kind.APPROVAL_REQUESTED, null, "");
+        log(consent.awaitsUser() ? Kind.CONFIRMATION_REQUESTED : Kind.APPROVAL_REQUESTED, null, event.detail());
     }
 
     private void approve(Approved event) {
@@ -326,7 +326,7 @@ public final class OperationStateMachine {
             log(Kind.REOPENED, event.by(), "Its sensitive values are erased, so its caller must ask again");
             return;
         }
-        requestApproval(new ApprovalRequested(null, consent.user() != Consent.User.NOT_NEEDED, true, false));
+        requestApproval(new ApprovalRequested(null, consent.user() != Consent.User.NOT_NEEDED, true, false, ""));
         payload = payload.withResult(null, null);
         reporting = reporting.reported(null);
         work = PendingWork.NONE;

@@ -4,6 +4,7 @@ import dev.belay.Caller;
 import dev.belay.Effect;
 import dev.belay.FailureClass;
 import dev.belay.OperationState;
+import dev.belay.internal.Pseudonyms;
 import java.time.Instant;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
@@ -95,7 +96,7 @@ public record StoredOperation(
     }
 
     public boolean belongsTo(Caller caller) {
-        return intent.caller().equals(caller);
+        return Pseudonyms.isSameConversation(intent.caller(), caller);
     }
 
     /** Whether some attempt may have been applied, for all that is known. */

@@ -4,6 +4,7 @@ import dev.belay.BlockRule;
 import dev.belay.Effect;
 import dev.belay.OperationState;
 import dev.belay.Timing;
+import dev.belay.internal.Pseudonyms;
 import dev.belay.internal.operation.Intent;
 import dev.belay.internal.operation.Moment;
 import dev.belay.internal.operation.StoredOperation;
@@ -163,6 +164,6 @@ public final class CallMatcher {
     }
 
     private boolean hasSamePrincipal(StoredOperation operation) {
-        return operation.intent().caller().principal().equals(call.caller().principal());
+        return Pseudonyms.isSamePrincipal(operation.intent().caller(), call.caller());
     }
 }

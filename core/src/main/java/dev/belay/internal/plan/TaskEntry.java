@@ -129,7 +129,8 @@ final class TaskEntry {
     }
 
     /** Whether a later call is a corrected version of this failed one, as when it only fixes a date's format. */
-    boolean isCorrectedBy(CallIdentity later, Outcome laterOutcome, @Nullable SentArguments laterSent) {
+    boolean isCorrectedBy(
+            CallIdentity later, Subjects laterSubjects, Outcome laterOutcome, @Nullable SentArguments laterSent) {
         if (call != null && call.fingerprint().equals(later.fingerprint())) {
             return true;
         }
@@ -141,6 +142,7 @@ final class TaskEntry {
         if (call != null && call.key() != null) {
             return Objects.equals(call.keyHash(), later.keyHash());
         }
-        return sent != null && laterSent != null && sent.isCorrectedBy(laterSent);
+        return action.subjects().areSameAs(laterSubjects)
+                || (sent != null && laterSent != null && sent.isCorrectedBy(laterSent));
     }
 }

@@ -122,7 +122,7 @@ public final class TaskState {
         if (first && outcome.status() == Outcome.Status.FAILED) {
             awaitCorrection(entry, sent);
         } else if (first) {
-            correctEarlierFailures(call, outcome, sent);
+            correctEarlierFailures(call, entry.action.subjects(), outcome, sent);
         }
     }
 
@@ -424,11 +424,12 @@ public final class TaskState {
     }
 
     /** A call corrects at most one failure of each earlier reply. */
-    private void correctEarlierFailures(CallIdentity call, Outcome outcome, @Nullable SentArguments sent) {
+    private void correctEarlierFailures(
+            CallIdentity call, Subjects subjects, Outcome outcome, @Nullable SentArguments sent) {
         Set<Integer> correctedReplies = new HashSet<>();
         uncorrected.removeIf(failed -> {
             failed.corrected |= failed.firstReply < replies.current()
-                    && failed.isCorrectedBy(call, outcome, sent)
+                    && failed.isCorrectedBy(call, subjects, outcome, sent)
                     && correctedReplies.add(failed.firstReply);
             return failed.corrected;
         });

@@ -6,6 +6,7 @@ import dev.belay.internal.arguments.Arguments;
 import dev.belay.internal.arguments.EditedArguments;
 import dev.belay.internal.arguments.InvalidValue;
 import dev.belay.internal.attempt.AttemptRefused;
+import dev.belay.internal.cap.Caps;
 import dev.belay.internal.execution.NewOperations;
 import dev.belay.internal.ledger.Guard;
 import dev.belay.internal.ledger.Ledger;
@@ -22,15 +23,17 @@ import dev.belay.internal.store.ToolVersions;
 import dev.belay.internal.tool.RegisteredTool;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Puts an operation with an approver's arguments in place of the one that was asked for. Thread-safe. */
+/** Checks the requests that an approver makes: an edit in place of what was asked for, or a declined one again. Thread-safe. */
 public final class Edits {
     private final Ledger ledger;
     private final OperationStore store;
     private final ToolVersions versions;
     private final Fingerprints fingerprints;
     private final NewOperations newOperations;
+    private final Caps caps;
 
     /** Why an edit was not made, in words for the approver. */
     static final class Refusal extends Exception {
@@ -49,7 +52,9 @@ public final class Edits {
             OperationStore store,
             ToolVersions versions,
             Fingerprints fingerprints,
-            NewOperations newOperations) {
+            NewOperations newOperations,
+            Caps caps) {
+        this.caps = caps;
         this.ledger = ledger;
         this.store = store;
         this.versions = versions;
@@ -104,18 +109,23 @@ public final class Edits {
         NewOperations.Source source = new NewOperations.Source(
                 asked.caller(), asked.scope(), found.nextSequence(), "edit of " + original.id(), null, asked.trace());
         StoredOperation edited = newOperations.create(tool, call, arguments, source, store.now());
+        Caps.Decision cap = caps.check(tool, edited, arguments, original);
+        if (cap.kind() == Caps.Decision.Kind.OVER) {
+            throw new Refusal(FailureClass.REJECTED, cap.message());
+        }
         List<OperationEvent> events = List.of(
                 new OperationEvent.ApprovalRequested(
                         null,
                         consent.user() != Consent.User.NOT_NEEDED
                                 || tool.effect().confirm(),
                         true,
-                        false),
+                        false,
+                        cap.message()),
                 new OperationEvent.PeopleRequired(consent.people()),
                 new OperationEvent.Edited(approval.by(), original.id()),
                 approval);
         return store.commit(
-                found.guards(),
+                Stream.concat(found.guards().stream(), cap.guards().stream()).toList(),
                 List.of(
                         new OperationStore.Update(edited, events),
                         new OperationStore.Update(
@@ -124,23 +134,42 @@ public final class Edits {
 
     private Arguments bind(StoredOperation original, RegisteredTool tool, String json) throws Refusal {
         try {
-            return EditedArguments.bind(json, versions.arguments(original, tool), tool.binder());
+            return EditedArguments.bind(json, stored(original, tool), tool.binder());
         } catch (InvalidValue e) {
             throw new Refusal(FailureClass.INVALID_INPUT, e.getMessage());
-        } catch (AttemptRefused e) {
-            throw new Refusal(FailureClass.UNSUPPORTED, "Its stored arguments cannot be read here.");
         }
     }
 
-    /** The operation that now has this one's key, if it has one. */
-    Optional<StoredOperation> holderOfKey(Intent intent) {
-        String key = intent.key() == null ? null : intent.key().hash();
-        return ledger
-                .read(new Lookup(intent.scope(), Lookup.NO_TASK, intent.fingerprint(), key, null))
-                .operations()
-                .stream()
-                .filter(other -> other.state() != OperationState.FAILED && holdsKey(other, key))
-                .findFirst();
+    /** Checks that a declined request can be opened again, and returns the guards of its caps for that write. */
+    List<Guard> toReopen(StoredOperation declined, @Nullable RegisteredTool tool) throws Refusal {
+        Intent intent = declined.intent();
+        String key = CallIdentity.of(declined).keyHash();
+        Optional<StoredOperation> holder =
+                ledger
+                        .read(new Lookup(intent.scope(), Lookup.NO_TASK, intent.fingerprint(), key, null))
+                        .operations()
+                        .stream()
+                        .filter(other -> other.state() != OperationState.FAILED && holdsKey(other, key))
+                        .findFirst();
+        if (holder.isPresent()) {
+            throw new Refusal(FailureClass.CONFLICT, "Operation " + holder.get().id() + " has taken its key since.");
+        }
+        if (tool == null || declined.payload().arguments() == null) {
+            return List.of();
+        }
+        Caps.Decision cap = caps.check(tool, declined, stored(declined, tool), null);
+        if (cap.kind() == Caps.Decision.Kind.OVER) {
+            throw new Refusal(FailureClass.REJECTED, cap.message());
+        }
+        return cap.guards();
+    }
+
+    private Arguments stored(StoredOperation operation, RegisteredTool tool) throws Refusal {
+        try {
+            return versions.arguments(operation, tool);
+        } catch (AttemptRefused e) {
+            throw new Refusal(FailureClass.UNSUPPORTED, "Its stored arguments cannot be read here.");
+        }
     }
 
     private static boolean holdsKey(StoredOperation operation, @Nullable String key) {

@@ -2,7 +2,9 @@ package dev.belay.internal.recovery;
 
 import dev.belay.Activity;
 import dev.belay.Backlog;
+import dev.belay.Caller;
 import dev.belay.Effect;
+import dev.belay.Erasure;
 import dev.belay.HistoryEntry;
 import dev.belay.Operation;
 import dev.belay.OperationQuery;
@@ -34,6 +36,7 @@ public final class LedgerOperations implements Operations {
     private final ToolVersions versions;
     private final OperatorActions actions;
     private final Purging purging;
+    private final Erasing erasing;
     private final PendingReports reports;
     private final Runnable recoveryPass;
     private final OperatorActions.Conditions conditions;
@@ -44,9 +47,19 @@ public final class LedgerOperations implements Operations {
             ToolVersions versions,
             OperatorActions actions,
             Purging purging,
+            Erasing erasing,
             PendingReports reports,
             Runnable recoveryPass) {
-        this(ledger, views, versions, actions, purging, reports, recoveryPass, OperatorActions.Conditions.NONE);
+        this(
+                ledger,
+                views,
+                versions,
+                actions,
+                purging,
+                erasing,
+                reports,
+                recoveryPass,
+                OperatorActions.Conditions.NONE);
     }
 
     private LedgerOperations(
@@ -55,6 +68,7 @@ public final class LedgerOperations implements Operations {
             ToolVersions versions,
             OperatorActions actions,
             Purging purging,
+            Erasing erasing,
             PendingReports reports,
             Runnable recoveryPass,
             OperatorActions.Conditions conditions) {
@@ -63,6 +77,7 @@ public final class LedgerOperations implements Operations {
         this.versions = versions;
         this.actions = actions;
         this.purging = purging;
+        this.erasing = erasing;
         this.reports = reports;
         this.recoveryPass = recoveryPass;
         this.conditions = conditions;
@@ -79,7 +94,8 @@ public final class LedgerOperations implements Operations {
     }
 
     private Operations with(OperatorActions.Conditions conditions) {
-        return new LedgerOperations(ledger, views, versions, actions, purging, reports, recoveryPass, conditions);
+        return new LedgerOperations(
+                ledger, views, versions, actions, purging, erasing, reports, recoveryPass, conditions);
     }
 
     @Override
@@ -194,6 +210,12 @@ public final class LedgerOperations implements Operations {
     public long purge(Duration olderThan) {
         reports.write();
         return purging.purge(olderThan);
+    }
+
+    @Override
+    public Erasure erase(Caller person, String by) {
+        reports.write();
+        return erasing.erase(person, name(by));
     }
 
     @Override

@@ -27,6 +27,7 @@ import dev.belay.internal.tool.RegisteredTool;
 import java.util.List;
 import java.util.NoSuchElementException;
 import java.util.Optional;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Checks and records a person's decision, and then carries it out here if this process has the tool. Thread-safe. */
@@ -108,9 +109,7 @@ public final class OperatorActions {
                     return carryOut(edited.get(), tool, conditions);
                 }
             } catch (Edits.Refusal e) {
-                return blocked(original, BlockRule.NOT_ALLOWED, e.getMessage())
-                        .failureClass(e.failureClass)
-                        .build();
+                return refused(original, e);
             }
         }
     }
@@ -160,6 +159,14 @@ public final class OperatorActions {
                 return refusal.get().build();
             }
             RegisteredTool tool = versions.toolOf(operation);
+            if (decision instanceof OperationEvent.Reopened) {
+                try {
+                    guards = Stream.concat(guards.stream(), edits.toReopen(operation, tool).stream())
+                            .toList();
+                } catch (Edits.Refusal e) {
+                    return refused(operation, e);
+                }
+            }
             List<OperationEvent> events =
                     tool == null ? List.of(decision) : List.of(decision, new OperationEvent.WorkTakenOn());
             Optional<StoredOperation> stored =
@@ -209,10 +216,6 @@ public final class OperatorActions {
         }
         if (decision instanceof OperationEvent.WorkRequested && !isReconcilable(operation)) {
             return Optional.of("Its tool has no reconciler.");
-        }
-        if (decision instanceof OperationEvent.Reopened) {
-            return edits.holderOfKey(operation.intent())
-                    .map(holder -> "Operation " + holder.id() + " has taken its key since.");
         }
         return decision instanceof OperationEvent.Approved approval
                 ? whyNotApprove(operation, approval.by(), edit)
@@ -338,5 +341,11 @@ public final class OperatorActions {
                 .status(Outcome.Status.BLOCKED)
                 .blockRule(rule)
                 .message(why);
+    }
+
+    private Outcome refused(StoredOperation operation, Edits.Refusal refusal) {
+        return blocked(operation, BlockRule.NOT_ALLOWED, String.valueOf(refusal.getMessage()))
+                .failureClass(refusal.failureClass)
+                .build();
     }
 }

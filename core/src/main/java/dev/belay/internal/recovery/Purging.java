@@ -21,10 +21,6 @@ public final class Purging {
     private final Runnable capUpkeep;
     private final BooleanSupplier closing;
 
-    public Purging(Ledger ledger, DeclaredTimings timings, Fingerprints fingerprints, BooleanSupplier closing) {
-        this(ledger, timings, fingerprints, () -> {}, closing);
-    }
-
     /** Takes the upkeep of caps, since an operation cannot be removed while its charge is read with it. */
     public Purging(
             Ledger ledger,

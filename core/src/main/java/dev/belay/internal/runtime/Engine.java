@@ -12,6 +12,7 @@ import dev.belay.internal.admission.Admission;
 import dev.belay.internal.arguments.Binders;
 import dev.belay.internal.attempt.ActiveCalls;
 import dev.belay.internal.attempt.AttemptRunner;
+import dev.belay.internal.cap.Caps;
 import dev.belay.internal.concurrent.SystemTime;
 import dev.belay.internal.concurrent.Threads;
 import dev.belay.internal.failure.Classifiers;
@@ -76,6 +77,7 @@ public final class Engine {
         resources.push(binders::close);
         // The tools are checked first, so that a wrong one leaves no new ledger behind.
         tools = new ToolRegistry(settings, binders, time.withZone(ZoneOffset.UTC));
+        Caps.validate(settings.caps, tools);
         Ledger ledger = settings.ledger == null ? null : settings.ledger.apply(time);
         if (ledger != null) {
             resources.push(ledger::close);

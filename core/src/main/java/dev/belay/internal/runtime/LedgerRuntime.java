@@ -5,6 +5,7 @@ import dev.belay.LedgerException;
 import dev.belay.Operations;
 import dev.belay.Timing;
 import dev.belay.internal.attempt.AttemptRunner;
+import dev.belay.internal.cap.Caps;
 import dev.belay.internal.concurrent.BackgroundJob;
 import dev.belay.internal.concurrent.SystemTime;
 import dev.belay.internal.execution.Approvals;
@@ -16,6 +17,7 @@ import dev.belay.internal.ledger.Ledger;
 import dev.belay.internal.operation.ToolTimings;
 import dev.belay.internal.recovery.DeadLetters;
 import dev.belay.internal.recovery.Edits;
+import dev.belay.internal.recovery.Erasing;
 import dev.belay.internal.recovery.LedgerOperations;
 import dev.belay.internal.recovery.OperatorActions;
 import dev.belay.internal.recovery.Purging;
@@ -109,10 +111,11 @@ final class LedgerRuntime {
         pendingReports =
                 new PendingReports(ledger, time, threads, Objects.requireNonNullElse(settings.reportDelay, usualDelay));
 
+        Caps caps = new Caps(settings.caps, tools, ledger, store, values, versions, views, closing);
         Reconciler reconciler = new Reconciler(runner, store, values, versions, delayed);
         Approvals approvals = new Approvals(settings.approver, runner, store, versions, views, values, redos);
         OperationExecutor executor = new OperationExecutor(
-                runner, access, store, values, versions, views, leases, delayed, reconciler, approvals);
+                runner, access, store, values, versions, views, leases, delayed, reconciler, approvals, caps);
         sideEffects = new SideEffects(
                 access,
                 fingerprints,
@@ -141,7 +144,7 @@ final class LedgerRuntime {
                 own,
                 threads,
                 closing);
-        Purging purging = new Purging(ledger, timings, fingerprints, closing);
+        Purging purging = new Purging(ledger, timings, fingerprints, caps::upkeep, closing);
         OperatorActions decisions = new OperatorActions(
                 ledger,
                 store,
@@ -149,19 +152,28 @@ final class LedgerRuntime {
                 versions,
                 dueWork,
                 redos,
-                new Edits(ledger, store, versions, fingerprints, newOperations),
+                new Edits(ledger, store, versions, fingerprints, newOperations, caps),
                 values);
         confirmations = new UserConfirmations(ledger, store, views, decisions);
         answers = tools.sideEffects().values().stream()
                         .anyMatch(tool -> tool.effect().confirm())
                 ? new UserAnswers(confirmations, store, versions, reports)
                 : null;
-        operations = new LedgerOperations(ledger, views, versions, decisions, purging, pendingReports, () -> {
-            pendingReports.write();
-            delayed.writeAll();
-            recovery.runPass();
-            fingerprints.upkeep();
-        });
+        operations = new LedgerOperations(
+                ledger,
+                views,
+                versions,
+                decisions,
+                purging,
+                new Erasing(ledger, views, caps::upkeep),
+                pendingReports,
+                () -> {
+                    pendingReports.write();
+                    delayed.writeAll();
+                    recovery.runPass();
+                    fingerprints.upkeep();
+                    caps.upkeep();
+                });
 
         BackgroundJob.Factory jobs = new BackgroundJob.Factory(time, threads, random);
         Duration renewal = own.get(Timing.LEASE).dividedBy(3);
@@ -179,6 +191,7 @@ final class LedgerRuntime {
         // A process that only looks at the ledger removes nothing unasked.
         if (settings.backgroundRecovery && !tools.sideEffects().isEmpty()) {
             recoveryJobs.add(jobs.every(UPKEEP_INTERVAL, "Protecting fingerprints", fingerprints::upkeep));
+            recoveryJobs.add(jobs.every(UPKEEP_INTERVAL, "Keeping caps", caps::upkeep));
             recoveryJobs.add(jobs.create(
                     "Retention", purging::purge, own.get(Timing.REVIEW_AFTER), PURGE_INTERVAL, PURGE_INTERVAL));
         }

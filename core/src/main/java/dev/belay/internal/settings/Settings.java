@@ -5,6 +5,7 @@ import dev.belay.Authorizer;
 import dev.belay.BelayListener;
 import dev.belay.Breaker;
 import dev.belay.Budget;
+import dev.belay.Cap;
 import dev.belay.ContextCarrier;
 import dev.belay.DeadLetterSink;
 import dev.belay.FailureClassifier;
@@ -65,6 +66,7 @@ public final class Settings {
     public Breaker breaker = Breaker.defaults();
     public final Map<String, Breaker> breakers = new HashMap<>();
     public final Map<String, Limits> limits = new HashMap<>();
+    public final Map<String, List<Cap>> caps = new HashMap<>();
 
     public @Nullable Validator validator;
     public final Map<String, List<ResultCheck<?>>> resultValidators = new HashMap<>();

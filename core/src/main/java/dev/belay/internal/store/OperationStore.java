@@ -95,10 +95,14 @@ public final class OperationStore {
             if (stored.isPresent()) {
                 return stored.get();
             }
-            operation = get(known.id())
-                    .orElseThrow(
-                            () -> new LedgerException("Operation " + known.id() + " is no longer in the ledger", null));
+            operation = reread(known);
         }
+    }
+
+    public StoredOperation reread(StoredOperation known) {
+        return get(known.id())
+                .orElseThrow(
+                        () -> new LedgerException("Operation " + known.id() + " is no longer in the ledger", null));
     }
 
     /**

@@ -13,6 +13,7 @@ import dev.belay.internal.arguments.Arguments;
 import dev.belay.internal.attempt.CallContext;
 import dev.belay.internal.execution.NewOperations;
 import dev.belay.internal.execution.OperationExecutor;
+import dev.belay.internal.execution.Precondition;
 import dev.belay.internal.execution.Reconciler;
 import dev.belay.internal.operation.Intent;
 import dev.belay.internal.operation.OperationEvent;
@@ -202,8 +203,7 @@ public final class SideEffects {
             }
             Optional<OperationExecutor.Execution> execution = Optional.empty();
             try {
-                OperationExecutor.Precondition precondition =
-                        new OperationExecutor.Precondition(guess.guards(), null, request.arguments());
+                Precondition precondition = new Precondition(guess.guards(), null, request.arguments());
                 execution = executor.execute(call, tool, create(guess), tool.maxAttempts(), precondition, operation -> {
                             task.budget.endReservation(true);
                             task.state.dispatched(request.action(), operation);
@@ -291,11 +291,7 @@ public final class SideEffects {
                         .message("This task has no repeats left.")));
             }
             charge(replaced);
-            Optional<Outcome> outcome = run(create(found), replaced, request.arguments());
-            if (outcome.isPresent() && replaced != null) {
-                task.state.superseded(replaced.id());
-            }
-            return outcome;
+            return run(create(found), replaced, request.arguments());
         }
 
         private StoredOperation create(OperationLookup.Found basis) {
@@ -322,8 +318,7 @@ public final class SideEffects {
 
         private Optional<Outcome> run(
                 StoredOperation operation, @Nullable StoredOperation replaced, @Nullable Arguments arguments) {
-            OperationExecutor.Precondition precondition =
-                    new OperationExecutor.Precondition(found.guards(), replaced, arguments);
+            Precondition precondition = new Precondition(found.guards(), replaced, arguments);
             return executor.execute(
                             call,
                             tool,
@@ -331,7 +326,12 @@ public final class SideEffects {
                             attemptsLeft(operation),
                             precondition,
                             dispatched -> task.state.dispatched(request.action(), dispatched))
-                    .map(this::answer);
+                    .map(execution -> {
+                        if (replaced != null && execution.replacedAnother()) {
+                            task.state.superseded(replaced.id());
+                        }
+                        return answer(execution);
+                    });
         }
 
         private Outcome answer(OperationExecutor.Execution execution) {

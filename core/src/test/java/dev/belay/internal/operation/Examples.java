@@ -72,9 +72,9 @@ public final class Examples {
     public static OperationEvent event(String name, String task) {
         Success success = new Success("\"paid\"", null, null, task);
         return switch (name) {
-            case "asked for approval" -> new OperationEvent.ApprovalRequested(task, false, true, false);
-            case "asked the user" -> new OperationEvent.ApprovalRequested(task, true, false, false);
-            case "asked both" -> new OperationEvent.ApprovalRequested(task, true, true, false);
+            case "asked for approval" -> new OperationEvent.ApprovalRequested(task, false, true, false, "");
+            case "asked the user" -> new OperationEvent.ApprovalRequested(task, true, false, false, "");
+            case "asked both" -> new OperationEvent.ApprovalRequested(task, true, true, false, "");
             case "confirmed" -> new OperationEvent.Confirmed();
             case "declined by the user" -> new OperationEvent.DeclinedByUser();
             case "left to two" -> new OperationEvent.PeopleRequired(2);
