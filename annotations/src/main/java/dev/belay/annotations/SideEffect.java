@@ -62,4 +62,10 @@ public @interface SideEffect {
 
     /** Whether the user who asked must agree before the tool runs. With {@link #approval} too, the user is asked first. */
     boolean confirm() default false;
+
+    /**
+     * Promises that all the method's changes are in the application's database. Belay runs it in a transaction that also records
+     * the operation there, so an exception is a rollback, and a crash is settled with no person.
+     */
+    boolean transactional() default false;
 }

@@ -40,6 +40,9 @@ public final class ToolEffect {
     private final Duration finalAfter;
     private final String label;
     private final boolean confirm;
+    private final boolean transactional;
+    private final String undoes;
+    private final boolean hidden;
 
     private ToolEffect(Draft draft) {
         draft.check();
@@ -59,6 +62,9 @@ public final class ToolEffect {
         finalAfter = draft.finalAfter;
         label = draft.label;
         confirm = draft.confirm;
+        transactional = draft.transactional;
+        undoes = draft.undoes;
+        hidden = draft.hidden;
     }
 
     /** As {@code @ReadOnly}. */
@@ -175,6 +181,21 @@ public final class ToolEffect {
         return with(draft -> draft.confirm = false);
     }
 
+    /** As {@link SideEffect#transactional()}. */
+    public ToolEffect withTransactional() {
+        return with(draft -> draft.transactional = true);
+    }
+
+    /** As {@code @Undoes} on a method that is also a tool. */
+    public ToolEffect withUndoes(String tool) {
+        return with(draft -> draft.undoes = tool);
+    }
+
+    /** Keeps an undo from models and from {@code Task.call}, as {@code @Undoes} does on a method that is no tool. */
+    public ToolEffect withHidden() {
+        return with(draft -> draft.hidden = true);
+    }
+
     private ToolEffect with(Consumer<Draft> change) {
         Draft draft = new Draft(kind, keyTtl);
         draft.approval = approval;
@@ -191,6 +212,9 @@ public final class ToolEffect {
         draft.finalAfter = finalAfter;
         draft.label = label;
         draft.confirm = confirm;
+        draft.transactional = transactional;
+        draft.undoes = undoes;
+        draft.hidden = hidden;
         change.accept(draft);
         return new ToolEffect(draft);
     }
@@ -275,6 +299,21 @@ public final class ToolEffect {
         return confirm;
     }
 
+    /** See {@link SideEffect#transactional()}. */
+    public boolean transactional() {
+        return transactional;
+    }
+
+    /** The tool that this one reverses; empty for none. */
+    public String undoes() {
+        return undoes;
+    }
+
+    /** See {@link #withHidden}. */
+    public boolean hidden() {
+        return hidden;
+    }
+
     @Override
     public boolean equals(@Nullable Object other) {
         return other instanceof ToolEffect that && values().equals(that.values());
@@ -291,7 +330,8 @@ public final class ToolEffect {
                 + singleChange + ", fallback=" + fallback + ", dependency=" + dependency + ", scopes=" + scopes
                 + ", owner=" + owner + ", formerly=" + formerly + ", broadDependency=" + broadDependency + ", rejectOn="
                 + rejectOn + ", subjects=" + subjects + ", repeatable=" + repeatable + ", finalAfter=" + finalAfter
-                + ", label=" + label + ", confirm=" + confirm + "]";
+                + ", label=" + label + ", confirm=" + confirm + ", transactional=" + transactional + ", undoes="
+                + undoes + ", hidden=" + hidden + "]";
     }
 
     private List<Object> values() {
@@ -311,7 +351,10 @@ public final class ToolEffect {
                 repeatable,
                 finalAfter,
                 label,
-                confirm);
+                confirm,
+                transactional,
+                undoes,
+                hidden);
     }
 
     /** The values of an effect while one of them is being changed. */
@@ -332,6 +375,9 @@ public final class ToolEffect {
         Duration finalAfter = Duration.ZERO;
         String label = "";
         boolean confirm;
+        boolean transactional;
+        String undoes = "";
+        boolean hidden;
 
         Draft(Kind kind, Duration keyTtl) {
             this.kind = kind;
@@ -342,10 +388,11 @@ public final class ToolEffect {
             if (keyTtl.isNegative() || (kind == Kind.KEYED) == keyTtl.isZero()) {
                 throw new IllegalArgumentException("A keyed tool needs a positive keyTtl, and no other kind takes one");
             }
-            boolean hasFlag = approval || singleChange || fallback || repeatable || confirm;
+            boolean hasFlag = approval || singleChange || fallback || repeatable || confirm || transactional || hidden;
             boolean hasValue = !(owner.isEmpty()
                     && formerly.isEmpty()
                     && label.isEmpty()
+                    && undoes.isEmpty()
                     && subjects.isEmpty()
                     && finalAfter.isZero());
             if (kind == Kind.READ_ONLY && (hasFlag || hasValue)) {

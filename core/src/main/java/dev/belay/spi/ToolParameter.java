@@ -26,7 +26,11 @@ public record ToolParameter(String name, Type type, Source source, boolean opera
         /** The chat memory's id. */
         MEMORY_ID,
         /** The framework's parameters of this invocation. Reads only. */
-        INVOCATION_PARAMETERS
+        INVOCATION_PARAMETERS,
+        /** The {@code java.sql.Connection} of a transactional tool's transaction. */
+        CONNECTION,
+        /** For an undo, the stored result of the operation that it reverses. */
+        UNDONE_RESULT
     }
 
     /** A parameter that the model sends under this name. */

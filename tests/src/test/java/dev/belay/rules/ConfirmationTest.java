@@ -17,6 +17,7 @@ import dev.belay.FailureClass;
 import dev.belay.NextAction;
 import dev.belay.Operation;
 import dev.belay.Outcome;
+import dev.belay.Task;
 import dev.belay.TaskReport;
 import dev.belay.Timing;
 import dev.belay.spi.agent.AgentTask;
@@ -162,6 +163,19 @@ class ConfirmationTest extends ShopTest {
         answer(UserAnswer.YES);
 
         assertThat(shop.books).containsExactly("buy A2 5");
+    }
+
+    @Test
+    void aQuestionThatALaterPurchaseMayHaveAnsweredIsGivenUpAndNotAskedForEver() {
+        Outcome first = turn("buy", amount("a1", 5));
+        try (Task task = task()) {
+            task.call("check_operation", about(first));
+            confirmations().accept(idOf(task.call("buy", amount("A-1", 5))));
+        }
+
+        assertOutcome(confirmations().accept(idOf(first)), BLOCKED, NOT_APPLIED);
+        assertThat(confirmations().list()).isEmpty();
+        assertThat(shop.books).containsExactly("buy A-1 5");
     }
 
     @Test

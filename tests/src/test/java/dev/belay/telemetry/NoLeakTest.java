@@ -353,7 +353,7 @@ class NoLeakTest {
                 .chat(VALUE);
 
         assertThat(model.requests()).hasSize(3);
-        assertThat(answer).contains("pay").doesNotContain("canary");
+        assertThat(answer).contains("Pay").doesNotContain("canary");
     }
 
     @Test

@@ -1,5 +1,6 @@
 package dev.belay.internal.recovery;
 
+import dev.belay.BlockRule;
 import dev.belay.Caller;
 import dev.belay.Confirmations;
 import dev.belay.Effect;
@@ -16,6 +17,7 @@ import dev.belay.internal.operation.StoredOperation;
 import dev.belay.internal.store.OperationStore;
 import dev.belay.internal.store.OperationViews;
 import java.util.List;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** Lets a user decide on the operations of their own conversation, and on no others. Thread-safe. */
@@ -75,6 +77,15 @@ public final class UserConfirmations {
                     .message("This conversation has no such operation.")
                     .build();
         }
-        return actions.act(id, decision, new OperatorActions.Conditions(null, null, task));
+        Outcome outcome = actions.act(id, decision, new OperatorActions.Conditions(null, null, task));
+        if (outcome.blockRule().equals(Optional.of(BlockRule.POSSIBLY_REDONE))) {
+            // The user cannot overrule this, so the question would come back for ever. They can ask for the action
+            // afresh.
+            actions.act(
+                    id,
+                    new OperationEvent.Withdrawn(null, "Confirmed after another operation may have done the same"),
+                    OperatorActions.Conditions.NONE);
+        }
+        return outcome;
     }
 }

@@ -6,6 +6,7 @@ import dev.belay.Effect;
 import dev.belay.ErrorResult;
 import dev.belay.Failure;
 import dev.belay.Outcome;
+import dev.belay.Pending;
 import dev.belay.Verdict;
 import dev.belay.internal.arguments.Arguments;
 import dev.belay.internal.arguments.InvalidValue;
@@ -63,6 +64,9 @@ public record RegisteredTool(ToolDefinition definition, ToolBinder binder, Calle
 
     /** A read may well find text that opens with "Error:", so that is its result unless {@code rejectOn} says otherwise. */
     private AttemptResult acceptUnlessError(@Nullable Object result, Trace trace) {
+        if (result instanceof Pending<?> && !effect().isReadOnly()) {
+            return AttemptResult.Returned.valid(result, null);
+        }
         Optional<ReturnedError> error = ReturnedError.in(result);
         if (error.isPresent() && (!effect().isReadOnly() || callee.declared().rejects(error.get()))) {
             throw error.get();

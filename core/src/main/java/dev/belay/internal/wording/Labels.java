@@ -24,6 +24,12 @@ public final class Labels {
      * @throws IllegalArgumentException if a placeholder is not in the tool's schema
      */
     public static String templateOf(ToolDefinition tool) {
+        for (String path : tool.effect().subjects()) {
+            SchemaPaths.namesInsteadOf(path, ArgumentText.parse(tool.schema())).ifPresent(names -> {
+                throw new IllegalArgumentException("The subject " + path + " of " + tool.name()
+                        + " is not among its arguments. Use one of " + names + ".");
+            });
+        }
         String declared = tool.effect().label();
         if (declared.isBlank()) {
             List<String> subjects = tool.effect().subjects();
