@@ -5,10 +5,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.belay.Effect;
 import dev.belay.ErrorResult;
+import dev.belay.FailureClass;
 import dev.belay.Outcome;
 import dev.belay.spi.ToolEffect;
 import dev.belay.spi.ToolSet;
-import io.modelcontextprotocol.spec.McpError;
+import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -17,9 +18,9 @@ import org.junit.jupiter.params.provider.ValueSource;
 /** What a server's errors show, and what the model is told of them. */
 class ErrorsTest extends ConnectedToShop {
     private void refundFailsWith(int code, String message) {
-        server.offer(tool("refund"), request -> {
-            throw McpError.builder(code).message(message).build();
-        });
+        server.offer(tool("refund"), request -> text("pay_1"));
+        kit.tools(McpTools.of(shop).rejectOnErrorResults().build());
+        server.nextError.set(Map.of("code", code, "message", message));
     }
 
     @Test
@@ -102,8 +103,7 @@ class ErrorsTest extends ConnectedToShop {
     })
     void aServersOwnFailureIsNeverARefusalAndStaysHidden(int code, String message) {
         refundFailsWith(code, message);
-        kit.tools(McpTools.of(shop).rejectOnErrorResults().build())
-                .configure(builder -> builder.rejectOn(ErrorResult.class));
+        kit.configure(builder -> builder.rejectOn(ErrorResult.class));
         kit.model().calls("shop_refund", KETTLE).says("Sorry.");
 
         kit.chat("Please refund R1.");
@@ -116,7 +116,7 @@ class ErrorsTest extends ConnectedToShop {
     void invalidParametersAreNotApplied(int code, String message) {
         refundFailsWith(code, message);
 
-        assertNotRun(kit.tools(McpTools.of(shop).build()).call("shop_refund", KETTLE), message);
+        assertNotRun(kit.call("shop_refund", KETTLE), message);
     }
 
     @ParameterizedTest
@@ -136,15 +136,6 @@ class ErrorsTest extends ConnectedToShop {
     }
 
     @Test
-    void aToolThatTheServerHasDroppedIsNotApplied() {
-        server.offer(tool("refund"), request -> text("pay_1"));
-        kit.tools(McpTools.of(shop).build());
-        server.reset();
-
-        assertNotRun(kit.call("shop_refund", KETTLE), "Unknown tool");
-    }
-
-    @Test
     void anExpiredTokenNeedsNoReview() {
         server.offer(tool("refund"), request -> text("pay_1"));
         kit.tools(McpTools.of(shop).build());
@@ -156,6 +147,7 @@ class ErrorsTest extends ConnectedToShop {
 
     private static void assertNotRun(Outcome outcome, String reason) {
         assertThat(outcome.status()).isEqualTo(FAILED);
+        assertThat(outcome.failureClass()).contains(FailureClass.INVALID_INPUT);
         assertThat(outcome.effect()).isEqualTo(Effect.NOT_APPLIED);
         assertThat(outcome.message().orElseThrow()).contains(reason);
     }

@@ -19,8 +19,10 @@ import jakarta.servlet.http.HttpServletResponse;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Function;
 import java.util.logging.Level;
 import java.util.logging.Logger;
@@ -39,6 +41,9 @@ final class ShopServer implements AutoCloseable {
     final List<CallToolRequest> calls = new CopyOnWriteArrayList<>();
     final AtomicInteger schemaFetches = new AtomicInteger();
     final AtomicInteger nextStatus = new AtomicInteger();
+
+    /** The JSON-RPC error for the next request. The SDK now and then cuts the stream on which it sends one of its own. */
+    final AtomicReference<Map<String, Object>> nextError = new AtomicReference<>();
 
     private final Tomcat tomcat = new Tomcat();
     private final McpSyncServer mcp;
@@ -65,8 +70,16 @@ final class ShopServer implements AutoCloseable {
             protected void service(HttpServletRequest request, HttpServletResponse response)
                     throws ServletException, IOException {
                 int status = nextStatus.getAndSet(0);
+                Map<String, Object> error = nextError.getAndSet(null);
                 if (status != 0) {
                     response.setStatus(status);
+                } else if (error != null) {
+                    Object id = new ObjectMapper()
+                            .readTree(request.getInputStream())
+                            .get("id");
+                    response.setContentType("application/json");
+                    response.getWriter()
+                            .write(JSON.writeValueAsString(Map.of("jsonrpc", "2.0", "id", id, "error", error)));
                 } else if (request.getRequestURI().equals("/schema.json")) {
                     schemaFetches.incrementAndGet();
                     response.getWriter().write("{}");
