@@ -1,0 +1,7 @@
+package dev.belay.ledger;
+
+class PostgresCapTest extends CapContract {
+    PostgresCapTest() {
+        super(Workers.Database.POSTGRES);
+    }
+}

@@ -1,0 +1,7 @@
+package dev.belay.ledger;
+
+class SqliteCapTest extends CapContract {
+    SqliteCapTest() {
+        super(Workers.Database.SQLITE);
+    }
+}
