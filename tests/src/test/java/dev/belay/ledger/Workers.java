@@ -58,16 +58,26 @@ final class Workers implements AutoCloseable {
 
     /** Runs a query in which {@code %s} stands before a table's name. */
     List<String> column(String query) {
-        return pool == null
-                ? new JdbcTemplate(new DriverManagerDataSource("jdbc:sqlite:" + new File(directory, "belay.db")))
-                        .queryForList(query.replace("%s", ""), String.class)
-                : new JdbcTemplate(pool).queryForList(query.replace("%s", schema + "."), String.class);
+        return sql().queryForList(expanded(query), String.class);
+    }
+
+    void execute(String statement) {
+        sql().execute(expanded(statement));
+    }
+
+    private JdbcTemplate sql() {
+        return new JdbcTemplate(
+                pool != null ? pool : new DriverManagerDataSource("jdbc:sqlite:" + new File(directory, "belay.db")));
+    }
+
+    private String expanded(String statement) {
+        return statement.replace("%s", pool == null ? "" : schema + ".");
     }
 
     /** Lets PostgreSQL sample the tables, as it does by itself from time to time. */
     void analyze() {
         if (pool != null) {
-            tables().forEach(table -> new JdbcTemplate(pool).execute("ANALYZE " + schema + "." + table));
+            tables().forEach(table -> execute("ANALYZE %s" + table));
         }
     }
 

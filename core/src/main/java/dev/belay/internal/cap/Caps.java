@@ -179,9 +179,14 @@ public final class Caps {
                 rule.cap().period());
     }
 
-    /** Charges what workers without these caps have recorded, and tidies every allowance, whichever cap it is of. */
-    public void upkeep() {
+    /** Charges what workers without these caps have recorded lately. */
+    public void catchUp() {
         chargeMissing(OVERLAP);
+    }
+
+    /** Catches up, and tidies every allowance, whichever cap it is of. */
+    public void upkeep() {
+        catchUp();
         for (String allowance : ledger.charges().untidy()) {
             if (closing.getAsBoolean()) {
                 return;

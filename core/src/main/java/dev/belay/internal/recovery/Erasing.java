@@ -18,13 +18,13 @@ public final class Erasing {
 
     private final Ledger ledger;
     private final OperationViews views;
-    private final Runnable capUpkeep;
+    private final Runnable chargeCaps;
 
-    /** Takes the upkeep of caps, since an operation can be charged only while it has its caller and its arguments. */
-    public Erasing(Ledger ledger, OperationViews views, Runnable capUpkeep) {
+    /** Takes what charges operations to caps, which is possible only while they have their callers and arguments. */
+    public Erasing(Ledger ledger, OperationViews views, Runnable chargeCaps) {
         this.ledger = ledger;
         this.views = views;
-        this.capUpkeep = capUpkeep;
+        this.chargeCaps = chargeCaps;
     }
 
     Erasure erase(Caller person, String by) {
@@ -34,7 +34,7 @@ public final class Erasing {
         if (principal.startsWith(Pseudonyms.PREFIX)) {
             return new Erasure(0, List.of());
         }
-        capUpkeep.run();
+        chargeCaps.run();
         Erasures erasures = ledger.erasures();
         List<String> ids = erasures.idsOf(person.tenant().orElse(null), principal);
         long erased = 0;
