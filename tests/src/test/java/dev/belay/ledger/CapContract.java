@@ -91,7 +91,8 @@ abstract class CapContract {
 
     @Test
     void itHoldsAcrossConversationsToTheCent() {
-        Belay belay = start("refund", DAILY);
+        Cap daily = Cap.sumOf("amount", new BigDecimal("500"), Duration.ofDays(1)).perPrincipal();
+        Belay belay = workers.start(builder -> builder.cap("refund", daily).tools(service));
         refund(belay, "499.7");
         refund(belay, "0.1");
 

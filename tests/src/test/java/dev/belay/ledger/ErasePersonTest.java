@@ -53,7 +53,9 @@ class ErasePersonTest {
     }
 
     private Erasure erase() {
-        return belay.operations().erase(alice("any"), "olga");
+        Caller alice = alice("any");
+        Erasure erasure = belay.operations().erase(alice, "olga");
+        return erasure;
     }
 
     private Outcome unreported(Caller caller, String arguments) {
