@@ -72,7 +72,8 @@ class CapRaceTest {
 
         public static void main(String[] arguments) throws IOException, InterruptedException {
             Cap cap = Cap.sumOf("amount", LIMIT, Duration.ofDays(1)).perPrincipal();
-            try (Node node = new Node(arguments[0], Belay.builder().tools(new Payouts()).cap("refund", cap))) {
+            try (Node node =
+                    new Node(arguments[0], Belay.builder().tools(new Payouts()).cap("refund", cap))) {
                 System.out.println("ready");
                 System.in.readAllBytes();
                 List<Thread> threads = Stream.generate(() -> new Thread(
@@ -87,8 +88,8 @@ class CapRaceTest {
         }
 
         private static void refund(Belay belay) {
-            try (Task task = belay.task(
-                    Caller.conversation(UUID.randomUUID().toString()).withPrincipal("alice"))) {
+            try (Task task =
+                    belay.task(Caller.conversation(UUID.randomUUID().toString()).withPrincipal("alice"))) {
                 task.call("refund", "{\"amount\":\"" + AMOUNT + "\"}");
             }
         }

@@ -34,7 +34,8 @@ import org.junit.jupiter.api.Test;
 abstract class CapContract {
     private static final Duration HOUR = Duration.ofHours(1);
     private static final Duration DAY = Duration.ofDays(1);
-    private static final Cap DAILY = Cap.sumOf("amount", new BigDecimal("500"), DAY).perPrincipal();
+    private static final Cap DAILY =
+            Cap.sumOf("amount", new BigDecimal("500"), DAY).perPrincipal();
 
     /** Enough for successes to be moved into the total more than once. */
     private static final int MANY = 40;
@@ -91,7 +92,8 @@ abstract class CapContract {
 
     @Test
     void itHoldsAcrossConversationsToTheCent() {
-        Cap daily = Cap.sumOf("amount", new BigDecimal("500"), Duration.ofDays(1)).perPrincipal();
+        Cap daily =
+                Cap.sumOf("amount", new BigDecimal("500"), Duration.ofDays(1)).perPrincipal();
         Belay belay = workers.start(builder -> builder.cap("refund", daily).tools(service));
         refund(belay, "499.7");
         refund(belay, "0.1");
@@ -231,7 +233,9 @@ abstract class CapContract {
         }
         Belay other = start("refund", DAILY);
         workers.pass(HOUR);
-        assertThat(other.operations().resolve(id, Effect.NOT_APPLIED, "olga", "Not seen").status())
+        assertThat(other.operations()
+                        .resolve(id, Effect.NOT_APPLIED, "olga", "Not seen")
+                        .status())
                 .isEqualTo(FAILED);
         other.operations().recover();
         assertLeft(other, "500");
@@ -267,7 +271,8 @@ abstract class CapContract {
     @Test
     void aLoweredCapIsCheckedWhenAnApprovedRequestRuns() {
         String request = id(goodwill(start("goodwill", DAILY), "400"));
-        Belay lowered = start("goodwill", Cap.sumOf("amount", BigDecimal.TEN, DAY).perPrincipal());
+        Belay lowered =
+                start("goodwill", Cap.sumOf("amount", BigDecimal.TEN, DAY).perPrincipal());
 
         assertThat(lowered.operations().approve(request, "olga").status()).isEqualTo(FAILED);
         assertThat(service.paid).isEmpty();
@@ -286,6 +291,42 @@ abstract class CapContract {
         belay.operations().approve(id(asked), "olga");
 
         assertThat(service.paid).containsExactly("400", "200");
+    }
+
+    @Test
+    void aConfirmationIsNoApproval() {
+        Belay belay = start("confirmed", DAILY.elseApproval());
+        Caller caller = user("alice");
+        String id = id(call(belay, caller, "confirmed", json("A1", "501")));
+
+        assertThat(belay.confirmations(caller).accept(id).status()).isEqualTo(AWAITING_APPROVAL);
+        assertThat(service.paid).isEmpty();
+    }
+
+    @Test
+    void aReplacementHasTheRoomOfTheRequestThatItReplaces() {
+        Belay belay = start("confirmed", DAILY);
+        Caller caller = user("alice");
+        call(belay, caller, "confirmed", json("A1", "400"));
+
+        assertThat(call(belay, caller, "confirmed", json("A1", "450")).status()).isEqualTo(AWAITING_APPROVAL);
+        assertLeft(call(belay, caller, "confirmed", json("A2", "51")), "50");
+    }
+
+    @Test
+    void anEditOrALiftedDeclineIsHeldToTheCap() {
+        Belay belay = start("goodwill", DAILY);
+        String declined = id(goodwill(belay, "300"));
+        belay.operations().decline(declined, "olga");
+        String request = id(goodwill(belay, "400"));
+
+        belay.operations().approve(request, "olga", json("A1", "501"));
+        belay.operations().approve(request, "olga", json("A1", "450"));
+        belay.operations().retry(declined, "olga");
+
+        assertThat(service.paid).containsExactly("450");
+        assertThat(belay.operations().list(OperationState.AWAITING_APPROVAL)).isEmpty();
+        assertLeft(goodwill(belay, "51"), "50");
     }
 
     @Test
@@ -308,7 +349,8 @@ abstract class CapContract {
 
     @Test
     void retentionErasureAndACipherFreeNothing() {
-        Cap monthly = Cap.sumOf("amount", new BigDecimal("500"), DAY.multipliedBy(30)).perPrincipal();
+        Cap monthly =
+                Cap.sumOf("amount", new BigDecimal("500"), DAY.multipliedBy(30)).perPrincipal();
         Belay belay = start("refund", monthly);
         refund(belay, "100");
         workers.pass(DAY.multipliedBy(2));

@@ -15,8 +15,8 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 /** A check reads only a few charges one by one. It also prints the manual's figures; {@code -Doperations} sets the size. */
 class CapCostTest {
-    private static final int OPERATIONS = Integer.getInteger("operations", 200);
-    private static final int CALLS = Math.min(OPERATIONS / 5, 500);
+    private static final int OPERATIONS = Integer.getInteger("operations", 40);
+    private static final int CALLS = Math.min(OPERATIONS, 1000);
 
     @ParameterizedTest
     @CsvSource({"SQLITE, true", "SQLITE, false", "POSTGRES, true", "POSTGRES, false"})
@@ -31,11 +31,15 @@ class CapCostTest {
             Belay capped = workers.start(builder -> builder.tools(new Refunds()).cap("refund", cap));
             long startUp = (System.nanoTime() - start) / 1_000_000;
 
-            median(capped, "alice");
-            long withCap = median(capped, "alice");
-            long without = median(plain, "bob");
+            // The calls alternate, so that a busy machine slows both kinds alike.
+            long[] withCap = new long[CALLS];
+            long[] without = new long[CALLS];
+            for (int i = 0; i < CALLS; i++) {
+                withCap[i] = refund(capped, "alice");
+                without[i] = refund(plain, "bob");
+            }
 
-            int left = 1_000_000 - 2 * CALLS - (oneAllowance ? OPERATIONS : 1);
+            int left = 1_000_000 - CALLS - (oneAllowance ? OPERATIONS : 1);
             assertThat(call(capped, user("alice"), "refund", json("A1", "1000000"))
                             .message()
                             .orElseThrow())
@@ -50,8 +54,8 @@ class CapCostTest {
                     database,
                     OPERATIONS,
                     oneAllowance,
-                    withCap,
-                    without,
+                    median(withCap),
+                    median(without),
                     startUp,
                     CALLS,
                     (System.nanoTime() - start) / 1_000_000);
@@ -71,11 +75,8 @@ class CapCostTest {
                 FROM numbers CROSS JOIN original""".formatted(OPERATIONS, principal));
     }
 
-    private static long median(Belay belay, String principal) {
-        return LongStream.generate(() -> refund(belay, principal))
-                .limit(CALLS)
-                .sorted()
-                .toArray()[CALLS / 2];
+    private static long median(long[] times) {
+        return LongStream.of(times).sorted().toArray()[times.length / 2];
     }
 
     /** Returns the microseconds that it took. */

@@ -12,11 +12,13 @@ import dev.belay.Erasure;
 import dev.belay.HistoryEntry;
 import dev.belay.Operation;
 import dev.belay.OperationQuery;
+import dev.belay.OperationState;
 import dev.belay.Outcome;
 import dev.belay.Task;
 import dev.belay.ToolFailure;
 import java.time.Duration;
 import java.util.List;
+import java.util.Locale;
 import java.util.Optional;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -94,10 +96,15 @@ class ErasePersonTest {
                 .operationId()
                 .orElseThrow();
         belay.operations().decline(declined, HERS + "@example.com", HERS + " has changed her mind");
+        Caller german = alice("confirmed").withLocale(Locale.GERMAN);
+        String asked = call(belay, german, "confirmed", order("confirmed"))
+                .operationId()
+                .orElseThrow();
+        assertThat(belay.confirmations(german).accept(asked).isDone()).isTrue();
         workers.analyze();
         assertThat(workers.everythingReadable()).contains(HERS);
 
-        assertThat(erase()).isEqualTo(new Erasure(many + 4, List.of()));
+        assertThat(erase()).isEqualTo(new Erasure(many + 5, List.of()));
 
         assertThat(workers.everythingReadable().indexOf(HERS)).isEqualTo(-1);
         OperationQuery all = OperationQuery.all().withLimit(1000);
@@ -111,6 +118,8 @@ class ErasePersonTest {
                 .last()
                 .extracting(HistoryEntry::kind, HistoryEntry::actor)
                 .containsExactly(HistoryEntry.Kind.ERASED, Optional.of("olga"));
+        belay.operations().retry(declined, "olga");
+        assertThat(belay.operations().list(OperationState.AWAITING_APPROVAL)).isEmpty();
         assertThat(erase().erased()).isZero();
     }
 
@@ -184,7 +193,9 @@ class ErasePersonTest {
 
         Erasure first = erase();
         assertThat(first.erased()).isZero();
-        assertThat(first.open()).singleElement().matches(open -> open.id().equals(doubt) && open.arguments().isPresent());
+        assertThat(first.open())
+                .singleElement()
+                .matches(open -> open.id().equals(doubt) && open.arguments().isPresent());
 
         belay.operations().resolve(doubt, Effect.APPLIED, "olga", HERS + " showed her statement");
         assertThat(erase()).isEqualTo(new Erasure(1, List.of()));

@@ -8,6 +8,7 @@ import dev.belay.annotations.OperationKey;
 import dev.belay.annotations.ReadOnly;
 import dev.belay.annotations.Sensitive;
 import dev.belay.annotations.SideEffect;
+import dev.belay.annotations.Subject;
 import dev.langchain4j.agent.tool.P;
 import dev.langchain4j.agent.tool.Tool;
 import java.math.BigDecimal;
@@ -46,6 +47,12 @@ public class Refunds {
     @SideEffect(singleChange = true)
     public String credit(Credit credit) {
         return refund("credit", BigDecimal.valueOf(credit.amount()));
+    }
+
+    @Tool
+    @SideEffect(singleChange = true, confirm = true, label = "Refund {amount} for {order}")
+    public String confirmed(@Subject String order, BigDecimal amount) {
+        return refund(order, amount);
     }
 
     @Tool

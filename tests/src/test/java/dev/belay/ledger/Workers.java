@@ -16,6 +16,7 @@ import java.util.List;
 import java.util.function.UnaryOperator;
 import org.springframework.jdbc.core.JdbcTemplate;
 import org.springframework.jdbc.datasource.DriverManagerDataSource;
+import org.springframework.util.FileSystemUtils;
 
 /** Workers that share one new ledger, on either database, and a clock that the test moves. */
 final class Workers implements AutoCloseable {
@@ -108,7 +109,7 @@ final class Workers implements AutoCloseable {
         if (pool != null) {
             pool.close();
         } else if (directory != null) {
-            org.assertj.core.util.Files.delete(directory);
+            FileSystemUtils.deleteRecursively(directory);
         }
     }
 }
