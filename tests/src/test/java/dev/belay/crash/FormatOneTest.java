@@ -98,8 +98,8 @@ class FormatOneTest {
         List<String> pins = Files.readAllLines(PINS).stream()
                 .filter(pin -> !pin.contains(" fingerprint ") && !pin.contains(" key "))
                 // A scope has kept its hash of the caller, but starts with a hash in place of the conversation's id.
-                .map(pin ->
-                        pin.replaceAll("^(.+) scope .+ ", "$1 scope " + Hashes.brief(pin.split(" scope ")[0]) + ":"))
+                .map(pin -> pin.replaceAll(
+                        "^(.+) scope .+ ", "$1 scope " + Hashes.brief(pin.split(" scope ", -1)[0]) + ":"))
                 .toList();
         assertThat(column(ledger, HASHES_TODAY)).containsAll(pins);
         assertThat(column(writtenToday, HASHES_TODAY)).containsAll(pins);
