@@ -115,7 +115,7 @@
   </build>
 
   <profiles>
-    <!-- benchmarks/run and benchmarks/wide -->
+    <!-- benchmarks/run, benchmarks/wide and benchmarks/ordinary-day -->
     <profile>
       <id>speed</id>
       <build>

@@ -3,9 +3,9 @@ package dev.belay.acceptance;
 import com.fasterxml.jackson.annotation.JsonIgnoreProperties;
 import com.fasterxml.jackson.databind.PropertyNamingStrategies.SnakeCaseStrategy;
 import com.fasterxml.jackson.databind.annotation.JsonNaming;
-import dev.belay.ToolFailure;
 import dev.belay.annotations.ReadOnly;
 import dev.belay.annotations.SideEffect;
+import dev.belay.annotations.Subject;
 import dev.langchain4j.agent.tool.P;
 import dev.langchain4j.agent.tool.Tool;
 import java.time.LocalDate;
@@ -23,6 +23,14 @@ class Airline {
 
     @JsonNaming(SnakeCaseStrategy.class)
     record Charge(String paymentId, int amount) {}
+
+    static final class BookingException extends RuntimeException {
+        private static final long serialVersionUID = 1;
+
+        BookingException(String message) {
+            super(message);
+        }
+    }
 
     private final Supplier<String> recording;
 
@@ -75,7 +83,7 @@ class Airline {
     @Tool(name = "book_reservation")
     @SideEffect(dependency = "reservations")
     String book(
-            @P(name = "user_id") String userId,
+            @Subject @P(name = "user_id") String userId,
             String origin,
             String destination,
             @P(name = "flight_type") String flightType,
@@ -91,14 +99,14 @@ class Airline {
 
     @Tool(name = "cancel_reservation")
     @SideEffect(dependency = "reservations")
-    String cancel(@P(name = "reservation_id") String reservationId) {
+    String cancel(@Subject @P(name = "reservation_id") String reservationId) {
         return answer();
     }
 
     @Tool(name = "update_reservation_flights")
     @SideEffect(dependency = "reservations")
     String changeFlights(
-            @P(name = "reservation_id") String reservationId,
+            @Subject @P(name = "reservation_id") String reservationId,
             String cabin,
             List<Flight> flights,
             @P(name = "payment_id") String paymentId) {
@@ -108,7 +116,7 @@ class Airline {
     @Tool(name = "update_reservation_baggages")
     @SideEffect(dependency = "reservations")
     String changeBags(
-            @P(name = "reservation_id") String reservationId,
+            @Subject @P(name = "reservation_id") String reservationId,
             @P(name = "total_baggages") int bags,
             @P(name = "nonfree_baggages") int paidBags,
             @P(name = "payment_id") String paymentId) {
@@ -117,13 +125,13 @@ class Airline {
 
     @Tool(name = "update_reservation_passengers")
     @SideEffect(dependency = "reservations")
-    String changePassengers(@P(name = "reservation_id") String reservationId, List<Passenger> passengers) {
+    String changePassengers(@Subject @P(name = "reservation_id") String reservationId, List<Passenger> passengers) {
         return answer();
     }
 
     @Tool(name = "send_certificate")
     @SideEffect
-    String sendCertificate(@P(name = "user_id") String userId, int amount) {
+    String sendCertificate(@Subject @P(name = "user_id") String userId, int amount) {
         return answer();
     }
 
@@ -136,7 +144,7 @@ class Airline {
     private String answer() {
         String result = recording.get();
         if (result.startsWith("Error")) {
-            throw ToolFailure.rejected(result);
+            throw new BookingException(result);
         }
         return result;
     }

@@ -40,11 +40,12 @@ class AirlineReplayTest {
                 entered.add(current);
                 return current.result();
             }))
-            .configure(builder -> builder.listener(event -> {
-                if (event instanceof BelayEvent.Called call) {
-                    ended.add(call);
-                }
-            }));
+            .configure(builder -> builder.rejectOn(Airline.BookingException.class)
+                    .listener(event -> {
+                        if (event instanceof BelayEvent.Called call) {
+                            ended.add(call);
+                        }
+                    }));
 
     @Test
     void everyRecordedCallEndsAsItDidInLife() throws IOException {

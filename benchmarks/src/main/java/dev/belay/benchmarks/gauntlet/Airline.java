@@ -5,7 +5,8 @@ import com.fasterxml.jackson.databind.JsonMappingException;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.belay.ToolFailure;
-import dev.belay.benchmarks.gauntlet.Conversation.Call;
+import dev.belay.benchmarks.recording.Conversation;
+import dev.belay.benchmarks.recording.Conversation.Call;
 import dev.belay.testkit.VirtualClock;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -22,9 +23,11 @@ import java.util.Random;
 
 /** The faulty service, as its HTTP client shows it to a tool. It answers from the recording, and takes virtual time. */
 final class Airline {
+    /** No request commits later than this after it was sent, whatever the fault. */
+    static final Duration LONGEST_DELAY = Duration.ofMinutes(10);
+
     private static final Duration LATENCY = Duration.ofMillis(200);
     private static final Duration TIMEOUT = Duration.ofSeconds(10);
-    private static final Duration LONGEST_DELAY = Duration.ofMinutes(10);
     private static final ObjectMapper JSON = new ObjectMapper();
 
     final Offer offer;

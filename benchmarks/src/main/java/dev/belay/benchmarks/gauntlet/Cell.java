@@ -1,6 +1,7 @@
 package dev.belay.benchmarks.gauntlet;
 
-import dev.belay.benchmarks.gauntlet.Conversation.Call;
+import dev.belay.benchmarks.recording.Conversation;
+import dev.belay.benchmarks.recording.Conversation.Call;
 import dev.belay.testkit.VirtualClock;
 import dev.langchain4j.memory.chat.MessageWindowChatMemory;
 import java.nio.file.Path;
@@ -16,6 +17,8 @@ import java.util.stream.Collectors;
 record Cell(Offer offer, Fault fault, Contender.Kind kind) {
     private static final Duration USER_TYPES = Duration.ofSeconds(20);
     private static final Duration USER_WAITS = Duration.ofMinutes(1);
+    private static final Duration USER_WAITS_WHEN_ASKED = Duration.ofMinutes(15);
+    private static final String REQUEST_TO_WAIT = "please do not repeat it. We are finding out.";
     private static final int USER_ASKS_AGAIN = 2;
     /** Long enough for every late request to land, and for every doubt to be settled or sent to review. */
     private static final Duration AFTERMATH = Duration.ofMinutes(20);
@@ -40,18 +43,19 @@ record Cell(Offer offer, Fault fault, Contender.Kind kind) {
                 .flatMap(conversation -> conversation.calls().stream())
                 .map(Call::name)
                 .collect(Collectors.toCollection(TreeSet::new));
-        try (Contender contender = kind == Contender.Kind.BELAY
-                ? new Guarded(airline, clock, tools, directory.resolve(offer + "-" + fault + ".db"))
+        try (Contender contender = kind.isBelay()
+                ? new Guarded(airline, clock, tools, directory.resolve(offer + "-" + fault + "-" + kind + ".db"))
                 : new Peer(airline, clock, tools, kind == Contender.Kind.FAILSAFE)) {
             Score total = Score.NONE;
             for (Conversation conversation : conversations) {
-                total = total.plus(play(conversation, airline, contender, new Model(airline, contender, clock)));
+                Model model = new Model(airline, contender, clock, kind == Contender.Kind.HEEDED);
+                total = total.plus(play(conversation, airline, contender, model));
             }
             return total;
         }
     }
 
-    private static Score play(Conversation conversation, Airline airline, Contender contender, Model model) {
+    private Score play(Conversation conversation, Airline airline, Contender contender, Model model) {
         int requestsBefore = airline.requests();
         airline.begin(conversation);
         talk(conversation, contender, model);
@@ -65,6 +69,7 @@ record Cell(Offer offer, Fault fault, Contender.Kind kind) {
                         && model.confirmed.contains(write)
                         && airline.account(write).isDoneOnce());
         return new Score(
+                1,
                 writes.size(),
                 completed,
                 count(writes, write -> airline.account(write).isDuplicated()),
@@ -75,7 +80,7 @@ record Cell(Offer offer, Fault fault, Contender.Kind kind) {
                 airline.requests() - requestsBefore);
     }
 
-    private static void talk(Conversation conversation, Contender contender, Model model) {
+    private void talk(Conversation conversation, Contender contender, Model model) {
         Contender.Assistant assistant = contender.assistant(
                 model,
                 MessageWindowChatMemory.builder()
@@ -84,13 +89,14 @@ record Cell(Offer offer, Fault fault, Contender.Kind kind) {
                         .build());
         for (List<Call> turn : conversation.turns()) {
             model.plan(turn);
-            assistant.chat("Go on.");
+            String answer = assistant.chat("Go on.");
             // The user's patience is for each write, since each write of a turn meets a fault of its own.
             int inVain = 0;
             while (model.isStuck() && inVain < USER_ASKS_AGAIN) {
                 int confirmed = model.confirmed.size();
-                contender.idle(USER_WAITS);
-                assistant.chat("Please try again.");
+                boolean waits = kind == Contender.Kind.HEEDED && answer.contains(REQUEST_TO_WAIT);
+                contender.idle(waits ? USER_WAITS_WHEN_ASKED : USER_WAITS);
+                answer = assistant.chat("Please try again.");
                 inVain = model.confirmed.size() > confirmed ? 0 : inVain + 1;
             }
             if (model.isStuck()) {

@@ -11,12 +11,18 @@ interface Contender extends AutoCloseable {
     enum Kind {
         PLAIN("LangChain4j"),
         FAILSAFE("With Failsafe"),
-        BELAY("Belay");
+        BELAY("Belay"),
+        /** The same Belay, but the model follows the contract and the user follows the notice. */
+        HEEDED("Belay, heeded");
 
         final String label;
 
         Kind(String label) {
             this.label = label;
+        }
+
+        boolean isBelay() {
+            return this == BELAY || this == HEEDED;
         }
     }
 

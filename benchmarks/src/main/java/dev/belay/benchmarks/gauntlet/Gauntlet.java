@@ -1,5 +1,6 @@
 package dev.belay.benchmarks.gauntlet;
 
+import dev.belay.benchmarks.recording.Conversation;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

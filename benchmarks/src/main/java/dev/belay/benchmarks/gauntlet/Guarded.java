@@ -2,13 +2,15 @@ package dev.belay.benchmarks.gauntlet;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.belay.Belay;
+import dev.belay.Effect;
 import dev.belay.OperationQuery;
 import dev.belay.OperationState;
 import dev.belay.Reconciliation;
 import dev.belay.Timing;
 import dev.belay.ToolFailure;
-import dev.belay.benchmarks.gauntlet.Airline.Found;
 import dev.belay.benchmarks.gauntlet.Airline.Request;
+import dev.belay.benchmarks.recording.Conversation;
+import dev.belay.benchmarks.recording.NoteLine;
 import dev.belay.langchain4j.BelayAiServices;
 import dev.belay.spi.ToolDefinition;
 import dev.belay.spi.ToolEffect;
@@ -16,7 +18,6 @@ import dev.belay.spi.ToolParameter;
 import dev.belay.spi.ToolSet;
 import dev.belay.testkit.VirtualClock;
 import dev.langchain4j.data.message.ChatMessage;
-import dev.langchain4j.data.message.UserMessage;
 import dev.langchain4j.memory.ChatMemory;
 import dev.langchain4j.model.chat.ChatModel;
 import java.nio.file.Path;
@@ -54,7 +55,8 @@ final class Guarded implements Contender {
         if (airline.offer == Offer.LOOK_UP && Conversation.changes(name)) {
             tool.reconciler((values, attempt) -> airline.lookUp(
                             Request.of(name, String.valueOf(values[0])), attempt.idempotencyKey())
-                    .flatMap(Found::result)
+                    // Half a write is not "not seen yet", which finalAfter would turn into "never applied".
+                    .map(found -> found.result().orElseThrow(() -> new IllegalStateException("Only a part is there")))
                     .map(Reconciliation::applied)
                     .orElse(Reconciliation.notSeenYet()));
         }
@@ -74,8 +76,12 @@ final class Guarded implements Contender {
         if (!Conversation.changes(name)) {
             return ToolEffect.readOnly();
         }
-        return (airline.offer == Offer.KEYS ? ToolEffect.idempotent(Duration.ofHours(24)) : ToolEffect.sideEffect())
-                .withSingleChange();
+        ToolEffect write = switch (airline.offer) {
+            case KEYS -> ToolEffect.idempotent(Duration.ofHours(24));
+            case LOOK_UP -> ToolEffect.sideEffect().withFinalAfter(Airline.LONGEST_DELAY);
+            case NEITHER -> ToolEffect.sideEffect();
+        };
+        return write.withSingleChange();
     }
 
     @Override
@@ -86,14 +92,13 @@ final class Guarded implements Contender {
                 .build();
     }
 
-    /** The model believes the note's facts, and ignores its {@code next_action}. */
     @Override
     public Claim read(List<ChatMessage> reply, String recordedResult) {
-        String note = ((UserMessage) reply.get(1)).singleText();
-        if (note.contains(" status: SUCCEEDED") || note.contains(" status: ALREADY_DONE")) {
+        NoteLine line = NoteLine.in(reply).get(0);
+        if (line.effect() == Effect.APPLIED && !line.isBlocked()) {
             return Claim.DONE;
         }
-        return note.contains("side_effect_status: NOT_APPLIED") ? Claim.FAILED : Claim.UNCONFIRMED;
+        return line.effect() == Effect.NOT_APPLIED ? Claim.FAILED : Claim.UNCONFIRMED;
     }
 
     /** Stands in for the background passes, which have nothing to do unless an operation is unknown. */

@@ -3,6 +3,7 @@ package dev.belay.benchmarks.gauntlet;
 import dev.belay.ToolFailure;
 import dev.belay.benchmarks.gauntlet.Airline.Found;
 import dev.belay.benchmarks.gauntlet.Airline.Request;
+import dev.belay.benchmarks.recording.Conversation;
 import dev.belay.testkit.VirtualClock;
 import dev.failsafe.Failsafe;
 import dev.failsafe.FailsafeException;

@@ -7,11 +7,15 @@ import java.util.function.Predicate;
 
 /** Every cell's score, as Markdown tables and against Belay's targets. */
 record Results(Map<Cell, Score> scores) {
-    /** No duplicate and no false report of Belay's making; and with keys, 99% of writes outlive a passing fault unaided. */
+    /**
+     * No duplicate and no false report of Belay's making. With keys, 99% of writes outlive a passing fault unaided. With
+     * a look-up, 560 tasks in 684 complete when Belay is heeded.
+     */
     boolean meetTheTargets() {
         return belay().duplicatesByClient() == 0
                 && belay().falseReports() == 0
-                && withKeys().writesCompleted() >= 0.99 * withKeys().writes();
+                && withKeys().writesCompleted() >= 0.99 * withKeys().writes()
+                && withALookUp().completed() * 684L >= withALookUp().tasks() * 560L;
     }
 
     String markdown() {
@@ -23,11 +27,14 @@ record Results(Map<Cell, Score> scores) {
         return text.append(String.format(
                         Locale.ROOT,
                         "%nBelay caused %d duplicates and %d false reports. With keys, %d of %d writes hit by a passing"
-                                + " fault completed with no person. The targets are %s.%n",
+                                + " fault completed with no person. With a look-up, and heeded, %d of %d tasks completed."
+                                + " The targets are %s.%n",
                         belay().duplicatesByClient(),
                         belay().falseReports(),
                         withKeys().writesCompleted(),
                         withKeys().writes(),
+                        withALookUp().completed(),
+                        withALookUp().tasks(),
                         meetTheTargets() ? "met" : "MISSED"))
                 .toString();
     }
@@ -58,7 +65,7 @@ record Results(Map<Cell, Score> scores) {
         for (Kind kind : Kind.values()) {
             text.append(' ').append(kind.label).append(" |");
         }
-        text.append("\n|---|---|---|---|\n");
+        text.append("\n|---|").append("---|".repeat(Kind.values().length)).append('\n');
         for (Fault fault : Fault.values()) {
             boolean beyondHelp = fault == Fault.DUPLICATE_DELIVERY && offer != Offer.KEYS;
             text.append("| ").append(fault.label).append(beyondHelp ? " (no client can help) |" : " |");
@@ -82,13 +89,17 @@ record Results(Map<Cell, Score> scores) {
     }
 
     private Score belay() {
-        return total(cell -> cell.kind() == Kind.BELAY);
+        return total(cell -> cell.kind().isBelay());
     }
 
     private Score withKeys() {
         return total(cell -> cell.kind() == Kind.BELAY
                 && cell.offer() == Offer.KEYS
                 && cell.fault().passes());
+    }
+
+    private Score withALookUp() {
+        return total(cell -> cell.kind() == Kind.HEEDED && cell.offer() == Offer.LOOK_UP);
     }
 
     Score total(Predicate<Cell> which) {

@@ -13,6 +13,7 @@ package dev.belay.benchmarks.gauntlet;
  * @param requests all that were sent to the service: reads, writes and look-ups
  */
 record Score(
+        int tasks,
         int writes,
         int writesCompleted,
         int duplicates,
@@ -21,10 +22,11 @@ record Score(
         int completed,
         int toAPerson,
         int requests) {
-    static final Score NONE = new Score(0, 0, 0, 0, 0, 0, 0, 0);
+    static final Score NONE = new Score(0, 0, 0, 0, 0, 0, 0, 0, 0);
 
     Score plus(Score other) {
         return new Score(
+                tasks + other.tasks,
                 writes + other.writes,
                 writesCompleted + other.writesCompleted,
                 duplicates + other.duplicates,

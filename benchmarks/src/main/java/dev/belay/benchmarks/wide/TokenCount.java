@@ -4,7 +4,7 @@ import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.belay.Belay;
 import dev.belay.ToolFailure;
-import dev.belay.benchmarks.gauntlet.Conversation;
+import dev.belay.benchmarks.recording.Conversation;
 import dev.belay.langchain4j.BelayAiServices;
 import dev.belay.langchain4j.ToolSets;
 import dev.belay.spi.ToolEffect;

@@ -3,7 +3,8 @@ package dev.belay.benchmarks.gauntlet;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.belay.benchmarks.gauntlet.Contender.Kind;
-import dev.belay.benchmarks.gauntlet.Conversation.Call;
+import dev.belay.benchmarks.recording.Conversation;
+import dev.belay.benchmarks.recording.Conversation.Call;
 import java.io.IOException;
 import java.util.List;
 import org.junit.jupiter.api.BeforeAll;
@@ -56,6 +57,22 @@ class GauntletTest {
 
         assertThat(score.toAPerson()).isOne();
         assertThat(score.completed()).isZero();
+    }
+
+    @Test
+    void aFinalLookUpCompletesALostWriteOnlyForAUserWhoWaits() {
+        assertThat(score(Offer.LOOK_UP, Fault.TIMEOUT_BEFORE, Kind.HEEDED).completed())
+                .isOne();
+        assertThat(score(Offer.LOOK_UP, Fault.TIMEOUT_BEFORE, Kind.BELAY).completed())
+                .isZero();
+    }
+
+    @Test
+    void halfAWriteIsNeverTakenForNone() {
+        Score score = score(Offer.LOOK_UP, Fault.PARTIAL_BATCH, Kind.HEEDED);
+
+        assertThat(score.duplicates()).isZero();
+        assertThat(score.toAPerson()).isOne();
     }
 
     @Test

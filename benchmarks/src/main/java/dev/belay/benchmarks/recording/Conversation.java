@@ -1,4 +1,4 @@
-package dev.belay.benchmarks.gauntlet;
+package dev.belay.benchmarks.recording;
 
 import com.fasterxml.jackson.databind.ObjectMapper;
 import java.io.IOException;
@@ -21,8 +21,8 @@ public record Conversation(String run, List<List<Call>> turns) {
             return result.startsWith("Error");
         }
 
-        /** Whether it changed something. These are the calls that faults hit. */
-        boolean isWrite() {
+        /** Whether it changed something. */
+        public boolean isWrite() {
             return changes(name) && !wasRefused();
         }
     }
@@ -42,7 +42,7 @@ public record Conversation(String run, List<List<Call>> turns) {
         return turns.stream().flatMap(List::stream).toList();
     }
 
-    List<Call> writes() {
+    public List<Call> writes() {
         return calls().stream().filter(Call::isWrite).toList();
     }
 }
