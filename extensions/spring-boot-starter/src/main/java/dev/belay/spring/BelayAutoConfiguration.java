@@ -97,6 +97,8 @@ public final class BelayAutoConfiguration {
             beans.getBeanProvider(Authorizer.class).ifAvailable(builder::authorizer);
             beans.getBeanProvider(Approver.class).ifAvailable(builder::approver);
             beans.getBeanProvider(DeadLetterSink.class).ifAvailable(builder::deadLetters);
+            beans.getBeanProvider(SettlementHandler.class)
+                    .ifAvailable(handler -> builder.onSettled(handler::onSettled));
             beans.getBeanProvider(LedgerCipher.class).ifAvailable(builder::cipher);
             beans.getBeanProvider(Validator.class).ifAvailable(builder::validator);
             beans.getBeanProvider(FailureClassifier.class).orderedStream().forEach(builder::classifier);

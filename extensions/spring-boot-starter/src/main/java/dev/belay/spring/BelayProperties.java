@@ -7,6 +7,7 @@ import dev.belay.Policy;
 import dev.belay.Timing;
 import java.net.URI;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -35,6 +36,7 @@ import org.springframework.boot.context.properties.bind.DefaultValue;
  * @param breaker Breaker of every dependency.
  * @param breakers Changes to that breaker, by the dependency's name.
  * @param limits Limits, by the dependency's name.
+ * @param caps Ceilings on side effects, each under a name of your choice.
  * @param maxHungCalls How many calls to one dependency may outlive their deadline before new ones are refused. The default is 64.
  * @param timing Durations in an operation's life. Give all workers of a ledger the same.
  * @param defaultOwner Who answers for the operations of tools that name no owner. The default is "operators".
@@ -59,6 +61,7 @@ record BelayProperties(
         @DefaultValue @NestedConfigurationProperty BreakerProperties breaker,
         @DefaultValue Map<String, BreakerProperties> breakers,
         @DefaultValue Map<String, LimitsProperties> limits,
+        @DefaultValue Map<String, CapProperties> caps,
         @Nullable Integer maxHungCalls,
         @DefaultValue Map<Timing, Duration> timing,
         @Nullable String defaultOwner,
@@ -79,6 +82,7 @@ record BelayProperties(
         builder.breaker(usual);
         breakers.forEach((name, own) -> builder.breaker(name, named("breakers." + name, () -> own.over(usual))));
         limits.forEach((name, own) -> builder.limits(name, named("limits." + name, own::toLimits)));
+        caps.forEach((name, cap) -> named("caps." + name, () -> cap.addTo(builder)));
         named("max-hung-calls", () -> ifSet(builder, maxHungCalls, Belay.Builder::maxHungCalls));
         timing.forEach(builder::timing);
         if (defaultOwner != null) {
@@ -94,9 +98,18 @@ record BelayProperties(
     /** Adds the property's name to a refusal that only {@code build()} could make, since it needs the tools. */
     IllegalArgumentException naming(IllegalArgumentException refusal) {
         String message = String.valueOf(refusal.getMessage());
-        return explainRefusalsOf.stream().anyMatch(name -> message.contains("\"" + name + "\" in explainRefusalsOf"))
-                ? new IllegalArgumentException("belay.explain-refusals-of: " + message, refusal)
-                : refusal;
+        List<String> suspects = new ArrayList<>();
+        if (explainRefusalsOf.stream().anyMatch(name -> message.contains("\"" + name + "\" in explainRefusalsOf"))) {
+            suspects.add("belay.explain-refusals-of");
+        }
+        caps.forEach((name, cap) -> {
+            if (message.contains("cap(\"" + cap.tool() + "\"")) {
+                suspects.add("belay.caps." + name);
+            }
+        });
+        return suspects.isEmpty()
+                ? refusal
+                : new IllegalArgumentException(String.join(" or ", suspects) + ": " + message, refusal);
     }
 
     /** Spring binds any class's name, whatever the bound of the property's type. */

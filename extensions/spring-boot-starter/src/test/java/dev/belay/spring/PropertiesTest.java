@@ -220,6 +220,9 @@ class PropertiesTest {
             belay.reject-on=java.lang.String | belay.reject-on: java.lang.String is not an exception
             belay.reject-on=shop.Misspelt | Failed to bind properties under 'belay.reject-on'
             belay.explain-refusals-of=bnak | belay.explain-refusals-of: The name "bnak"
+            belay.caps.daily.count=5 | belay.caps.daily: a cap needs both tool and period
+            belay.caps.daily.period=24 | belay.caps.daily.period needs a unit
+            belay.caps.daily.per=customer | belay.caps.daily.per
             belay.data-source=other | Set only one
             belay.ledger=:memory: | must be a file's path
             belay.ledger=jdbc:postgresql://127.0.0.1/app | must be a file's path
@@ -265,6 +268,7 @@ class PropertiesTest {
                         "belay.policy.max-attempts",
                         "belay.breaker.failures-in-a-row",
                         "belay.budget.cost.limit",
+                        "belay.caps",
                         "belay.console.path",
                         "belay.reject-on",
                         "belay.explain-refusals-of",

@@ -3,6 +3,7 @@ package dev.belay.testkit;
 import dev.belay.Belay;
 import dev.belay.BelayEvent;
 import dev.belay.Caller;
+import dev.belay.Confirmations;
 import dev.belay.Outcome;
 import dev.belay.Task;
 import dev.belay.Timing;
@@ -131,6 +132,11 @@ public final class BelayExtension implements AfterEachCallback, AutoCloseable {
         } finally {
             model.rethrowOverrun();
         }
+    }
+
+    /** The present caller's open questions, to answer as a button would. To answer in words, {@link #chat} a yes or a no. */
+    public Confirmations confirmations() {
+        return belay().confirmations(caller);
     }
 
     /**

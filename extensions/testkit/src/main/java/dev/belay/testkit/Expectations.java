@@ -70,6 +70,13 @@ public final class Expectations {
         }
     }
 
+    /** The present caller has yet to confirm exactly the actions with these labels, in their language, oldest first. */
+    public Expectations awaitingConfirmation(String... labels) {
+        List<String> found =
+                kit.confirmations().list().stream().map(Operation::label).toList();
+        return equal("actions that await confirmation", List.of(labels), found);
+    }
+
     /** Belay waited once for each of these, and at least that long; the rest is jitter. */
     public Expectations waitsOfAtLeast(Duration... floors) {
         List<Duration> waits = kit.clock().waits();

@@ -17,7 +17,9 @@ import dev.belay.spi.ToolEffect;
 import dev.belay.spi.ToolSet;
 import java.time.Duration;
 import java.util.List;
+import java.util.Locale;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.FutureTask;
 import org.junit.jupiter.api.RepeatedTest;
@@ -31,6 +33,31 @@ class BelayExtensionTest {
 
     @RegisterExtension
     final BelayExtension kit = new BelayExtension().tools(tools);
+
+    @Test
+    void aUserConfirmsInTheirOwnLanguage() {
+        kit.onBehalfOf(Caller.conversation("c-1").withLocale(Locale.GERMAN));
+        kit.model().calls("confirmed", TEA).says("Gern.").says("Gekauft.");
+
+        kit.chat("Einen Tee, bitte");
+        kit.expect().awaitingConfirmation("Buy tea").attempts("confirmed", 0);
+        kit.chat("Ja, bitte");
+
+        kit.expect().awaitingConfirmation().operations("confirmed", SUCCEEDED);
+    }
+
+    @Test
+    void aButtonConfirmsAndTheApplicationIsToldLater() {
+        List<String> told = new CopyOnWriteArrayList<>();
+        kit.configure(builder -> builder.onSettled(operation -> told.add(operation.label())));
+        String asked = kit.call("confirmed", TEA).operationId().orElseThrow();
+        assertThatThrownBy(() -> kit.expect().awaitingConfirmation()).hasMessageContaining("[Buy tea]");
+
+        kit.confirmations().accept(asked);
+        kit.recoverAfter(ofMinutes(1));
+
+        assertThat(told).containsExactly("Buy tea");
+    }
 
     @Test
     void aLateCommitLandsOnCommand() {
