@@ -29,7 +29,8 @@ public final class ToolMethods {
      * The annotations that make a method a tool, each with its attribute for the tool's name. They are known by name,
      * because only an adapter may depend on its framework. The processor's {@code ToolAnnotations} has the same rows.
      */
-    private static final Map<String, String> TOOL_ANNOTATIONS = Map.of("dev.langchain4j.agent.tool.Tool", "name");
+    private static final Map<String, String> TOOL_ANNOTATIONS =
+            Map.of("dev.langchain4j.agent.tool.Tool", "name", "org.springframework.ai.tool.annotation.Tool", "name");
 
     private ToolMethods() {}
 

@@ -1,6 +1,7 @@
 package dev.belay.spi;
 
 import com.fasterxml.jackson.databind.ObjectMapper;
+import dev.belay.annotations.Undoes;
 import dev.belay.internal.ToolMethods;
 import java.lang.reflect.Method;
 import java.util.Arrays;
@@ -10,14 +11,14 @@ public final class Declarations {
     private Declarations() {}
 
     /**
-     * Finds the declaration that carries a method's {@code @Tool}, in the class or above it. Jakarta Validation accepts it
+     * Finds the declaration that carries a method's {@code @Tool} or {@code @Undoes}, in the class or above it. Jakarta Validation accepts it
      * for any subclass or proxy.
      *
      * @throws IllegalArgumentException if the class has changed since its wrapper was written
      */
     public static Method toolMethod(Class<?> toolClass, String name, Class<?>... parameterTypes) {
         return ToolMethods.of(toolClass)
-                .filter(method -> ToolMethods.isTool(method)
+                .filter(method -> (ToolMethods.isTool(method) || method.isAnnotationPresent(Undoes.class))
                         && method.getName().equals(name)
                         && Arrays.equals(method.getParameterTypes(), parameterTypes))
                 .findFirst()

@@ -145,7 +145,7 @@ public final class ToolDefinition {
         return parameters;
     }
 
-    /** What it returns, or what its future yields; {@code void.class} for nothing. */
+    /** What it returns, or what its future or {@code Pending} yields; {@code void.class} for nothing. */
     public Type resultType() {
         return resultType;
     }
@@ -256,7 +256,7 @@ public final class ToolDefinition {
             return this;
         }
 
-        /** Sets the type of the result, or of what its future yields. */
+        /** Sets the type of the result, or of what its future or {@code Pending} yields. */
         public Builder returns(Type resultType) {
             this.resultType = resultType;
             return this;

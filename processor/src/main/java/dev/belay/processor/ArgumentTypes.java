@@ -1,9 +1,12 @@
 package dev.belay.processor;
 
+import com.palantir.javapoet.TypeName;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import javax.lang.model.element.ElementKind;
 import javax.lang.model.type.ArrayType;
 import javax.lang.model.type.DeclaredType;
@@ -67,5 +70,39 @@ final class ArgumentTypes {
             properties.addAll(new Bean(mirrors, each).properties());
         }
         return properties;
+    }
+
+    /** Whether a value with this annotation lies anywhere inside the type. */
+    boolean holds(TypeMirror type, String annotation) throws Unbindable {
+        return holds(type, annotation, new HashSet<>());
+    }
+
+    private boolean holds(TypeMirror type, String annotation, Set<TypeName> seen) throws Unbindable {
+        if (!seen.add(TypeName.get(content(type)))) {
+            return false;
+        }
+        if (wraps(type, annotation)) {
+            return true;
+        }
+        List<TypeMirror> inner = new ArrayList<>();
+        mapValues(type).ifPresent(inner::add);
+        delegate(type).ifPresent(inner::add);
+        for (Property property : properties(type)) {
+            if (property.annotations().has(annotation)) {
+                return true;
+            }
+            inner.add(property.type());
+        }
+        for (TypeMirror each : inner) {
+            if (holds(each, annotation, seen)) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    /** Whether the type is sent as the one value that it wraps, and that value has this annotation. */
+    boolean wraps(TypeMirror type, String annotation) throws Unbindable {
+        return delegate(type).isPresent() && bean(type).orElseThrow().hasMemberWith(annotation);
     }
 }

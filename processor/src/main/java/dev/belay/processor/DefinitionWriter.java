@@ -13,6 +13,7 @@ import dev.belay.processor.ToolClass.Source;
 import dev.belay.processor.ToolClass.Tool;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import javax.lang.model.element.Modifier;
@@ -174,6 +175,13 @@ final class DefinitionWriter {
         if (effect.confirm()) {
             code.add("\n.withConfirm()");
         }
+        if (effect.transactional()) {
+            code.add("\n.withTransactional()");
+        }
+        tool.undoes().ifPresent(original -> code.add("\n.withUndoes($S)", original));
+        if (tool.hidden()) {
+            code.add("\n.withHidden()");
+        }
         return code.build();
     }
 
@@ -219,6 +227,10 @@ final class DefinitionWriter {
         if (type.toString().equals("dev.langchain4j.invocation.InvocationParameters")) {
             // A direct call has none.
             return CodeBlock.of("values[$1L] == null ? new $2T() : ($2T) values[$1L]", position, type);
+        }
+        if (type.toString().equals(ToolReader.TOOL_CONTEXT)) {
+            return CodeBlock.of(
+                    "values[$1L] == null ? new $2T($3T.of()) : ($2T) values[$1L]", position, type, Map.class);
         }
         return type.equals(ClassName.OBJECT)
                 ? CodeBlock.of("values[$L]", position)

@@ -153,7 +153,8 @@ final class EffectReader {
 
     private Effect effect(Kind kind, Duration keyTtl, Optional<Annotation> annotation) {
         if (annotation.isEmpty()) {
-            return new Effect(kind, keyTtl, false, false, false, "", List.of(), "", "", List.of(), false, "", false);
+            return new Effect(
+                    kind, keyTtl, false, false, false, "", List.of(), "", "", List.of(), false, "", false, false);
         }
         Annotation options = annotation.get();
         if (options.texts("scopes").stream().anyMatch(String::isBlank)) {
@@ -172,7 +173,8 @@ final class EffectReader {
                 rejectOn(options),
                 options.flag("repeatable"),
                 options.text("label"),
-                options.flag("confirm"));
+                options.flag("confirm"),
+                options.flag("transactional"));
     }
 
     /** Refuses the types that core's {@code RejectionTypes} would refuse at start-up. */

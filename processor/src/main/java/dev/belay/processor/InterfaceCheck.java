@@ -29,7 +29,8 @@ final class InterfaceCheck {
         List<ExecutableElement> inInterfaces = inInterfaces(member);
         Member seen = new Member(inInterfaces, member.type());
         if (inInterfaces.equals(member.declarations())
-                || ToolAnnotations.findTool(seen.annotations()).isEmpty()) {
+                || (ToolAnnotations.findTool(seen.annotations()).isEmpty()
+                        && !seen.annotations().has(Original.UNDOES))) {
             return;
         }
         Problems ofInterfaces = problems.apart();
@@ -48,7 +49,7 @@ final class InterfaceCheck {
         }
         List<String> marks = effect.kind() == Kind.READ_ONLY
                 ? List.of("OperationKey", "Sensitive")
-                : List.of("OperationKey", "Sensitive", "Subject");
+                : List.of("OperationKey", "Sensitive", "Subject", "Undoes");
         refuseAdded(member.declarations(), inInterfaces, marks);
         for (int position = 0; position < member.arity(); position++) {
             refuseAdded(member.parameter(position), seen.parameter(position), marks);

@@ -34,6 +34,11 @@ final class ReconcilerReader {
                     reconciles,
                     "%s is both a tool and a reconciler. Only Belay may call a reconciler, so make it a method of its own.",
                     member.name());
+        } else if (member.annotations().has(Original.UNDOES)) {
+            problems.add(
+                    reconciles,
+                    "%s is both an undo and a reconciler. A reconciler changes nothing, so make it a method of its own.",
+                    member.name());
         } else if (tool == null) {
             problems.addOnAttribute(
                     reconciles,
@@ -49,6 +54,12 @@ final class ReconcilerReader {
                     reconciles,
                     "value",
                     "Tool '%s' is @ReadOnly, so there is nothing to reconcile. Remove the reconciler, or declare a @SideEffect.",
+                    name);
+        } else if (tool.effect().transactional()) {
+            problems.addOnAttribute(
+                    reconciles,
+                    "value",
+                    "Tool '%s' is transactional, so Belay finds out from the database whether it committed. Remove the reconciler.",
                     name);
         } else if (tool.reconciler().isPresent()) {
             problems.addOnAttribute(
@@ -102,12 +113,7 @@ final class ReconcilerReader {
                 .map(Signatures.Declared::name)
                 .orElse(element.getSimpleName().toString());
         List<Parameter> parameters = tool.parameters();
-        Optional<Parameter> match = parameters.stream()
-                .filter(parameter -> parameter.javaName().equals(name))
-                .findFirst()
-                .or(() -> parameters.stream()
-                        .filter(parameter -> parameter.name().equals(name))
-                        .findFirst());
+        Optional<Parameter> match = tool.parameter(name);
         if (match.isEmpty()) {
             problems.add(
                     element,

@@ -1,7 +1,6 @@
 package dev.belay.processor;
 
 import com.palantir.javapoet.TypeName;
-import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -40,7 +39,7 @@ final class SubjectReader {
 
     private void visit(Property property, String prefix, Set<TypeName> enclosing) throws Unbindable {
         boolean marked = property.annotations().has(SUBJECT);
-        boolean holdsOne = holdsSubject(property.type(), new HashSet<>());
+        boolean holdsOne = types.holds(property.type(), SUBJECT);
         if ((marked || holdsOne) && property.name().contains(".")) {
             throw new Unbindable(
                     property.type(),
@@ -60,7 +59,7 @@ final class SubjectReader {
             throw new Unbindable(
                     content, "has subjects in its values. Use a List of records, or remove @Subject from them");
         }
-        if (wrapsSubject(type)) {
+        if (types.wraps(type, SUBJECT)) {
             throw new Unbindable(
                     content,
                     "is sent as the value that it wraps. Move @Subject to the parameter or component that has this type");
@@ -78,34 +77,5 @@ final class SubjectReader {
             visit(property, prefix, enclosing);
         }
         enclosing.remove(TypeName.get(content));
-    }
-
-    private boolean holdsSubject(TypeMirror type, Set<TypeName> seen) throws Unbindable {
-        if (!seen.add(TypeName.get(types.content(type)))) {
-            return false;
-        }
-        if (wrapsSubject(type)) {
-            return true;
-        }
-        List<TypeMirror> inner = new ArrayList<>();
-        types.mapValues(type).ifPresent(inner::add);
-        types.delegate(type).ifPresent(inner::add);
-        for (Property property : types.properties(type)) {
-            if (property.annotations().has(SUBJECT)) {
-                return true;
-            }
-            inner.add(property.type());
-        }
-        for (TypeMirror each : inner) {
-            if (holdsSubject(each, seen)) {
-                return true;
-            }
-        }
-        return false;
-    }
-
-    private boolean wrapsSubject(TypeMirror type) throws Unbindable {
-        return types.delegate(type).isPresent()
-                && types.bean(type).orElseThrow().hasMemberWith(SUBJECT);
     }
 }

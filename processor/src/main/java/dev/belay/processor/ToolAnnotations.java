@@ -14,11 +14,17 @@ import java.util.Optional;
  * @param parameterDescriptions its attributes that describe the parameter, of which the first that is set counts
  */
 record ToolAnnotations(String tool, String toolDescription, String parameter, List<String> parameterDescriptions) {
-    private static final List<ToolAnnotations> FRAMEWORKS = List.of(new ToolAnnotations(
-            "dev.langchain4j.agent.tool.Tool",
-            "value",
-            "dev.langchain4j.agent.tool.P",
-            List.of("description", "value")));
+    private static final List<ToolAnnotations> FRAMEWORKS = List.of(
+            new ToolAnnotations(
+                    "dev.langchain4j.agent.tool.Tool",
+                    "value",
+                    "dev.langchain4j.agent.tool.P",
+                    List.of("description", "value")),
+            new ToolAnnotations(
+                    "org.springframework.ai.tool.annotation.Tool",
+                    "description",
+                    "org.springframework.ai.tool.annotation.ToolParam",
+                    List.of("description")));
 
     /** The nearest annotation that makes a method a tool, in any framework. */
     static Optional<Annotation> findTool(Annotations annotations) {
@@ -32,6 +38,16 @@ record ToolAnnotations(String tool, String toolDescription, String parameter, Li
         return FRAMEWORKS.stream()
                 .filter(row -> row.tool.equals(annotation.name()))
                 .findFirst();
+    }
+
+    /** As a message shows the annotation on a parameter. */
+    String parameterAnnotation() {
+        return "@" + parameter.substring(parameter.lastIndexOf('.') + 1);
+    }
+
+    /** Whether a parameter's annotation can give it a name and a default. */
+    boolean hasNamesAndDefaults() {
+        return parameterAnnotation().equals("@P");
     }
 
     Optional<String> toolName(Annotation onMethod) {

@@ -25,8 +25,8 @@ record ToolClass(TypeElement type, List<Tool> tools, List<String> signatures) {
     }
 
     /**
-     * One tool. Its {@code declaration} is the method that carries {@code @Tool}, and its result is what a future yields. Its
-     * subjects and its label use the names that the model sends.
+     * One tool. Its {@code declaration} is the method that carries {@code @Tool}, or else {@code @Undoes}, and its result is
+     * what a future or a {@code Pending} yields. Its subjects and its label use the names that the model sends.
      */
     record Tool(
             String name,
@@ -39,7 +39,23 @@ record ToolClass(TypeElement type, List<Tool> tools, List<String> signatures) {
             String label,
             TypeMirror result,
             boolean returnsVoid,
+            Optional<String> undoes,
             Optional<Reconciler> reconciler) {
+        /** Whether this is an undo that no model may call. */
+        boolean hidden() {
+            return ToolAnnotations.findTool(Annotations.on(declaration)).isEmpty();
+        }
+
+        /** The parameter that Java code, or else the model, knows by this name. */
+        Optional<Parameter> parameter(String name) {
+            return parameters.stream()
+                    .filter(parameter -> parameter.javaName().equals(name))
+                    .findFirst()
+                    .or(() -> parameters.stream()
+                            .filter(parameter -> parameter.name().equals(name))
+                            .findFirst());
+        }
+
         Tool with(Reconciler reconciler) {
             return new Tool(
                     name,
@@ -52,6 +68,7 @@ record ToolClass(TypeElement type, List<Tool> tools, List<String> signatures) {
                     label,
                     result,
                     returnsVoid,
+                    undoes,
                     Optional.of(reconciler));
         }
     }
@@ -61,7 +78,9 @@ record ToolClass(TypeElement type, List<Tool> tools, List<String> signatures) {
         ARGUMENT,
         ATTEMPT,
         MEMORY_ID,
-        INVOCATION_PARAMETERS
+        INVOCATION_PARAMETERS,
+        CONNECTION,
+        UNDONE_RESULT
     }
 
     /** One parameter. The model knows it as {@code name}, and Java code as {@code javaName}. */
@@ -72,7 +91,8 @@ record ToolClass(TypeElement type, List<Tool> tools, List<String> signatures) {
             Source source,
             boolean required,
             boolean operationKey,
-            boolean sensitive) {}
+            boolean sensitive,
+            Annotations annotations) {}
 
     /** When a repeat is safe. */
     enum Kind {
@@ -96,7 +116,8 @@ record ToolClass(TypeElement type, List<Tool> tools, List<String> signatures) {
             List<ClassName> rejectOn,
             boolean repeatable,
             String label,
-            boolean confirm) {}
+            boolean confirm,
+            boolean transactional) {}
 
     /** A reconciler, and for each of its parameters the position of the tool's that it takes, or {@link #ATTEMPT}. */
     record Reconciler(String method, List<Integer> positions, Duration finalAfter) {

@@ -15,10 +15,10 @@ import javax.lang.model.type.TypeKind;
 import javax.lang.model.type.TypeMirror;
 import javax.lang.model.util.ElementFilter;
 
-/** Finds the tools and reconcilers of a class, its inherited ones included, and checks what concerns them together. */
+/** Finds the tools, undos and reconcilers of a class, its inherited ones included, and checks what concerns them together. */
 final class ToolClassReader {
-    private static final Set<String> MARKS =
-            Set.of(BELAY + "ReadOnly", BELAY + "SideEffect", BELAY + "Idempotent", BELAY + "Reconciles");
+    private static final Set<String> MARKS = Set.of(
+            BELAY + "ReadOnly", BELAY + "SideEffect", BELAY + "Idempotent", BELAY + "Reconciles", Original.UNDOES);
 
     private final Mirrors mirrors;
     private final Problems problems;
@@ -89,20 +89,15 @@ final class ToolClassReader {
     private List<Tool> tools(List<Member> members, boolean open) {
         ToolReader reader = new ToolReader(mirrors, problems, signatures, open);
         Map<String, Tool> tools = new LinkedHashMap<>();
+        Map<Member, Annotation> undos = new LinkedHashMap<>();
         for (Member member : members) {
             checkCallable(member);
             Optional<Annotation> annotation = ToolAnnotations.findTool(member.annotations());
-            if (annotation.isPresent()) {
-                Tool tool = reader.read(member, annotation.get());
-                Tool first = tools.putIfAbsent(tool.name(), tool);
-                if (first != null) {
-                    problems.addOnAttribute(
-                            annotation.get(),
-                            "name",
-                            "Two tools are named '%s': this one and %s. Give one another name with @Tool(name = \"...\").",
-                            tool.name(),
-                            first.declaration());
-                }
+            Optional<Annotation> undoes = member.annotations().find(Original.UNDOES);
+            if (undoes.isPresent()) {
+                undos.put(member, undoes.get());
+            } else if (annotation.isPresent()) {
+                add(reader.read(member, annotation.get(), Optional.empty()), annotation.get(), tools);
             } else {
                 EffectReader.first(member.annotations())
                         .ifPresent(effect -> problems.add(
@@ -112,6 +107,12 @@ final class ToolClassReader {
                                 member.name()));
             }
         }
+        List<String> undoNames = undos.keySet().stream().map(ToolReader::nameOf).toList();
+        undos.forEach((member, undoes) -> {
+            Annotation naming = ToolAnnotations.findTool(member.annotations()).orElse(undoes);
+            Original.find(undoes, tools, undoNames, mirrors, problems)
+                    .ifPresent(original -> add(reader.read(member, naming, Optional.of(original)), naming, tools));
+        });
         ReconcilerReader reconcilers = new ReconcilerReader(mirrors, problems, signatures);
         for (Member member : members) {
             member.annotations()
@@ -119,6 +120,18 @@ final class ToolClassReader {
                     .ifPresent(annotation -> reconcilers.attach(member, annotation, tools));
         }
         return List.copyOf(tools.values());
+    }
+
+    private void add(Tool tool, Annotation naming, Map<String, Tool> tools) {
+        Tool first = tools.putIfAbsent(tool.name(), tool);
+        if (first != null) {
+            problems.addOnAttribute(
+                    naming,
+                    "name",
+                    "Two tools are named '%s': this one and %s. Give one another name with @Tool(name = \"...\").",
+                    tool.name(),
+                    first.declaration());
+        }
     }
 
     private void checkCallable(Member member) {

@@ -23,6 +23,8 @@ import javax.lang.model.type.TypeMirror;
 /** Reads and checks one tool: its name, parameters and result. */
 final class ToolReader {
     static final String FUTURE = "java.util.concurrent.CompletionStage";
+    static final String TOOL_CONTEXT = "org.springframework.ai.chat.model.ToolContext";
+    private static final String PENDING = "dev.belay.Pending";
     private static final Set<String> RESERVED = Set.of("check_operation", "repeat_operation", "withdraw_operation");
 
     // What OpenAI, Anthropic and Gemini all accept.
@@ -62,10 +64,24 @@ final class ToolReader {
         return Mirrors.name(type).equals("dev.belay.Attempt");
     }
 
-    Tool read(Member member, Annotation tool) {
-        ToolAnnotations framework = ToolAnnotations.frameworkOf(tool).orElseThrow();
-        String name = framework.toolName(tool).orElse(member.name());
+    static String nameOf(Member member) {
+        return ToolAnnotations.findTool(member.annotations())
+                .flatMap(tool -> ToolAnnotations.frameworkOf(tool).orElseThrow().toolName(tool))
+                .orElse(member.name());
+    }
+
+    /**
+     * Reads a method as a tool.
+     *
+     * @param tool its {@code @Tool}, or else its {@code @Undoes}
+     * @param original the tool that it undoes
+     */
+    Tool read(Member member, Annotation tool, Optional<Original> original) {
+        Optional<ToolAnnotations> own = ToolAnnotations.frameworkOf(tool);
+        ToolAnnotations framework = own.orElseGet(() -> original.orElseThrow().framework());
+        String name = nameOf(member);
         checkName(name, tool);
+        checkConverter(name, tool);
         ExecutableElement declaration = (ExecutableElement) tool.element();
         Effect effect = new EffectReader(mirrors, problems).read(member, name);
         new InterfaceCheck(mirrors, problems).check(member, name, effect);
@@ -73,7 +89,7 @@ final class ToolReader {
         List<Parameter> parameters = new ArrayList<>();
         Set<String> names = new HashSet<>();
         for (int position = 0; position < member.arity(); position++) {
-            Parameter parameter = parameter(member, declaration, position, effect.kind(), schema, framework);
+            Parameter parameter = parameter(member, declaration, position, effect, schema, framework, original);
             if (parameter.source() == Source.ARGUMENT && !names.add(parameter.name())) {
                 problems.add(
                         member.parameter(position).get(0),
@@ -86,18 +102,23 @@ final class ToolReader {
         checkRepeatable(member, name, effect, parameters);
         // Paths are followed only through types that are known in full and can be bound.
         boolean hasPaths = effect.kind() != Kind.READ_ONLY && !open && schema.isBindable();
-        return new Tool(
+        List<String> subjects = hasPaths ? subjects(schema.arguments()) : List.of();
+        Tool read = new Tool(
                 name,
-                framework.toolDescription(tool),
+                own.map(found -> found.toolDescription(tool)).orElse(""),
                 declaration,
                 effect,
                 parameters,
                 schema.finish(),
-                hasPaths ? subjects(schema.arguments()) : List.of(),
+                original.map(found -> found.subjectsOfUndo(parameters, subjects))
+                        .orElse(subjects),
                 hasPaths ? label(member, schema.arguments()) : "",
-                result(member, name),
+                result(member, name, effect),
                 member.returnType().getKind() == TypeKind.VOID,
+                original.map(Original::name),
                 Optional.empty());
+        original.ifPresent(found -> found.check(read, open));
+        return read;
     }
 
     private List<String> subjects(Map<Element, Property> arguments) {
@@ -140,9 +161,32 @@ final class ToolReader {
         }
     }
 
-    private TypeMirror result(Member member, String tool) {
-        TypeMirror result = mirrors.argument(member.returnType(), FUTURE, 0).orElse(member.returnType());
-        if (mirrors.is(result, UNFINISHED) || mirrors.is(result, FUTURE)) {
+    private void checkConverter(String name, Annotation tool) {
+        if (tool.types("resultConverter").stream()
+                .anyMatch(type -> !Mirrors.name(type).endsWith(".DefaultToolCallResultConverter"))) {
+            problems.addOnAttribute(
+                    tool,
+                    "resultConverter",
+                    "Belay checks, stores and writes the result of '%s' itself, so the converter would never run. Return the converted value instead.",
+                    name);
+        }
+    }
+
+    private TypeMirror result(Member member, String tool, Effect effect) {
+        TypeMirror awaited = mirrors.argument(member.returnType(), FUTURE, 0).orElse(member.returnType());
+        TypeMirror result = mirrors.argument(awaited, PENDING, 0).orElse(awaited);
+        if (effect.kind() == Kind.READ_ONLY && mirrors.is(awaited, PENDING)) {
+            problems.add(
+                    member.nearest(),
+                    "Tool '%s' is @ReadOnly, so it has no operation to finish later. Return the value, or declare a @SideEffect.",
+                    tool);
+        } else if (effect.transactional() && mirrors.is(member.returnType(), FUTURE, PENDING)) {
+            problems.add(
+                    member.nearest(),
+                    "Tool '%s' is transactional and commits when it returns, but %s finishes later. Return the value, or remove transactional.",
+                    tool,
+                    Mirrors.show(member.returnType()));
+        } else if (mirrors.is(result, UNFINISHED) || mirrors.is(result, FUTURE, PENDING)) {
             problems.add(
                     member.nearest(),
                     "Tool '%s' returns %s, so it would be reported as done before its work is. Return the value, or a CompletableFuture of it.",
@@ -157,9 +201,10 @@ final class ToolReader {
             Member member,
             ExecutableElement declaration,
             int position,
-            Kind kind,
+            Effect effect,
             SchemaReader schema,
-            ToolAnnotations framework) {
+            ToolAnnotations framework,
+            Optional<Original> original) {
         VariableElement element = member.parameter(position).stream()
                 .filter(problems::hasSource)
                 .findFirst()
@@ -171,30 +216,43 @@ final class ToolReader {
                 .orElse(element.getSimpleName().toString());
         Optional<String> given = framework.parameterName(annotations);
         String name = given.orElse(javaName);
-        Source source = source(element, type, annotations, kind);
+        Source source = source(element, type, annotations, effect);
         boolean required = !(annotations.nullable()
                 || declared.filter(Signatures.Declared::nullable).isPresent()
                 || SchemaReader.isOptional(type)
                 || framework.withDefault(annotations).isPresent()
                 || framework.isOptional(annotations));
-        Parameter parameter = new Parameter(
+        Parameter written = new Parameter(
                 name,
                 javaName,
                 type,
                 source,
                 required,
                 annotations.has(BELAY + "OperationKey"),
-                annotations.has(BELAY + "Sensitive"));
+                annotations.has(BELAY + "Sensitive"),
+                annotations);
+        Parameter parameter =
+                original.map(found -> found.match(element, written, framework)).orElse(written);
         checkVisible(element, type);
-        annotations.find(BELAY + "OperationKey").ifPresent(key -> checkKey(key, parameter, kind));
-        if (source == Source.ARGUMENT) {
+        annotations.find(BELAY + "OperationKey").ifPresent(key -> checkKey(key, parameter, effect.kind()));
+        if (parameter.source() == Source.CONNECTION || parameter.source() == Source.UNDONE_RESULT) {
+            Constraints.constraints(annotations)
+                    .forEach(constraint -> problems.add(
+                            constraint,
+                            "'%s' is injected after the arguments have been validated. Remove @%s.",
+                            name,
+                            constraint.simpleName()));
+        }
+        if (parameter.source() == Source.ARGUMENT) {
             if (declared.isEmpty() && given.isEmpty()) {
                 problems.add(
                         element,
                         "The class file has no name for this parameter. Override %s, or compile its class with Belay's processor, -parameters or -g.",
                         member.name());
             }
-            addArgument(element, parameter, annotations, schema, framework);
+            Optional<Annotation> withDefault =
+                    framework.withDefault(annotations).or(() -> original.flatMap(found -> found.defaultOf(parameter)));
+            addArgument(element, parameter, withDefault, schema, framework);
         } else {
             annotations
                     .find(SubjectReader.SUBJECT)
@@ -209,24 +267,26 @@ final class ToolReader {
     private void addArgument(
             VariableElement element,
             Parameter argument,
-            Annotations annotations,
+            Optional<Annotation> withDefault,
             SchemaReader schema,
             ToolAnnotations framework) {
+        Annotations annotations = argument.annotations();
         String name = argument.name();
         TypeMirror type = argument.type();
         if (!PARAMETER_NAME.matcher(name).matches()) {
             problems.add(
                     element,
-                    "Providers reject the parameter name '%s'. With @P(name = \"...\"), give it up to 64 ASCII letters, digits, '_', '.' and '-'.",
-                    name);
+                    "Providers reject the parameter name '%s'. %s it up to 64 ASCII letters, digits, '_', '.' and '-'.",
+                    name,
+                    framework.hasNamesAndDefaults() ? "With @P(name = \"...\"), give" : "Give");
         }
-        Optional<Annotation> withDefault = framework.withDefault(annotations);
         if (!argument.required() && withDefault.isEmpty() && type.getKind().isPrimitive()) {
             problems.add(
                     element,
-                    "'%s' is optional, but a primitive cannot be absent. Use %s, or give it a @P(defaultValue = \"...\").",
+                    "'%s' is optional, but a primitive cannot be absent. Use %s%s.",
                     name,
-                    Mirrors.show(mirrors.boxed(type)));
+                    Mirrors.show(mirrors.boxed(type)),
+                    framework.hasNamesAndDefaults() ? ", or give it a @P(defaultValue = \"...\")" : "");
         }
         if (!argument.required() && withDefault.isEmpty() && !SchemaReader.isOptional(type)) {
             constraints.checkOptional(annotations, name);
@@ -249,18 +309,27 @@ final class ToolReader {
         }
     }
 
-    private Source source(VariableElement element, TypeMirror type, Annotations annotations, Kind kind) {
+    private Source source(VariableElement element, TypeMirror type, Annotations annotations, Effect effect) {
         if (isAttempt(type)) {
             return Source.ATTEMPT;
+        }
+        if (Mirrors.name(type).equals("java.sql.Connection")) {
+            if (!effect.transactional()) {
+                problems.add(
+                        element,
+                        "Only a transactional tool is given a Connection. Declare @SideEffect(transactional = true), or get one from your DataSource.");
+            }
+            return Source.CONNECTION;
         }
         if (annotations.has("dev.langchain4j.agent.tool.ToolMemoryId")) {
             return Source.MEMORY_ID;
         }
-        if (mirrors.is(type, "dev.langchain4j.invocation.InvocationParameters")) {
-            if (kind != Kind.READ_ONLY) {
+        if (mirrors.is(type, "dev.langchain4j.invocation.InvocationParameters", TOOL_CONTEXT)) {
+            if (effect.kind() != Kind.READ_ONLY) {
                 problems.add(
                         element,
-                        "A side effect cannot take InvocationParameters: it may run later, from the ledger, when they are gone. Take an Attempt and use Attempt.caller().");
+                        "A side effect cannot take %s: it may run later, from the ledger, when the request is gone. Take an Attempt and use Attempt.caller().",
+                        Mirrors.show(type));
             }
             return Source.INVOCATION_PARAMETERS;
         }

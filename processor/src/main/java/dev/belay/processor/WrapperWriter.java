@@ -116,7 +116,7 @@ final class WrapperWriter {
                         .addParameter(ClassName.get("dev.belay", "Task"), "task")
                         .addStatement("this.calls = $T.of(task)", TYPED_CALLS)
                         .build());
-        toolClass.tools().forEach(tool -> wrapper.addMethod(typedMethod(tool)));
+        toolClass.tools().stream().filter(tool -> !tool.hidden()).forEach(tool -> wrapper.addMethod(typedMethod(tool)));
         List<MethodSpec> methods =
                 definitions.stream().map(DefinitionWriter::method).toList();
         wrapper.addMethod(MethodSpec.methodBuilder("definitions")

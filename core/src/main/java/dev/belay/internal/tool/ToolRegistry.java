@@ -2,6 +2,7 @@ package dev.belay.internal.tool;
 
 import com.fasterxml.jackson.databind.type.TypeFactory;
 import dev.belay.FailureContext;
+import dev.belay.Pending;
 import dev.belay.Policy;
 import dev.belay.internal.Primitives;
 import dev.belay.internal.arguments.Binders;
@@ -12,9 +13,11 @@ import dev.belay.internal.settings.ResultCheck;
 import dev.belay.internal.settings.Settings;
 import dev.belay.spi.ToolDefinition;
 import dev.belay.spi.ToolEffect;
+import dev.belay.spi.ToolParameter.Source;
 import java.time.Clock;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -30,6 +33,8 @@ public final class ToolRegistry {
     private final Map<String, RegisteredTool> tools = new LinkedHashMap<>();
     private final Map<String, ToolBinder> controls = new HashMap<>();
     private final Map<String, RegisteredTool> sideEffects = new LinkedHashMap<>();
+    private final Map<String, RegisteredTool> undos = new HashMap<>();
+    private final Set<String> names = new LinkedHashSet<>();
     private final List<ToolDefinition> definitions;
 
     public ToolRegistry(Settings settings, Binders binders, Clock clock) {
@@ -59,6 +64,9 @@ public final class ToolRegistry {
                 }
             }
         }
+        tools.values().stream()
+                .filter(tool -> !tool.effect().undoes().isEmpty())
+                .forEach(this::addUndo);
         requireRegistered("policy", settings.toolPolicies.keySet());
         requireRegistered("classifierForTool", settings.toolClassifiers.keySet());
         requireRegistered("resultValidator", settings.resultValidators.keySet());
@@ -66,7 +74,27 @@ public final class ToolRegistry {
         if (!sideEffects.isEmpty()) {
             ControlToolDefinitions.ALL.forEach(control -> controls.put(control.name(), binders.forTool(control)));
         }
-        definitions = tools.values().stream().map(RegisteredTool::definition).toList();
+        definitions = tools.values().stream()
+                .filter(tool -> !tool.effect().hidden())
+                .map(RegisteredTool::definition)
+                .toList();
+        definitions.forEach(definition -> names.add(definition.name()));
+    }
+
+    private void addUndo(RegisteredTool undo) {
+        String name = undo.effect().undoes();
+        RegisteredTool original = sideEffects.get(name);
+        if (original == null) {
+            throw refusal(
+                    undo.name(),
+                    "undoes '" + name + "', which is no registered side effect. Name one of " + sideEffects.keySet()
+                            + ".");
+        }
+        RegisteredTool rival = undos.put(name, undo);
+        if (rival != null) {
+            throw refusal(name, "has two undos, '" + rival.name() + "' and '" + undo.name() + "'. Keep one of them.");
+        }
+        UndoCheck.verify(undo.definition(), original.definition());
     }
 
     private static void check(ToolDefinition definition, Settings settings) {
@@ -98,6 +126,22 @@ public final class ToolRegistry {
             throw refusal(
                     name, "has finalAfter, but no reconciler to look for its change. Add one, or remove finalAfter.");
         }
+        if (effect.transactional() && definition.reconciler().isPresent()) {
+            throw refusal(
+                    name,
+                    "is transactional, so Belay finds out from the database whether it committed. Remove its reconciler.");
+        }
+        if (!effect.transactional() && takes(definition, Source.CONNECTION)) {
+            throw refusal(
+                    name, "takes a Connection, which only a transactional tool is given. Add withTransactional().");
+        }
+        if (effect.undoes().isEmpty() && (effect.hidden() || takes(definition, Source.UNDONE_RESULT))) {
+            throw refusal(name, "is hidden or takes an undone result, as only an undo may. Add withUndoes(...).");
+        }
+        if (TypeFactory.rawClass(definition.resultType()) == Pending.class) {
+            throw refusal(
+                    name, "has Pending as its result type. Give returns(...) the type that it is completed with.");
+        }
         Policy own = settings.toolPolicies.get(name);
         if (own != null && own.runsOnCallerThread() && !effect.isReadOnly()) {
             throw refusal(
@@ -115,7 +159,11 @@ public final class ToolRegistry {
         }
     }
 
-    private static IllegalArgumentException refusal(String tool, String problem) {
+    private static boolean takes(ToolDefinition definition, Source source) {
+        return definition.parameters().stream().anyMatch(parameter -> parameter.source() == source);
+    }
+
+    static IllegalArgumentException refusal(String tool, String problem) {
         return new IllegalArgumentException("The tool '" + tool + "' " + problem);
     }
 
@@ -156,8 +204,15 @@ public final class ToolRegistry {
         return controls.get(name);
     }
 
+    /** The tool that reverses this one. */
+    @Nullable
+    public RegisteredTool undoOf(String tool) {
+        return undos.get(tool);
+    }
+
+    /** The tools that a model or a program may call, which a hidden undo is not. */
     public Set<String> names() {
-        return tools.keySet();
+        return names;
     }
 
     public Stream<String> dependencies() {
@@ -168,6 +223,7 @@ public final class ToolRegistry {
         return sideEffects;
     }
 
+    /** The definitions of {@link #names}. */
     public List<ToolDefinition> definitions() {
         return definitions;
     }

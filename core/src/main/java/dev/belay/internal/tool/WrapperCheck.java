@@ -7,6 +7,7 @@ import dev.belay.annotations.Reconciles;
 import dev.belay.annotations.Sensitive;
 import dev.belay.annotations.SideEffect;
 import dev.belay.annotations.Subject;
+import dev.belay.annotations.Undoes;
 import dev.belay.internal.ToolMethods;
 import dev.belay.spi.ToolDefinition;
 import dev.belay.spi.ToolEffect;
@@ -39,13 +40,20 @@ final class WrapperCheck {
             Optional<Annotation> tool = declarations.stream()
                     .flatMap(each -> ToolMethods.toolOn(each).stream())
                     .findFirst();
-            if (tool.isPresent()) {
+            Optional<Undoes> undoes = nearest(declarations, Undoes.class);
+            if (tool.isPresent() || undoes.isPresent()) {
                 ToolDefinition definition = definitions.stream()
                         .filter(each -> declarations.contains(each.method().orElseThrow()))
                         .findFirst()
-                        .orElseThrow(() -> ToolMethods.stale(type, "it lacks the tool " + method));
-                if (!definition.name().equals(ToolMethods.nameOf(tool.get(), declarations.get(0)))
+                        .orElseThrow(() -> ToolMethods.stale(
+                                type, "it lacks the " + (tool.isPresent() ? "tool " : "undo ") + method));
+                String name = tool.map(found -> ToolMethods.nameOf(found, declarations.get(0)))
+                        .orElse(method);
+                if (!definition.name().equals(name)
                         || !effectOf(declarations)
+                                .map(declared -> undoes.isEmpty() || declared.isReadOnly()
+                                        ? declared
+                                        : asUndo(declared, undoes.get(), tool.isEmpty()))
                                 .map(declared -> withDerived(declared, definition))
                                 .equals(Optional.of(definition.effect()))
                         || !hasSameMarks(declarations, definition)) {
@@ -65,6 +73,11 @@ final class WrapperCheck {
                 throw ToolMethods.stale(type, "it lacks the reconciler " + method);
             }
         }
+    }
+
+    private static ToolEffect asUndo(ToolEffect declared, Undoes undoes, boolean hidden) {
+        ToolEffect effect = declared.withUndoes(undoes.value());
+        return hidden ? effect.withHidden() : effect;
     }
 
     /** Adds what the processor has worked out from other declarations than the method's own. */
@@ -113,6 +126,10 @@ final class WrapperCheck {
     }
 
     private static boolean hasSameMarks(List<Method> declarations, ToolDefinition definition) {
+        boolean inheritsSubjects = !definition.effect().undoes().isEmpty()
+                && declarations.stream()
+                        .flatMap(method -> Stream.of(method.getParameters()))
+                        .noneMatch(parameter -> parameter.isAnnotationPresent(Subject.class));
         return IntStream.range(0, definition.parameters().size()).allMatch(position -> {
             List<Parameter> declared = declarations.stream()
                     .map(method -> method.getParameters()[position])
@@ -120,9 +137,9 @@ final class WrapperCheck {
             ToolParameter parameter = definition.parameters().get(position);
             boolean subject = !definition.effect().isReadOnly()
                     && nearest(declared, Subject.class).isPresent();
-            return subject
-                            == (parameter.source() == ToolParameter.Source.ARGUMENT
-                                    && definition.effect().subjects().contains(parameter.name()))
+            boolean generatedSubject = parameter.source() == ToolParameter.Source.ARGUMENT
+                    && definition.effect().subjects().contains(parameter.name());
+            return (inheritsSubjects || subject == generatedSubject)
                     && parameter.operationKey()
                             == nearest(declared, OperationKey.class).isPresent()
                     && parameter.sensitive()
@@ -165,6 +182,7 @@ final class WrapperCheck {
                 .withLabel(options.label());
         effect = options.repeatable() ? effect.withRepeatable() : effect;
         effect = options.confirm() ? effect.withConfirm() : effect;
+        effect = options.transactional() ? effect.withTransactional() : effect;
         effect = options.approval() ? effect.withApproval() : effect;
         effect = options.singleChange() ? effect.withSingleChange() : effect;
         return options.fallback() ? effect.withFallback() : effect;
