@@ -15,27 +15,28 @@ import java.io.BufferedReader;
 import java.io.IOException;
 import java.math.BigDecimal;
 import java.time.Duration;
-import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.UUID;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
-/** Four JVMs on one PostgreSQL ledger ask for four times what one customer's cap allows. */
+/** Four JVMs on one PostgreSQL ledger ask for four times what a customer's cap allows, one customer after another. */
 class CapRaceTest {
     private static final int WORKERS = 4;
     private static final int THREADS = 4;
-    private static final int CALLS_PER_THREAD = 10;
-    private static final BigDecimal AMOUNT = new BigDecimal("12.50");
+    private static final int CUSTOMERS = 20;
+    private static final BigDecimal AMOUNT = new BigDecimal("125.00");
     private static final BigDecimal LIMIT = new BigDecimal("500.00");
 
     /** The test is the service: it reads each payment from the worker's output. */
     static class Payouts {
         @Tool
         @SideEffect(singleChange = true)
-        void refund(BigDecimal amount) {
-            System.out.println(amount);
+        void refund(String customer, BigDecimal amount) {
+            System.out.println(customer + " " + amount);
         }
     }
 
@@ -52,15 +53,17 @@ class CapRaceTest {
             for (Process worker : workers) {
                 worker.getOutputStream().close();
             }
-            List<BigDecimal> paid = new ArrayList<>();
+            Map<String, BigDecimal> paid = new HashMap<>();
             for (Process worker : workers) {
                 try (BufferedReader output = worker.inputReader(UTF_8)) {
-                    output.lines().map(BigDecimal::new).forEach(paid::add);
+                    output.lines()
+                            .map(line -> line.split(" ", -1))
+                            .forEach(words -> paid.merge(words[0], new BigDecimal(words[1]), BigDecimal::add));
                 }
                 assertThat(worker.waitFor()).isZero();
             }
 
-            assertThat(paid.stream().reduce(BigDecimal.ZERO, BigDecimal::add)).isEqualByComparingTo(LIMIT);
+            assertThat(paid.values()).hasSize(CUSTOMERS).containsOnly(LIMIT);
         } finally {
             workers.forEach(Process::destroyForcibly);
         }
@@ -76,8 +79,8 @@ class CapRaceTest {
                     new Node(arguments[0], Belay.builder().tools(new Payouts()).cap("refund", cap))) {
                 System.out.println("ready");
                 System.in.readAllBytes();
-                List<Thread> threads = Stream.generate(() -> new Thread(
-                                () -> IntStream.range(0, CALLS_PER_THREAD).forEach(call -> refund(node.belay))))
+                List<Thread> threads = Stream.generate(() -> new Thread(() -> IntStream.range(0, CUSTOMERS)
+                                .forEach(number -> refund(node.belay, "customer-" + number))))
                         .limit(THREADS)
                         .toList();
                 threads.forEach(Thread::start);
@@ -87,10 +90,10 @@ class CapRaceTest {
             }
         }
 
-        private static void refund(Belay belay) {
+        private static void refund(Belay belay, String customer) {
             try (Task task =
-                    belay.task(Caller.conversation(UUID.randomUUID().toString()).withPrincipal("alice"))) {
-                task.call("refund", "{\"amount\":\"" + AMOUNT + "\"}");
+                    belay.task(Caller.conversation(UUID.randomUUID().toString()).withPrincipal(customer))) {
+                task.call("refund", "{\"customer\":\"" + customer + "\",\"amount\":\"" + AMOUNT + "\"}");
             }
         }
     }

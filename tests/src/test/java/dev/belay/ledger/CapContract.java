@@ -237,6 +237,7 @@ abstract class CapContract {
                         .resolve(id, Effect.NOT_APPLIED, "olga", "Not seen")
                         .status())
                 .isEqualTo(FAILED);
+        workers.pass(HOUR);
         other.operations().recover();
         assertLeft(other, "500");
 
@@ -368,6 +369,19 @@ abstract class CapContract {
 
         assertLeft(sealed, "76.544");
         assertThat(workers.everythingReadable()).doesNotContain("123.456");
+    }
+
+    @Test
+    void aPurgeByAProcessWithoutTheCipherFreesNothing() {
+        Cap monthly = Cap.sumOf("amount", new BigDecimal("500"), DAY.multipliedBy(30));
+        Belay belay = workers.start(
+                builder -> builder.tools(service).cap("refund", monthly).cipher(new Inverting()));
+        refund(belay, "100");
+        workers.pass(DAY.multipliedBy(2));
+
+        workers.start(builder -> builder).operations().purge(DAY);
+
+        assertLeft(belay, "400");
     }
 
     @Test

@@ -20,6 +20,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
+import java.util.Random;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
@@ -84,10 +85,11 @@ class ErasePersonTest {
         call(belay, alice("old"), "settle", order("old"));
         workers.pass(DAY.multipliedBy(2));
         assertThat(belay.operations().purge(DAY)).isEqualTo(1);
-        // Enough for several batches, and for SQLite to rearrange its pages.
-        int many = 250;
+        // Enough for several batches, and uneven enough for SQLite to rearrange its pages.
+        int many = database == Workers.Database.SQLITE ? 1000 : 210;
+        Random random = new Random(1);
         for (int i = 0; i < many; i++) {
-            call(belay, alice("chat-" + i), "settle", order(i));
+            call(belay, alice("chat-" + i), "settle", order(random.nextInt() + "x".repeat(random.nextInt(150))));
             call(belay, bob("chat-" + i), "refund", json("B" + i, "1"));
         }
         unreported(alice("cut off"), order("unreported"));
