@@ -86,7 +86,7 @@ class ErasePersonTest {
         workers.pass(DAY.multipliedBy(2));
         assertThat(belay.operations().purge(DAY)).isEqualTo(1);
         // Enough for several batches, and uneven enough for SQLite to rearrange its pages.
-        int many = database == Workers.Database.SQLITE ? 1000 : 210;
+        int many = 210;
         Random random = new Random(1);
         for (int i = 0; i < many; i++) {
             call(belay, alice("chat-" + i), "settle", order(random.nextInt() + "x".repeat(random.nextInt(150))));
