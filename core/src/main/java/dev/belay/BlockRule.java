@@ -12,6 +12,16 @@ public enum BlockRule {
     RELATED_AWAITS_APPROVAL,
     /** Such an operation has succeeded, and the task has not been told. */
     RELATED_SUCCESS_UNSEEN,
+    /** The service has accepted such an operation, and has not finished it. */
+    RELATED_ACCEPTED,
+    /** The call is an undo, and what it would reverse, or a later operation, is not settled. */
+    DOUBT_BEFORE_UNDO,
+    /** The call is an operation whose undo has been asked for, and has not ended. */
+    BEING_UNDONE,
+    /** The call is an operation that its conversation has undone, and the task has not been told so. */
+    UNDO_UNSEEN,
+    /** The call is an operation that someone else has undone. */
+    UNDONE,
     /** A doubt turned out to be a success after the model had written this call. */
     CONFIRMED_IN_THIS_REPLY,
     /** One of the task's side effects is unknown, and another tool could do the same thing. */

@@ -39,6 +39,10 @@ public record DeadLetter(
         RESOLVE,
         /** It succeeded after it had been marked as not applied: look for a duplicate, and tell the user. */
         CHECK_FOR_DUPLICATE,
+        /** Its service has reported two different ends: find out which is true. */
+        COMPARE_REPORTS,
+        /** It is an undo that has failed, so what it was to reverse stands: reverse that another way. */
+        UNDO_BY_HAND,
         /** It expired with nothing applied. Only its caller can ask again. */
         NONE
     }

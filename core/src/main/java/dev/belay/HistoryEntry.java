@@ -59,6 +59,16 @@ public record HistoryEntry(Instant at, Kind kind, OperationState state, Optional
         RESOLVED,
         /** Its approval or deferral ran out, or its worker fell silent. */
         EXPIRED,
+        /** The service accepted an attempt, to finish it later. */
+        ACCEPTED,
+        /** The service reported how an accepted attempt ended. */
+        COMPLETED,
+        /** The service reported another end than it had before. */
+        CONTRADICTED,
+        /** An undo was asked for: this operation, or the one that the detail names. */
+        UNDO_REQUESTED,
+        /** Its undo ended; the state says whether that reversed it. */
+        UNDO_ENDED,
         /** The actor erased its caller's data. */
         ERASED
     }

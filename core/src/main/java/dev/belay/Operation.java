@@ -37,6 +37,9 @@ public final class Operation {
     private final int revision;
     private final String label;
     private final String notice;
+    private final Optional<String> undoes;
+    private final Optional<String> undoneBy;
+    private final boolean undoable;
     private final boolean awaitsConfirmation;
     private final List<String> approvals;
     private final int approvalsNeeded;
@@ -73,6 +76,9 @@ public final class Operation {
         approvalsNeeded = builder.approvalsNeeded;
         replacedBy = Optional.ofNullable(builder.replacedBy);
         notice = builder.notice;
+        undoes = Optional.ofNullable(builder.undoes);
+        undoneBy = Optional.ofNullable(builder.undoneBy);
+        undoable = builder.undoable;
     }
 
     /** Starts an operation, such as one for a test. */
@@ -113,7 +119,7 @@ public final class Operation {
         return output;
     }
 
-    /** The tool's rejection, or what was wrong with its result. */
+    /** The tool's rejection, what was wrong with its result or, while it is accepted, the service's reference. */
     public Optional<String> message() {
         return message;
     }
@@ -236,6 +242,21 @@ public final class Operation {
         return replacedBy;
     }
 
+    /** If it is an undo, the operation that it reverses. */
+    public Optional<String> undoes() {
+        return undoes;
+    }
+
+    /** The undo that has reversed it, or that is trying to. */
+    public Optional<String> undoneBy() {
+        return undoneBy;
+    }
+
+    /** Whether it has succeeded, this process has its tool's undo, and none has been asked for. */
+    public boolean undoable() {
+        return undoable;
+    }
+
     /** A code that is short enough to read out, such as {@code K7Q2-9XMD}. {@link OperationQuery#search()} finds it. */
     public String reference() {
         return Reference.of(id);
@@ -290,6 +311,9 @@ public final class Operation {
                 revision,
                 label,
                 notice,
+                undoes,
+                undoneBy,
+                undoable,
                 awaitsConfirmation,
                 approvals,
                 approvalsNeeded,
@@ -324,6 +348,9 @@ public final class Operation {
         private int revision;
         private String label;
         private String notice = "";
+        private @Nullable String undoes;
+        private @Nullable String undoneBy;
+        private boolean undoable;
         private boolean awaitsConfirmation;
         private List<String> approvals = List.of();
         private int approvalsNeeded;
@@ -464,6 +491,21 @@ public final class Operation {
 
         public Builder notice(String notice) {
             this.notice = notice;
+            return this;
+        }
+
+        public Builder undoes(@Nullable String undoes) {
+            this.undoes = undoes;
+            return this;
+        }
+
+        public Builder undoneBy(@Nullable String undoneBy) {
+            this.undoneBy = undoneBy;
+            return this;
+        }
+
+        public Builder undoable(boolean undoable) {
+            this.undoable = undoable;
             return this;
         }
 

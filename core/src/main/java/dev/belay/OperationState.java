@@ -12,10 +12,14 @@ public enum OperationState {
     UNKNOWN(Effect.UNKNOWN),
     /** In doubt; a person must find out. */
     NEEDS_REVIEW(Effect.UNKNOWN),
-    /** Final. */
+    /** Final, unless it is undone. */
     SUCCEEDED(Effect.APPLIED),
     /** Final, except that a late success corrects it and raises an alert. */
-    FAILED(Effect.NOT_APPLIED);
+    FAILED(Effect.NOT_APPLIED),
+    /** Its service has accepted it, and has yet to say how it ended. */
+    ACCEPTED(Effect.UNKNOWN),
+    /** Final. It succeeded, and its undo has reversed it. */
+    UNDONE(Effect.NOT_APPLIED);
 
     private final Effect effect;
 
@@ -28,9 +32,9 @@ public enum OperationState {
         return effect;
     }
 
-    /** Whether it is {@code SUCCEEDED} or {@code FAILED}. */
+    /** Whether it is {@code SUCCEEDED}, {@code FAILED} or {@code UNDONE}. */
     public boolean isSettled() {
-        return this == SUCCEEDED || this == FAILED;
+        return this == SUCCEEDED || this == FAILED || this == UNDONE;
     }
 
     /** Whether it is {@code UNKNOWN} or {@code NEEDS_REVIEW}. */

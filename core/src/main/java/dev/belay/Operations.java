@@ -79,6 +79,24 @@ public interface Operations {
      */
     Outcome retry(String id, String by);
 
+    /**
+     * Reverses a succeeded operation with its tool's {@code @Undoes} method, and returns the outcome of that undo. It is refused while
+     * a later operation of the conversation is in doubt, and in a process without the tool. Afterwards, equal calls are blocked.
+     */
+    Outcome undo(String id, String by);
+
+    /**
+     * Settles the operation that a tool's service accepted under this reference as done; see {@link Pending}. The report may come
+     * twice, or before the tool has returned: it is then kept, and the outcome is {@code IN_PROGRESS}. One that contradicts an earlier
+     * report raises a dead letter.
+     *
+     * @param result of the tool's result type, or JSON of it. A process without the tool records the success without it.
+     */
+    Outcome complete(String tool, String reference, @Nullable Object result);
+
+    /** As {@link #complete}, for an operation that the service will not carry out. The model may see the message. */
+    Outcome fail(String tool, String reference, String message);
+
     /** A view whose actions are refused unless the operation is still at this {@link Operation#revision()}. */
     Operations ifUnchanged(int revision);
 

@@ -35,7 +35,11 @@ public final class Outcome {
         /** It may have happened, and a person must find out. */
         NEEDS_REVIEW,
         /** Not dispatched, because of another operation. */
-        BLOCKED
+        BLOCKED,
+        /** The service has started on it, and will finish later. */
+        ACCEPTED,
+        /** It was done, and has since been reversed. */
+        UNDONE
     }
 
     private final Optional<String> tool;
@@ -325,7 +329,7 @@ public final class Outcome {
 
         private NextAction usualNextAction() {
             return switch (status) {
-                case SUCCEEDED -> NextAction.CONTINUE;
+                case SUCCEEDED, ACCEPTED, UNDONE -> NextAction.CONTINUE;
                 case ALREADY_DONE -> NextAction.REPORT_DONE;
                 case AWAITING_APPROVAL -> NextAction.WAIT_FOR_APPROVAL;
                 case IN_PROGRESS, OUTCOME_UNKNOWN -> NextAction.CHECK_OPERATION;

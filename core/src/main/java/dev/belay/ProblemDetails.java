@@ -42,6 +42,8 @@ public final class ProblemDetails {
             case ALREADY_DONE -> "Done earlier, and not repeated";
             case AWAITING_APPROVAL -> "Waiting for approval";
             case IN_PROGRESS -> "Still running";
+            case ACCEPTED -> "Started, and not finished yet";
+            case UNDONE -> "Done, and since undone";
             case FAILED -> "Failed";
             case TOOL_UNAVAILABLE -> "Unavailable for now";
             case OUTCOME_UNKNOWN -> "May have happened; still being checked";
@@ -54,7 +56,8 @@ public final class ProblemDetails {
     public int status() {
         return switch (outcome.status()) {
             case SUCCEEDED, ALREADY_DONE -> 200;
-            case AWAITING_APPROVAL, IN_PROGRESS -> 202;
+            case AWAITING_APPROVAL, IN_PROGRESS, ACCEPTED -> 202;
+            case UNDONE -> 410;
             case OUTCOME_UNKNOWN, NEEDS_REVIEW -> 504;
             case BLOCKED -> unlessChanged(409);
             case TOOL_UNAVAILABLE ->

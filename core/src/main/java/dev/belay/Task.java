@@ -1,5 +1,6 @@
 package dev.belay;
 
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -14,6 +15,15 @@ public interface Task extends AutoCloseable {
      * @param arguments a JSON object; null or blank means none
      */
     Outcome call(String tool, @Nullable String arguments);
+
+    /**
+     * Reverses the task's successes that have an {@code @Undoes} method, last first, and withdraws its operations that have yet to
+     * run. Nothing before a doubt is undone. Undos that have begun finish even after a crash. It works after the task has ended too.
+     *
+     * @return the outcome of each undo, in that order
+     * @throws LedgerException if the ledger cannot be used
+     */
+    List<Outcome> undo();
 
     /** On whose behalf the task runs. */
     Caller caller();

@@ -84,6 +84,24 @@ public final class ToolDefinition {
                 origin);
     }
 
+    /** The same tool, with this reconciler. */
+    public ToolDefinition withReconciler(Invoker reconciler) {
+        return new ToolDefinition(
+                name,
+                description,
+                schema,
+                effect,
+                parameters,
+                resultType,
+                invoker,
+                Optional.of(reconciler),
+                target,
+                method,
+                check,
+                cleaner,
+                origin);
+    }
+
     /** The same tool, offered under another schema. */
     public ToolDefinition withSchema(String schema) {
         return new ToolDefinition(

@@ -6,6 +6,7 @@ ALTER TABLE {schema}.belay_operations
     ALTER principal SET STATISTICS 0, ALTER key_label SET STATISTICS 0, ALTER intent SET STATISTICS 0,
     ALTER progress SET STATISTICS 0, ALTER history SET STATISTICS 0, ALTER arguments SET STATISTICS 0,
     ALTER output SET STATISTICS 0;
+ALTER TABLE {schema}.belay_completions ALTER result SET STATISTICS 0, ALTER failure SET STATISTICS 0;
 ALTER INDEX {schema}.belay_by_label ALTER COLUMN 1 SET STATISTICS 0;
 
 -- The new tables get the privileges that the workers have on belay_admission, so nobody need grant them again.
@@ -19,7 +20,7 @@ BEGIN
     LOOP
         EXECUTE format(
             'GRANT %s ON {schema}.belay_operations, {schema}.belay_guards, {schema}.belay_definitions,'
-                || ' {schema}.belay_charges TO %s',
+                || ' {schema}.belay_charges, {schema}.belay_completions TO %s',
             given.privilege_type, given.role);
     END LOOP;
 END

@@ -39,6 +39,19 @@ CREATE TABLE {schema}.belay_charges (
 CREATE INDEX belay_by_allowance ON {schema}.belay_charges (allowance, ends_at) WHERE allowance IS NOT NULL;
 CREATE INDEX belay_by_end ON {schema}.belay_charges (ends_at);
 
+-- The references of accepted operations, and the reports that came before their operations were known.
+CREATE TABLE {schema}.belay_completions (
+    -- A hash of the tool and the reference.
+    name         {name} NOT NULL PRIMARY KEY,
+    operation_id {name},
+    -- Sealed if there is a cipher.
+    result       TEXT,
+    failure      TEXT,
+    at           BIGINT NOT NULL
+);
+
+CREATE INDEX belay_completions_by_operation ON {schema}.belay_completions (operation_id, at);
+
 -- A column is here only if SQL searches by it or changes it. Everything else is in the two documents.
 CREATE TABLE {schema}.belay_operations (
     id                {name} NOT NULL PRIMARY KEY,

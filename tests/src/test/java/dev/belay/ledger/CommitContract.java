@@ -76,7 +76,8 @@ interface CommitContract extends LedgerFixture {
                 "reply",
                 t,
                 new ClockOffset("boot", 3),
-                new Terms("Pay {amount}", List.of("order.id", "payee"), true));
+                new Terms("Pay {amount}", List.of("order.id", "payee"), true, true),
+                new Intent.Undo("original", "before", true));
         StoredOperation operation = new StoredOperation(
                 intent,
                 1,
@@ -93,12 +94,14 @@ interface CommitContract extends LedgerFixture {
                         t.plusSeconds(5),
                         new ClockOffset("boot", -1),
                         Draft.CLOCK,
-                        new Moment(t.plusSeconds(10), Draft.CLOCK)),
-                new Consent(Consent.User.JUST_ASKED, true, 2, List.of("ops-1", "ops\n2"), "newer", true),
+                        new Moment(t.plusSeconds(10), Draft.CLOCK),
+                        t.plusSeconds(11)),
+                new Consent(Consent.User.JUST_ASKED, true, 2, List.of("ops-1", "ops\n2"), "newer", true, true),
                 new ApprovalDecision(true, "ops", t.plusSeconds(6), new ClockOffset("boot", 4)),
                 new Payload("arguments", "shown", "output", "message"),
                 new Reporting("task", "seer", true, true, t.plusSeconds(7), 43),
                 new PendingWork(t.plusSeconds(8), PendingWork.Request.RECONCILE, true, true, 9, t.plusSeconds(9)),
+                new StoredOperation.Reversal("undo", true),
                 "");
         List<HistoryEntry> history = List.of(
                 new HistoryEntry(t, HistoryEntry.Kind.APPROVED, DEFERRED, Optional.of("ops"), "fine"),

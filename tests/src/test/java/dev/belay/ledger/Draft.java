@@ -126,7 +126,8 @@ final class Draft {
                 null,
                 createdAt,
                 null,
-                Terms.NONE);
+                Terms.NONE,
+                null);
         OperationStatus status = new OperationStatus(state, since, null, false, null);
         return new StoredOperation(
                 intent,
@@ -140,6 +141,7 @@ final class Draft {
                 payload,
                 reporting,
                 PendingWork.NONE.due(dueAt),
+                null,
                 "");
     }
 

@@ -24,6 +24,7 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Edits, second approvals, reasons, replacements and renewals. */
@@ -117,18 +118,43 @@ class TeamApprovalTest extends ShopTest {
         assertOutcome(operations().approve(idOf(edited), "ops-1"), SUCCEEDED, APPLIED);
     }
 
-    @Test
-    void anApproverThatFailedAtFirstStillGetsItsTwoPeople() {
+    @ParameterizedTest
+    @CsvSource({"0, ops-1, SUCCEEDED", "2, ops-1, AWAITING_APPROVAL", "1, u-7, AWAITING_APPROVAL"})
+    void anApprovalWaitsUntilTheApproverHasSaidWhoMustApprove(int people, String by, OperationState then) {
         AtomicBoolean down = new AtomicBoolean(true);
         kit.configure(builder -> builder.approver(request -> {
-            if (down.getAndSet(false)) {
+            if (down.get()) {
                 throw new IllegalStateException();
             }
-            return Approver.Answer.leaveToPeople(2);
+            return people == 0 ? Approver.Answer.leaveToAPerson() : Approver.Answer.leaveToPeople(people);
         }));
+        Outcome asked = turn("repay", amount("A1", 50));
+
+        assertOutcome(operations().approve(idOf(asked), by), AWAITING_APPROVAL, NOT_APPLIED);
+        down.set(false);
+        kit.recoverAfter(Duration.ofMinutes(2));
+
+        assertThat(operation(asked).state()).isEqualTo(then);
+    }
+
+    @Test
+    void theApproverSaysHowManyMustApproveAnEditedOrReopenedRequest() {
+        AtomicBoolean closed = new AtomicBoolean();
+        kit.configure(builder -> builder.approver(request -> closed.getAndSet(false)
+                ? Approver.Answer.decline("rule")
+                : request.argument("amount", Integer.class) > 100
+                        ? Approver.Answer.leaveToPeople(2)
+                        : Approver.Answer.leaveToAPerson()));
 
         assertOutcome(
-                operations().approve(idOf(turn("repay", amount("A1", 50))), "ops-1"), AWAITING_APPROVAL, NOT_APPLIED);
+                operations().approve(idOf(turn("repay", amount("A1", 50))), "ops", amount("A1", 5000)),
+                AWAITING_APPROVAL,
+                NOT_APPLIED);
+        closed.set(true);
+        Outcome declined = turn("repay", amount("A2", 5000));
+        operations().retry(idOf(declined), "ops");
+        assertOutcome(operations().approve(idOf(declined), "ops"), AWAITING_APPROVAL, NOT_APPLIED);
+        assertThat(shop.requests).isEmpty();
     }
 
     @Test

@@ -60,7 +60,8 @@ enum PlantedFault {
                     attempts.leaseUntil(),
                     attempts.firstClock(),
                     attempts.leaseClock(),
-                    attempts.lastFailedAt());
+                    attempts.lastFailedAt(),
+                    attempts.acceptedUntil());
         }
         if (this == GRANT_NEVER_EXPIRES && decision != null) {
             decision = new ApprovalDecision(
@@ -78,6 +79,7 @@ enum PlantedFault {
                 row.payload(),
                 row.reporting(),
                 pendingWork,
+                row.reversal(),
                 row.unknownFields());
     }
 

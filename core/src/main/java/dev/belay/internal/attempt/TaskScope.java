@@ -15,4 +15,9 @@ public record TaskScope(
     public long nanosLeft(long now) {
         return Math.max(0, allowedNanos - (now - startedAt));
     }
+
+    /** The same task and context, for calls that neither its cancellation nor its time limit may cut short. */
+    public TaskScope unlimited() {
+        return new TaskScope(id, new ActiveCalls(), startedAt, Long.MAX_VALUE, context);
+    }
 }

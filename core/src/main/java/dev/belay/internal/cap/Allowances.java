@@ -80,7 +80,7 @@ final class Allowances {
     }
 
     private static boolean hasStoppedUnapplied(OperationState state) {
-        return state == OperationState.FAILED || state == OperationState.DEFERRED;
+        return state.effect() == Effect.NOT_APPLIED && state != OperationState.AWAITING_APPROVAL;
     }
 
     private static boolean isWithinPeriod(Standing charge, Instant now) {

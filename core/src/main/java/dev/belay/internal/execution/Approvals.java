@@ -84,19 +84,27 @@ public final class Approvals {
             // A person may have decided while the approver was thinking.
             return store.update(
                     store.get(operation.id()).orElse(operation),
-                    current -> current.revision() == operation.revision() ? events : List.of());
+                    current -> isOfferDue(current)
+                                    && current.status()
+                                            .since()
+                                            .equals(operation.status().since())
+                            ? events
+                            : List.of());
         } finally {
             beingOffered.remove(operation.id());
         }
     }
 
     private List<OperationEvent> events(Approver.Answer answer, CallContext call, StoredOperation operation) {
-        return switch (answer.kind()) {
+        // A rule would only decline again what a person has reopened.
+        return switch (operation.consent().reopened() ? Approver.Answer.Kind.LEAVE_TO_A_PERSON : answer.kind()) {
             case APPROVE ->
-                List.of(
-                        new OperationEvent.Approved(answer.by(), ""),
-                        new OperationEvent.CallbackDelivered(),
-                        new OperationEvent.WorkTakenOn());
+                operation.consent().people() > 0
+                        ? List.of(new OperationEvent.CallbackDelivered())
+                        : List.of(
+                                new OperationEvent.CallbackDelivered(),
+                                new OperationEvent.Approved(answer.by(), ""),
+                                new OperationEvent.WorkTakenOn());
             case LEAVE_TO_A_PERSON ->
                 List.of(new OperationEvent.PeopleRequired(answer.people()), new OperationEvent.CallbackDelivered());
             case DECLINE -> {

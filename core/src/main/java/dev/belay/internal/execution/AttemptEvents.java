@@ -13,7 +13,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Turns what an attempt came back with into the event that records it. */
-final class AttemptEvents {
+public final class AttemptEvents {
     private static final Logger LOG = LoggerFactory.getLogger(AttemptEvents.class);
 
     /** In characters of JSON. Every later read of the operation would have to hold a longer result in memory. */
@@ -39,7 +39,7 @@ final class AttemptEvents {
                 success((AttemptResult.Returned) result, intent.id(), values, seenBy));
     }
 
-    static Success success(
+    public static Success success(
             AttemptResult.Returned result, String operationId, StoredValues values, @Nullable String seenBy) {
         String output = result.output();
         if (output != null && output.length() > LONGEST_OUTPUT) {

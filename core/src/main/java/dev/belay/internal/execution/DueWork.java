@@ -5,6 +5,7 @@ import dev.belay.Outcome;
 import dev.belay.internal.attempt.AttemptRunner;
 import dev.belay.internal.attempt.CallContext;
 import dev.belay.internal.attempt.TaskScope;
+import dev.belay.internal.operation.Intent;
 import dev.belay.internal.operation.Moment;
 import dev.belay.internal.operation.OperationEvent;
 import dev.belay.internal.operation.PendingWork;
@@ -58,7 +59,9 @@ public final class DueWork {
     public static boolean isDue(StoredOperation operation) {
         return operation.pendingWork().request() != PendingWork.Request.NONE
                 || Approvals.isOfferDue(operation)
-                || operation.state().isInDoubt();
+                || operation.state().isInDoubt()
+                || (operation.state() == OperationState.ACCEPTED
+                        && operation.intent().reconcilable());
     }
 
     /** Whether a request has yet to be answered by the approver, which may want several people to decide. */
@@ -70,7 +73,7 @@ public final class DueWork {
     public Done perform(RegisteredTool tool, StoredOperation operation, @Nullable TaskScope task) {
         Tracing.Kind kind =
                 operation.state() == OperationState.AWAITING_APPROVAL ? Tracing.Kind.APPROVAL : Tracing.Kind.RECOVERY;
-        boolean due = isDue(operation);
+        boolean due = isDue(operation) && !waitsForEarlierUndo(operation);
         try (Trace trace = due ? root.start(kind, tool.name()) : root;
                 CallContext call = runner.open(tool.callee(), operation.intent().caller(), task, trace)) {
             trace.concerns(operation.intent());
@@ -88,7 +91,7 @@ public final class DueWork {
             return asItStands(call, store.update(due, new OperationEvent.ToolChanged(), requestDone));
         }
         StoredOperation operation = Approvals.isOfferDue(due) ? approvals.offer(call, tool, due) : due;
-        if (operation.state().isInDoubt()) {
+        if (operation.awaitsFinding()) {
             operation = reconciler.reconcile(call, tool, operation);
         }
         Optional<OperationExecutor.Execution> run = isToRun(operation, request)
@@ -113,7 +116,7 @@ public final class DueWork {
             case DEFERRED, NEEDS_REVIEW -> request == PendingWork.Request.RUN;
             case UNKNOWN ->
                 request == PendingWork.Request.RUN || (request == PendingWork.Request.NONE && isReplayDue(operation));
-            case RUNNING, SUCCEEDED, FAILED -> false;
+            case RUNNING, SUCCEEDED, FAILED, ACCEPTED, UNDONE -> false;
         };
     }
 
@@ -123,5 +126,17 @@ public final class DueWork {
         boolean stillTrying = operation.awaitsThread(now.wall())
                 && now.wall().isBefore(operation.attempts().runUntil());
         return !stillTrying && ReplayRules.replayCanSettle(operation, now);
+    }
+
+    /** An undo that has failed or is deferred has an owner, and does not keep the steps before it from being undone. */
+    private boolean waitsForEarlierUndo(StoredOperation operation) {
+        Intent.Undo undo = operation.intent().undo();
+        return undo != null
+                && undo.after() != null
+                && operation.state() == OperationState.DEFERRED
+                && store.find(undo.after())
+                        .filter(earlier -> !earlier.state().isSettled()
+                                && (earlier.state() != OperationState.DEFERRED || earlier.mayRunAnyMoment()))
+                        .isPresent();
     }
 }

@@ -35,6 +35,7 @@ public final class NewOperations {
             long sequence,
             @Nullable String reply,
             @Nullable String repeatOf,
+            Intent.@Nullable Undo undo,
             @Nullable String traceparent) {}
 
     public NewOperations(StoredValues values, Actions actions, String defaultOwner) {
@@ -70,7 +71,8 @@ public final class NewOperations {
                 source.reply(),
                 now.wall(),
                 now.offset(),
-                actions.termsOf(tool));
+                actions.termsOf(tool),
+                source.undo());
 
         String shown = arguments.masked().map(masked -> values.seal(masked, id)).orElse(null);
         return StoredOperation.unrecorded(intent, new Payload(values.seal(arguments.stored(), id), shown, null, null));

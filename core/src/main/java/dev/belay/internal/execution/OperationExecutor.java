@@ -5,6 +5,7 @@ import dev.belay.FailureClass;
 import dev.belay.LedgerException;
 import dev.belay.OperationState;
 import dev.belay.Outcome;
+import dev.belay.Pending;
 import dev.belay.internal.admission.Admission;
 import dev.belay.internal.arguments.Arguments;
 import dev.belay.internal.attempt.AttemptRefused;
@@ -20,6 +21,7 @@ import dev.belay.internal.operation.Intent;
 import dev.belay.internal.operation.OperationEvent;
 import dev.belay.internal.operation.ReplayRules;
 import dev.belay.internal.operation.StoredOperation;
+import dev.belay.internal.store.Completions;
 import dev.belay.internal.store.DelayedWrites;
 import dev.belay.internal.store.Leases;
 import dev.belay.internal.store.OperationStore;
@@ -39,6 +41,7 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Predicate;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -62,6 +65,7 @@ public final class OperationExecutor {
     private final Reconciler reconciler;
     private final Approvals approvals;
     private final Caps caps;
+    private final Completions completions;
 
     /** How a run left its operation. */
     public record Execution(
@@ -78,7 +82,9 @@ public final class OperationExecutor {
             DelayedWrites delayed,
             Reconciler reconciler,
             Approvals approvals,
-            Caps caps) {
+            Caps caps,
+            Completions completions) {
+        this.completions = completions;
         this.caps = caps;
         this.runner = runner;
         this.access = access;
@@ -125,6 +131,13 @@ public final class OperationExecutor {
         return runner.admitsFreely(call);
     }
 
+    /** For an accepted attempt this writes to the ledger, to claim its reference. */
+    private OperationEvent eventOf(RunningAttempt attempt, AttemptResult result, Intent intent, @Nullable String task) {
+        return result instanceof AttemptResult.Returned returned && returned.value() instanceof Pending<?> pending
+                ? completions.accepted(intent, attempt.number(), pending, task)
+                : AttemptEvents.of(attempt, result, intent, values, task);
+    }
+
     private Run afterOffering(Run asking) {
         try {
             StoredOperation operation = approvals.offer(asking.call, asking.tool, asking.held.get());
@@ -151,7 +164,7 @@ public final class OperationExecutor {
         private boolean awaitsFinalLookUp;
 
         /** What this run knows, and the ledger may not. */
-        private @Nullable OperationEvent unwritten;
+        private @Nullable Supplier<OperationEvent> unwritten;
 
         private AttemptResult.@Nullable Returned returned;
         private @Nullable RunningAttempt abandoned;
@@ -185,10 +198,7 @@ public final class OperationExecutor {
                 RunningAttempt late = abandoned;
                 Intent intent = held.get().intent();
                 if (late != null) {
-                    delayed.addWhenDone(
-                            intent.id(),
-                            late.finished(),
-                            result -> AttemptEvents.of(late, result, intent, values, null));
+                    delayed.addWhenDone(intent.id(), late.finished(), result -> eventOf(late, result, intent, null));
                 }
                 held.release();
             }
@@ -217,7 +227,8 @@ public final class OperationExecutor {
                     return end();
                 }
                 Arguments arguments = held.plannedArguments();
-                arguments = arguments != null ? arguments : checkedArguments();
+                arguments =
+                        arguments != null ? versions.withUndoneResult(held.get(), tool, arguments) : checkedArguments();
                 Permission permission = permission(held.get(), arguments);
                 if (permission.isOverCap()) {
                     return endBecause(AttemptResult.Failed.of(
@@ -297,7 +308,7 @@ public final class OperationExecutor {
             int number = held.get().attempts().count() + 1;
             boolean recorded = false;
             try {
-                unwritten = new OperationEvent.AttemptNotMade(held.runner, number);
+                unwritten = () -> new OperationEvent.AttemptNotMade(held.runner, number);
                 if (!writeIf(
                         arguments,
                         Permission::isComplete,
@@ -334,8 +345,10 @@ public final class OperationExecutor {
             AttemptResult result = runner.attempt(call, attempt, permit);
             if (result instanceof AttemptResult.Returned success) {
                 attemptsLeft--;
-                returned = success;
-                call.returned(success.value());
+                if (!(success.value() instanceof Pending<?>)) {
+                    returned = success;
+                    call.returned(success.value());
+                }
                 recordResult(attempt, result);
                 return Optional.empty();
             }
@@ -351,8 +364,9 @@ public final class OperationExecutor {
 
         /** An attempt's result is a fact, so it is stored whoever holds the operation by now. */
         private void recordResult(RunningAttempt attempt, AttemptResult result) {
-            OperationEvent event = AttemptEvents.of(attempt, result, held.get().intent(), values, call.taskId());
-            unwritten = event;
+            Intent intent = held.get().intent();
+            unwritten = () -> eventOf(attempt, result, intent, call.taskId());
+            OperationEvent event = unwritten.get();
             held.set(store.update(held.get(), event));
         }
 
@@ -423,16 +437,16 @@ public final class OperationExecutor {
          * worker dies first, that is all that recovery will know, and it may then replay.
          */
         private void endWithoutLedger(Throwable cause) {
-            OperationEvent event = unwritten;
+            Supplier<OperationEvent> event = unwritten;
             if (event != null) {
-                delayed.add(held.get().id(), () -> event);
+                delayed.add(held.get().id(), event);
             }
             delayed.add(held.get().id(), () -> new OperationEvent.ReleasedBy(held.runner));
             ExceptionLog.warn(
                     LOG, "A write for operation " + held.get().id() + " failed, and will be tried again", cause);
             attemptsLeft = 0;
-            if (event instanceof OperationEvent.AttemptSucceeded) {
-                held.set(store.preview(new OperationStore.Update(held.get(), List.of(event)))
+            if (event != null && returned != null) {
+                held.set(store.preview(new OperationStore.Update(held.get(), List.of(event.get())))
                         .map(Change::next)
                         .orElse(held.get()));
             }

@@ -45,7 +45,7 @@ public final class Charges {
     private static final String UNTIDY = """
             SELECT DISTINCT allowance FROM {schema}.belay_charges AS c {using belay_by_end}
             WHERE ends_at <= ? AND (ends_at > 0 OR (SELECT state FROM {schema}.belay_operations WHERE id = c.operation_id)
-                IN ('SUCCEEDED', 'FAILED', 'DEFERRED'))""";
+                IN ('SUCCEEDED', 'FAILED', 'DEFERRED', 'UNDONE'))""";
 
     // A page is cut before it is filtered, so that no statement runs long in a large ledger.
     private static final String UNCHARGED =
@@ -53,7 +53,7 @@ public final class Charges {
              FROM (SELECT created_at, id FROM {schema}.belay_operations %s AND tool = ? AND (created_at, id) > (?, ?)
                 ORDER BY created_at, id LIMIT ?) AS page
             LEFT JOIN {schema}.belay_operations AS o ON o.id {equals page.id}
-                AND (o.state NOT IN ('SUCCEEDED', 'FAILED') OR o.state_since > ?)
+                AND (o.state NOT IN ('SUCCEEDED', 'FAILED', 'UNDONE') OR o.state_since > ?)
                 AND (SELECT 1 FROM {schema}.belay_charges WHERE operation_id = page.id AND cap = ?) IS NULL
             ORDER BY page.created_at, page.id""";
 
@@ -236,5 +236,12 @@ public final class Charges {
             return transaction.updateAll(
                     charges.stream().map(charge -> adding(charge, "NOTHING")).toList());
         }));
+    }
+
+    /** Ends an operation's charges that are already part of a total, as if their periods were over. */
+    public void end(String operationId) {
+        dialect.updateLazily(List.of(Sql.of(
+                        "UPDATE {schema}.belay_charges SET ends_at = 1 {for each} WHERE operation_id {equals ?} AND ends_at > 0")
+                .text(operationId)));
     }
 }

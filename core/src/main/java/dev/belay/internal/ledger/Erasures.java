@@ -7,6 +7,7 @@ import dev.belay.HistoryEntry;
 import dev.belay.LedgerException;
 import dev.belay.internal.Pseudonyms;
 import dev.belay.internal.arguments.json.Json;
+import dev.belay.internal.ledger.completion.CompletionRows;
 import dev.belay.internal.ledger.sql.Dialect;
 import dev.belay.internal.ledger.sql.Row;
 import dev.belay.internal.ledger.sql.Sql;
@@ -45,6 +46,9 @@ public final class Erasures {
             "request",
             "user",
             "replacedBy",
+            "undoes",
+            "undoAfter",
+            "undoneBy",
             "decisionClock");
 
     private static final String IDS = "SELECT id FROM {schema}.belay_operations ";
@@ -101,6 +105,7 @@ public final class Erasures {
                 }
             }
             transaction.updateAll(statements);
+            CompletionRows.remove(transaction, erased);
             return erased;
         }));
     }

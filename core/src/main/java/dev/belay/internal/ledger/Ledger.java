@@ -6,6 +6,7 @@ import dev.belay.HistoryEntry;
 import dev.belay.LedgerException;
 import dev.belay.OperationQuery;
 import dev.belay.Page;
+import dev.belay.internal.ledger.completion.CompletionRows;
 import dev.belay.internal.ledger.sql.Database;
 import dev.belay.internal.operation.Change;
 import dev.belay.internal.operation.ClockOffset;
@@ -131,6 +132,9 @@ public interface Ledger extends AutoCloseable {
 
     /** The removal of one person's data. */
     Erasures erasures();
+
+    /** What services have reported under the references of accepted operations. */
+    CompletionRows completions();
 
     /** Where workers can keep other shared state; empty on SQLite. */
     Optional<Database> sharedDatabase();

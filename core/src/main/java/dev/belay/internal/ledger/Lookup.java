@@ -14,6 +14,7 @@ import org.jspecify.annotations.Nullable;
  * @param key the hash of its operation key, if any
  * @param unnamedKey its unnamed key, if the conversation is unnamed
  * @param tool with {@code dependency}, says whose requests for approval matter; null for those of every tool
+ *
  */
 public record Lookup(
         String scope,

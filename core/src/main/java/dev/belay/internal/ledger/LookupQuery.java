@@ -58,6 +58,7 @@ final class LookupQuery {
             addLatestEqual(Writes.OPEN, lookup.task());
             addLatestEqual(OperationState.SUCCEEDED.name(), "");
             addLatestEqual(OperationState.FAILED.name(), "");
+            addLatestEqual(OperationState.UNDONE.name(), "");
         }
         if (lookup.key() != null) {
             Sql keyed = Sql.of(IDS + "{using belay_keys} WHERE key_hash = ?").text(lookup.key());

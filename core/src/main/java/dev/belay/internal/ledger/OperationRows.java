@@ -43,6 +43,7 @@ final class OperationRows {
     private OperationRows() {}
 
     static String intent(Intent intent, @Nullable String shownArguments) {
+        Intent.Undo undo = intent.undo();
         return new Document.Writer("")
                 .text("conversation", intent.caller().conversationId())
                 .text("signature", intent.signature())
@@ -62,6 +63,10 @@ final class OperationRows {
                         intent.terms().label().isEmpty() ? null : intent.terms().label())
                 .texts("subjects", intent.terms().subjects())
                 .flag("callsOnSettled", intent.terms().callsOnSettled())
+                .flag("transactional", intent.terms().transactional())
+                .text("undoes", undo == null ? null : undo.originalId())
+                .text("undoAfter", undo == null ? null : undo.after())
+                .flag("byOperator", undo != null && undo.byOperator())
                 .end();
     }
 
@@ -95,13 +100,19 @@ final class OperationRows {
         if (failedAt != null) {
             progress.time("failedAt", failedAt.wall()).text("failedClock", ClockOffset.write(failedAt.offset()));
         }
+        progress.time("acceptedUntil", attempts.acceptedUntil());
+        StoredOperation.Reversal reversal = operation.reversal();
+        if (reversal != null) {
+            progress.text("undoneBy", reversal.undoId()).flag("undoneByOperator", reversal.byOperator());
+        }
         Consent consent = operation.consent();
         progress.text("user", consent.user() == Consent.User.NOT_NEEDED ? null : consent.user())
                 .flag("needsApproval", consent.needsApproval())
                 .number("people", consent.people())
                 .texts("approvers", consent.approvers())
                 .text("replacedBy", consent.replacedBy())
-                .flag("edited", consent.edited());
+                .flag("edited", consent.edited())
+                .flag("reopened", consent.reopened());
         ApprovalDecision decision = operation.decision();
         if (decision != null) {
             progress.text("decidedBy", decision.by())
@@ -132,6 +143,7 @@ final class OperationRows {
         caller = tenant == null ? caller : caller.withTenant(tenant);
         String locale = asked.textOrNull("locale");
         caller = locale == null ? caller : caller.withLocale(Locale.forLanguageTag(locale));
+        String undoes = asked.textOrNull("undoes");
         Intent intent = new Intent(
                 id,
                 tool,
@@ -153,7 +165,14 @@ final class OperationRows {
                 asked.textOrNull("reply"),
                 createdAt,
                 ClockOffset.read(asked.textOrNull("createdClock")),
-                new Terms(asked.text("label"), asked.texts("subjects"), asked.flag("callsOnSettled")));
+                new Terms(
+                        asked.text("label"),
+                        asked.texts("subjects"),
+                        asked.flag("callsOnSettled"),
+                        asked.flag("transactional")),
+                undoes == null
+                        ? null
+                        : new Intent.Undo(undoes, asked.textOrNull("undoAfter"), asked.flag("byOperator")));
         return readProgress(row, intent, asked.textOrNull("shownArguments"));
     }
 
@@ -173,6 +192,7 @@ final class OperationRows {
         String decidedBy = progress.textOrNull("decidedBy");
         String request = progress.textOrNull("request");
         String user = progress.textOrNull("user");
+        String undoneBy = progress.textOrNull("undoneBy");
         ClockOffset failedClock = ClockOffset.read(progress.textOrNull("failedClock"));
         return new StoredOperation(
                 intent,
@@ -195,14 +215,16 @@ final class OperationRows {
                         leaseUntil,
                         ClockOffset.read(progress.textOrNull("firstAttemptClock")),
                         leaseClock,
-                        failedClock == null ? null : new Moment(progress.time("failedAt"), failedClock)),
+                        failedClock == null ? null : new Moment(progress.time("failedAt"), failedClock),
+                        progress.timeOrNull("acceptedUntil")),
                 new Consent(
                         user == null ? Consent.User.NOT_NEEDED : Consent.User.valueOf(user),
                         progress.flag("needsApproval"),
                         (int) progress.number("people"),
                         progress.texts("approvers"),
                         progress.textOrNull("replacedBy"),
-                        progress.flag("edited")),
+                        progress.flag("edited"),
+                        progress.flag("reopened")),
                 decidedBy == null
                         ? null
                         : new ApprovalDecision(
@@ -226,6 +248,7 @@ final class OperationRows {
                         progress.flag("settlementDue"),
                         (int) progress.number("rounds"),
                         progress.timeOrNull("doubtSince")),
+                undoneBy == null ? null : new StoredOperation.Reversal(undoneBy, progress.flag("undoneByOperator")),
                 progress.rest());
     }
 

@@ -1,6 +1,7 @@
 package dev.belay.internal.ledger;
 
 import dev.belay.OperationState;
+import dev.belay.internal.ledger.completion.CompletionRows;
 import dev.belay.internal.ledger.sql.Sql;
 import dev.belay.internal.ledger.sql.Transaction;
 import dev.belay.internal.operation.StoredOperation;
@@ -57,6 +58,9 @@ final class Retention {
         transaction.updateAll(deletions);
         transaction.updateAll(tombstones);
         Guards.removeUnused(transaction, expired);
+        CompletionRows.remove(
+                transaction, expired.stream().map(StoredOperation::id).toList());
+        CompletionRows.removeUnclaimed(transaction, before);
         return expired.size();
     }
 }

@@ -6,6 +6,7 @@ import dev.belay.HistoryEntry;
 import dev.belay.LedgerException;
 import dev.belay.OperationQuery;
 import dev.belay.Page;
+import dev.belay.internal.ledger.completion.CompletionRows;
 import dev.belay.internal.ledger.sql.Database;
 import dev.belay.internal.ledger.sql.Dialect;
 import dev.belay.internal.ledger.sql.GroupCommit;
@@ -168,8 +169,8 @@ public final class SqlLedger implements Ledger {
 
     @Override
     public List<String> reportedFrom(String scope, long sequence) {
-        Sql query =
-                Guards.inScope(scope).within(IN_SCOPE + " AND category IN ('SUCCEEDED', 'FAILED') AND sequence >= ?");
+        Sql query = Guards.inScope(scope)
+                .within(IN_SCOPE + " AND category IN ('SUCCEEDED', 'FAILED', 'UNDONE') AND sequence >= ?");
         return dialect.lookUp(query.number(sequence), Row::text);
     }
 
@@ -355,6 +356,11 @@ public final class SqlLedger implements Ledger {
     @Override
     public Charges charges() {
         return charges;
+    }
+
+    @Override
+    public CompletionRows completions() {
+        return new CompletionRows(dialect);
     }
 
     @Override

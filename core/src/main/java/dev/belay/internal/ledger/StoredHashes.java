@@ -50,7 +50,7 @@ public final class StoredHashes {
                 AND id > ? AND (state = 'FAILED' OR NOT EXISTS (
                     SELECT 1 FROM {schema}.belay_operations AS other {using belay_twins}
                     WHERE other.twin_key = o.twin_key AND other.reported_at IS NULL
-                        AND other.state NOT IN ('SUCCEEDED', 'FAILED')))
+                        AND other.state NOT IN ('SUCCEEDED', 'FAILED', 'UNDONE')))
             ORDER BY id LIMIT ?""";
     private static final String FORGET = """
             UPDATE {schema}.belay_operations

@@ -20,6 +20,7 @@ import org.jspecify.annotations.Nullable;
  * @param firstClock the clock's offset at {@code firstAt}; null if it was not recorded
  * @param leaseClock the clock's offset when {@code leaseUntil} was written; null if it was not recorded
  * @param lastFailedAt when a thread last came back with a failure; null if none has, or it was not recorded
+ * @param acceptedUntil by when the service said that it would finish; null unless it has accepted an attempt
  */
 public record Attempts(
         int count,
@@ -31,10 +32,11 @@ public record Attempts(
         Instant leaseUntil,
         @Nullable ClockOffset firstClock,
         @Nullable ClockOffset leaseClock,
-        @Nullable Moment lastFailedAt) {
+        @Nullable Moment lastFailedAt,
+        @Nullable Instant acceptedUntil) {
 
     public static final Attempts NONE =
-            new Attempts(0, Set.of(), Set.of(), null, null, Instant.EPOCH, Instant.EPOCH, null, null, null);
+            new Attempts(0, Set.of(), Set.of(), null, null, Instant.EPOCH, Instant.EPOCH, null, null, null, null);
 
     /** One more attempt, in doubt and in flight until its result says otherwise. */
     public Attempts started(Moment now, String runner, Instant runUntil, Instant leaseUntil) {
@@ -50,15 +52,36 @@ public record Attempts(
                 leaseUntil,
                 firstAt == null ? clock : firstClock,
                 clock,
-                lastFailedAt);
+                lastFailedAt,
+                acceptedUntil);
     }
 
-    Attempts succeeded(int number) {
+    Attempts returned(int number) {
         return with(inDoubt, minus(inFlight, number), lastFailedAt);
     }
 
     Attempts failed(int number, Effect effect, Moment now) {
         return with(effect == Effect.NOT_APPLIED ? minus(inDoubt, number) : inDoubt, minus(inFlight, number), now);
+    }
+
+    Attempts accepted(Instant until) {
+        return new Attempts(
+                count,
+                inDoubt,
+                inFlight,
+                firstAt,
+                runner,
+                runUntil,
+                leaseUntil,
+                firstClock,
+                leaseClock,
+                lastFailedAt,
+                until);
+    }
+
+    /** The attempt is in doubt again, even if it had been written off. */
+    Attempts reopened(int number) {
+        return with(plus(inDoubt, number), inFlight, lastFailedAt);
     }
 
     public Attempts noneApplied() {
@@ -67,7 +90,17 @@ public record Attempts(
 
     private Attempts with(Set<Integer> inDoubt, Set<Integer> inFlight, @Nullable Moment lastFailedAt) {
         return new Attempts(
-                count, inDoubt, inFlight, firstAt, runner, runUntil, leaseUntil, firstClock, leaseClock, lastFailedAt);
+                count,
+                inDoubt,
+                inFlight,
+                firstAt,
+                runner,
+                runUntil,
+                leaseUntil,
+                firstClock,
+                leaseClock,
+                lastFailedAt,
+                acceptedUntil);
     }
 
     private static Set<Integer> plus(Set<Integer> numbers, int number) {

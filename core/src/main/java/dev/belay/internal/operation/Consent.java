@@ -1,5 +1,7 @@
 package dev.belay.internal.operation;
 
+import dev.belay.Caller;
+import java.text.Normalizer;
 import java.util.List;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -14,6 +16,7 @@ import org.jspecify.annotations.Nullable;
  * @param approvers those who have approved so far
  * @param replacedBy the operation that took its place
  * @param edited whether an approver wrote its arguments
+ * @param reopened whether a person has lifted its decline, so that no rule may decide on it any more
  */
 public record Consent(
         User user,
@@ -21,9 +24,10 @@ public record Consent(
         int people,
         List<String> approvers,
         @Nullable String replacedBy,
-        boolean edited) {
+        boolean edited,
+        boolean reopened) {
 
-    public static final Consent NONE = new Consent(User.NOT_NEEDED, false, 0, List.of(), null, false);
+    public static final Consent NONE = new Consent(User.NOT_NEEDED, false, 0, List.of(), null, false, false);
 
     /** How far the user's confirmation has got. */
     public enum User {
@@ -56,15 +60,22 @@ public record Consent(
 
     /** A new request, which nobody has approved. */
     Consent requested(User user, boolean needsApproval) {
-        return new Consent(user, needsApproval, people, List.of(), null, edited);
+        return new Consent(user, needsApproval, people, List.of(), null, edited, reopened);
     }
 
     Consent withUser(User user) {
-        return new Consent(user, needsApproval, people, approvers, replacedBy, edited);
+        return new Consent(user, needsApproval, people, approvers, replacedBy, edited, reopened);
     }
 
-    Consent withPeople(int people) {
-        return new Consent(user, needsApproval, people, approvers, replacedBy, edited);
+    /** The count never falls. An approval that the caller gave before there was a count no longer counts. */
+    Consent withPeople(int required, Caller caller) {
+        List<String> others = approvers.stream()
+                .filter(name -> required == 0
+                        || caller.principal()
+                                .filter(own -> isSamePerson(own, name))
+                                .isEmpty())
+                .toList();
+        return new Consent(user, needsApproval, Math.max(people, required), others, replacedBy, edited, reopened);
     }
 
     Consent approvedBy(String name) {
@@ -74,14 +85,27 @@ public record Consent(
                 people,
                 Stream.concat(approvers.stream(), Stream.of(name)).toList(),
                 replacedBy,
-                edited);
+                edited,
+                reopened);
     }
 
     Consent replacedBy(String operationId) {
-        return new Consent(user, needsApproval, people, approvers, operationId, edited);
+        return new Consent(user, needsApproval, people, approvers, operationId, edited, reopened);
     }
 
     Consent asEdited() {
-        return new Consent(user, needsApproval, people, approvers, replacedBy, true);
+        return new Consent(user, needsApproval, people, approvers, replacedBy, true, reopened);
+    }
+
+    Consent asReopened() {
+        return new Consent(user, needsApproval, people, approvers, replacedBy, edited, true);
+    }
+
+    public static boolean isSamePerson(String one, String other) {
+        return plain(one).equalsIgnoreCase(plain(other));
+    }
+
+    private static String plain(String name) {
+        return Normalizer.normalize(name, Normalizer.Form.NFKC).strip();
     }
 }

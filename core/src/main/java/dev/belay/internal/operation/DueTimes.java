@@ -27,7 +27,8 @@ public final class DueTimes {
                         grant == null ? timings.after(since, Timing.APPROVAL_REQUEST) : grant.validUntil();
                     case DEFERRED -> timings.after(since, Timing.DEFERRAL);
                     case UNKNOWN -> timings.after(operation.doubtSince(), Timing.REVIEW_AFTER);
-                    case NEEDS_REVIEW, SUCCEEDED, FAILED -> null;
+                    case ACCEPTED -> operation.attempts().acceptedUntil();
+                    case NEEDS_REVIEW, SUCCEEDED, FAILED, UNDONE -> null;
                 });
     }
 
@@ -58,6 +59,9 @@ public final class DueTimes {
         } else if (operation.state() == OperationState.NEEDS_REVIEW
                 && operation.intent().reconcilable()) {
             pause = Backoff.halfJitter(interval, LONGEST_PAUSE_IN_REVIEW, work.rounds(), random);
+        } else if (operation.state() == OperationState.ACCEPTED
+                && operation.intent().reconcilable()) {
+            pause = Backoff.halfJitter(LONGEST_PAUSE, LONGEST_PAUSE_IN_REVIEW, work.rounds(), random);
         } else {
             return expiry.orElse(null);
         }

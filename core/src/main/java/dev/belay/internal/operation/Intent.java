@@ -25,6 +25,7 @@ import org.jspecify.annotations.Nullable;
  * @param reply names the task and the reply of its model that asked.
  *     Only a tombstone or an operation of format 1 has none, which is how those are told from later ones.
  * @param createdClock the clock's offset at {@code createdAt}; null if it was not recorded
+ * @param undo what it reverses; null unless it is an undo
  */
 public record Intent(
         String id,
@@ -47,7 +48,8 @@ public record Intent(
         @Nullable String reply,
         Instant createdAt,
         @Nullable ClockOffset createdClock,
-        Terms terms) {
+        Terms terms,
+        @Nullable Undo undo) {
 
     /** Whether this task was the first to ask for it. */
     boolean wasMadeBy(@Nullable String task) {
@@ -77,7 +79,8 @@ public record Intent(
                 null,
                 createdAt,
                 createdClock,
-                Terms.NONE);
+                Terms.NONE,
+                undo);
     }
 
     /**
@@ -95,8 +98,16 @@ public record Intent(
      * @param label the template of its label; empty for an operation of format 1
      * @param subjects the paths of its subjects within the arguments
      * @param callsOnSettled whether the application has an {@code onSettled} callback
+     * @param transactional whether its attempts leave their mark in the application's database
      */
-    public record Terms(String label, List<String> subjects, boolean callsOnSettled) {
-        public static final Terms NONE = new Terms("", List.of(), false);
+    public record Terms(String label, List<String> subjects, boolean callsOnSettled, boolean transactional) {
+        public static final Terms NONE = new Terms("", List.of(), false, false);
     }
+
+    /**
+     * What an undo reverses.
+     *
+     * @param after the undo that must end first, since a task's steps are undone last first
+     */
+    public record Undo(String originalId, @Nullable String after, boolean byOperator) {}
 }

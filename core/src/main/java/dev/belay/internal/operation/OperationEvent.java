@@ -2,7 +2,9 @@ package dev.belay.internal.operation;
 
 import dev.belay.Effect;
 import dev.belay.Failure;
+import dev.belay.OperationState;
 import java.time.Duration;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Something that happens to an operation. {@link OperationStateMachine} says when it can, and what follows. */
@@ -71,6 +73,30 @@ public sealed interface OperationEvent {
             @Nullable String message,
             @Nullable String advice) implements OperationEvent {}
 
+    /**
+     * An attempt's thread came back with the service's promise to finish later. The service may have reported the end already.
+     *
+     * @param reference sealed; the service's name for it
+     */
+    record AttemptAccepted(
+            int number, Duration within, @Nullable String reference, List<OperationEvent> earlyReports)
+            implements OperationEvent {}
+
+    /** The service reports that it has applied what it accepted. */
+    record Completed(Success success) implements OperationEvent {}
+
+    /** The service reports, with this sealed message, that it will not apply what it accepted. */
+    record CompletionFailed(@Nullable String message) implements OperationEvent {}
+
+    /** The service reports another result than it did before. */
+    record Contradicted() implements OperationEvent {}
+
+    /** This new undo is to be run, by recovery if need be. The name is null if its conversation asked. */
+    record UndoRequested(@Nullable String by) implements OperationEvent {}
+
+    /** This operation's undo has been recorded or has settled. It is stored together with that change. */
+    record UndoMoved(StoredOperation.Reversal undo, OperationState state) implements OperationEvent {}
+
     /** A failure that is no attempt's result, such as a missed deadline or an open circuit. */
     record FailureNoted(Failure failure, @Nullable String message) implements OperationEvent {}
 
@@ -91,6 +117,9 @@ public sealed interface OperationEvent {
     record FoundNeverApplied() implements OperationEvent {}
 
     record FoundNothing(String detail) implements OperationEvent {}
+
+    /** The reconciler has found what no later look-up can settle, such as half of a change. */
+    record FoundUndecidable(String detail) implements OperationEvent {}
 
     /** A person has found out what happened. */
     record Resolved(Effect effect, String by, String reason) implements OperationEvent {}

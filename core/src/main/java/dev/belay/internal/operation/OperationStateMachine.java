@@ -9,12 +9,16 @@ import dev.belay.OperationState;
 import dev.belay.Timing;
 import dev.belay.internal.operation.OperationEvent.ApprovalRequested;
 import dev.belay.internal.operation.OperationEvent.Approved;
+import dev.belay.internal.operation.OperationEvent.AttemptAccepted;
 import dev.belay.internal.operation.OperationEvent.AttemptFailed;
 import dev.belay.internal.operation.OperationEvent.AttemptNotMade;
 import dev.belay.internal.operation.OperationEvent.AttemptStarted;
 import dev.belay.internal.operation.OperationEvent.AttemptSucceeded;
 import dev.belay.internal.operation.OperationEvent.CallbackDelivered;
+import dev.belay.internal.operation.OperationEvent.Completed;
+import dev.belay.internal.operation.OperationEvent.CompletionFailed;
 import dev.belay.internal.operation.OperationEvent.Confirmed;
+import dev.belay.internal.operation.OperationEvent.Contradicted;
 import dev.belay.internal.operation.OperationEvent.Declined;
 import dev.belay.internal.operation.OperationEvent.DeclinedByUser;
 import dev.belay.internal.operation.OperationEvent.DoubtReported;
@@ -24,6 +28,7 @@ import dev.belay.internal.operation.OperationEvent.FailureSeenByTask;
 import dev.belay.internal.operation.OperationEvent.FoundApplied;
 import dev.belay.internal.operation.OperationEvent.FoundNeverApplied;
 import dev.belay.internal.operation.OperationEvent.FoundNothing;
+import dev.belay.internal.operation.OperationEvent.FoundUndecidable;
 import dev.belay.internal.operation.OperationEvent.PeopleRequired;
 import dev.belay.internal.operation.OperationEvent.QuestionDelivered;
 import dev.belay.internal.operation.OperationEvent.QuestionPassed;
@@ -37,6 +42,8 @@ import dev.belay.internal.operation.OperationEvent.RetryScheduled;
 import dev.belay.internal.operation.OperationEvent.SettlementDelivered;
 import dev.belay.internal.operation.OperationEvent.TimePassed;
 import dev.belay.internal.operation.OperationEvent.ToolChanged;
+import dev.belay.internal.operation.OperationEvent.UndoMoved;
+import dev.belay.internal.operation.OperationEvent.UndoRequested;
 import dev.belay.internal.operation.OperationEvent.Withdrawn;
 import dev.belay.internal.operation.OperationEvent.WorkDone;
 import dev.belay.internal.operation.OperationEvent.WorkRequested;
@@ -72,6 +79,7 @@ public final class OperationStateMachine {
     private Payload payload;
     private Reporting reporting;
     private PendingWork work;
+    private StoredOperation.@Nullable Reversal reversal;
     private boolean workTakenOn;
     private boolean rescheduled;
 
@@ -90,6 +98,7 @@ public final class OperationStateMachine {
         payload = base.payload();
         reporting = base.reporting();
         work = base.pendingWork();
+        reversal = base.reversal();
     }
 
     /**
@@ -132,11 +141,14 @@ public final class OperationStateMachine {
         } else if (event instanceof Withdrawn || event instanceof Replaced) {
             return operation.isWaitingToRun();
         } else if (event instanceof Resolved) {
-            return state.isInDoubt();
+            return operation.awaitsFinding();
         } else if (event instanceof WorkRequested requested) {
-            return state.isInDoubt()
-                    || (state == OperationState.DEFERRED && requested.request() == PendingWork.Request.RUN);
+            return requested.request() == PendingWork.Request.RUN
+                    ? state.isInDoubt() || state == OperationState.DEFERRED
+                    : operation.awaitsFinding();
         } else if (event instanceof AttemptSucceeded attempt) {
+            return operation.attempts().inFlight().contains(attempt.number());
+        } else if (event instanceof AttemptAccepted attempt) {
             return operation.attempts().inFlight().contains(attempt.number());
         } else if (event instanceof AttemptFailed attempt) {
             return operation.attempts().inFlight().contains(attempt.number());
@@ -145,9 +157,17 @@ public final class OperationStateMachine {
                     && operation.attempts().inFlight().contains(attempt.number());
         } else if (event instanceof ReleasedBy released) {
             return operation.isHeldBy(released.runner());
-        } else if (event instanceof FoundApplied) {
-            return state != OperationState.SUCCEEDED;
-        } else if (event instanceof FoundNeverApplied || event instanceof FoundNothing) {
+        } else if (event instanceof FoundApplied || event instanceof Completed) {
+            return !hasSucceeded(state);
+        } else if (event instanceof CompletionFailed) {
+            return state != OperationState.FAILED;
+        } else if (event instanceof Contradicted) {
+            return hasSucceeded(state);
+        } else if (event instanceof UndoMoved) {
+            return state == OperationState.SUCCEEDED;
+        } else if (event instanceof FoundNeverApplied
+                || event instanceof FoundNothing
+                || event instanceof FoundUndecidable) {
             return !state.isSettled() && operation.hasDoubt();
         }
         // A settled operation can only be corrected by evidence of a success, above, or have its callback made.
@@ -157,6 +177,10 @@ public final class OperationStateMachine {
                 || event instanceof RecoveryRoundEnded
                 || event instanceof FailureSeenByTask
                 || event instanceof WorkTakenOn;
+    }
+
+    private static boolean hasSucceeded(OperationState state) {
+        return state == OperationState.SUCCEEDED || state == OperationState.UNDONE;
     }
 
     private void on(OperationEvent event) {
@@ -181,9 +205,15 @@ public final class OperationStateMachine {
         } else if (event instanceof FoundNeverApplied) {
             attempts = attempts.noneApplied();
             log(Kind.RECONCILED, null, "The reconciler found that it was never applied");
+            if (current().wasAccepted()) {
+                fail(FailureClass.REJECTED, Kind.FAILED, null, "It was accepted, and then not carried out");
+            }
             releaseIfInDoubt();
         } else if (event instanceof FoundNothing e) {
-            log(Kind.RECONCILED, null, e.detail());
+            foundNothing(e);
+        } else if (event instanceof FoundUndecidable e) {
+            release();
+            sendToReview(e.detail());
         } else if (event instanceof Resolved e) {
             resolve(e);
         } else if (event instanceof TimePassed) {
@@ -191,7 +221,90 @@ public final class OperationStateMachine {
         } else if (event instanceof ToolChanged) {
             toolChanged();
         } else {
+            onLaterEnd(event);
+        }
+    }
+
+    /** That an accepted operation is not finished yet is no news, unless a person asked. */
+    private void foundNothing(FoundNothing event) {
+        if (state() != OperationState.ACCEPTED || work.request() != PendingWork.Request.NONE) {
+            log(Kind.RECONCILED, null, event.detail());
+        }
+    }
+
+    /** The events of operations that end after their attempt, and of those that are undone. */
+    private void onLaterEnd(OperationEvent event) {
+        if (event instanceof AttemptAccepted e) {
+            accept(e);
+        } else if (event instanceof Completed e) {
+            markAccepted(now);
+            succeed(e.success(), Kind.COMPLETED, null, "The service reported it done");
+        } else if (event instanceof CompletionFailed e) {
+            completionFailed(e);
+        } else if (event instanceof Contradicted) {
+            contradict("The service reported it done again, with another result");
+        } else if (event instanceof UndoRequested e) {
+            work = work.requesting(PendingWork.Request.RUN);
+            log(Kind.UNDO_REQUESTED, e.by(), "");
+        } else if (event instanceof UndoMoved e) {
+            undoMoved(e);
+        } else {
             onDecision(event);
+        }
+    }
+
+    private void accept(AttemptAccepted event) {
+        boolean reported = attempts.acceptedUntil() != null;
+        boolean writtenOff = !attempts.inDoubt().contains(event.number());
+        attempts = attempts.returned(event.number());
+        if (!reported && !hasSucceeded(state())) {
+            markAccepted(now.plus(event.within()));
+            attempts = attempts.reopened(event.number());
+            status = new OperationStatus(OperationState.ACCEPTED, now, null, false, null);
+            payload = payload.withResult(null, event.reference());
+            reporting = reporting.reported(null);
+            // Whatever has been done since, in the belief that this attempt was not applied, may be a duplicate.
+            work = PendingWork.NONE.withCallbackDue(writtenOff);
+        }
+        log(Kind.ACCEPTED, null, "Attempt " + event.number() + " was accepted");
+        event.earlyReports().stream()
+                .filter(report -> allows(current(), report))
+                .forEach(this::on);
+    }
+
+    private void markAccepted(Instant until) {
+        attempts = attempts.acceptedUntil() == null ? attempts.accepted(until) : attempts;
+    }
+
+    private void completionFailed(CompletionFailed event) {
+        markAccepted(now);
+        if (hasSucceeded(state())) {
+            contradict("The service reported it failed, after it had succeeded");
+            return;
+        }
+        attempts = attempts.noneApplied();
+        fail(FailureClass.REJECTED, Kind.COMPLETED, null, "The service reported it failed");
+        payload = payload.withResult(null, event.message());
+    }
+
+    /** Nothing shows which report is the later one, so the success stands until a person has compared them. */
+    private void contradict(String detail) {
+        work = work.withCallbackDue(true);
+        log(Kind.CONTRADICTED, null, detail);
+    }
+
+    private void undoMoved(UndoMoved event) {
+        String undo = "Operation " + event.undo().undoId();
+        if (event.state() == OperationState.SUCCEEDED) {
+            reversal = event.undo();
+            status = new OperationStatus(OperationState.UNDONE, now, null, false, null);
+            log(Kind.UNDO_ENDED, null, undo + " reversed it");
+        } else if (event.state() != OperationState.FAILED) {
+            reversal = event.undo();
+            log(Kind.UNDO_REQUESTED, null, undo);
+        } else if (event.undo().equals(reversal)) {
+            reversal = null;
+            log(Kind.UNDO_ENDED, null, undo + " failed");
         }
     }
 
@@ -208,7 +321,7 @@ public final class OperationStateMachine {
         } else if (event instanceof DeclinedByUser) {
             fail(FailureClass.CANCELLED, Kind.DECLINED, USER, "");
         } else if (event instanceof PeopleRequired e) {
-            consent = consent.withPeople(e.people());
+            consent = consent.withPeople(e.people(), base.intent().caller());
         } else if (event instanceof Edited e) {
             consent = consent.asEdited();
             log(Kind.EDITED, e.by(), "In place of " + e.originalId());
@@ -242,6 +355,7 @@ public final class OperationStateMachine {
             work = work.request() == e.request() ? work.requesting(PendingWork.Request.NONE) : work;
         } else if (event instanceof CallbackDelivered) {
             work = work.withCallbackDue(false);
+            grantIfAllAgree();
         } else if (event instanceof SettlementDelivered) {
             work = work.withSettlementDue(false);
         } else if (event instanceof DoubtReported) {
@@ -272,10 +386,11 @@ public final class OperationStateMachine {
     }
 
     private void approve(Approved event) {
-        boolean renewal = state().isInDoubt();
-        consent = renewal ? consent : consent.approvedBy(event.by());
-        if (renewal || !(consent.awaitsUser() || consent.lacksApprovals())) {
+        if (state().isInDoubt()) {
             grant(event.by());
+        } else {
+            consent = consent.approvedBy(event.by());
+            grantIfAllAgree();
         }
         log(Kind.APPROVED, event.by(), event.detail());
     }
@@ -283,10 +398,16 @@ public final class OperationStateMachine {
     private void confirm() {
         consent = consent.withUser(Consent.User.CONFIRMED);
         log(Kind.CONFIRMED, USER, "");
-        if (consent.lacksApprovals()) {
+        if (consent.needsApproval()) {
             work = work.withCallbackDue(true);
             log(Kind.APPROVAL_REQUESTED, null, "");
-        } else {
+        }
+        grantIfAllAgree();
+    }
+
+    /** Until the approver has answered, nobody knows how many people must approve, so its outage cannot lift a rule of two. */
+    private void grantIfAllAgree() {
+        if (current().awaitsDecision() && !work.callbackDue() && !consent.awaitsUser() && !consent.lacksApprovals()) {
             grant(
                     consent.approvers().isEmpty()
                             ? USER
@@ -319,17 +440,17 @@ public final class OperationStateMachine {
         fail(FailureClass.CANCELLED, Kind.WITHDRAWN, event.editor(), "Replaced by " + event.operationId());
     }
 
-    /** The approver is not asked again, since a rule would only decline again. */
     private void reopen(Reopened event) {
         if (payload.arguments() == null) {
             decision = null;
             log(Kind.REOPENED, event.by(), "Its sensitive values are erased, so its caller must ask again");
             return;
         }
-        requestApproval(new ApprovalRequested(null, consent.user() != Consent.User.NOT_NEEDED, true, false, ""));
+        requestApproval(new ApprovalRequested(null, consent.user() != Consent.User.NOT_NEEDED, true, true, ""));
+        consent = consent.asReopened();
         payload = payload.withResult(null, null);
         reporting = reporting.reported(null);
-        work = PendingWork.NONE;
+        work = PendingWork.NONE.withCallbackDue(work.callbackDue());
         log(Kind.REOPENED, event.by(), "");
     }
 
@@ -347,7 +468,7 @@ public final class OperationStateMachine {
         int number = event.number();
         boolean late = state() != OperationState.RUNNING || number != attempts.count();
         boolean writtenOff = !attempts.inDoubt().contains(number);
-        attempts = attempts.succeeded(number);
+        attempts = attempts.returned(number);
         succeed(
                 event.success(),
                 late ? Kind.LATE_RESULT : Kind.SUCCEEDED,
@@ -362,7 +483,7 @@ public final class OperationStateMachine {
     private void attemptFailed(AttemptFailed event) {
         Failure failure = event.failure();
         attempts = attempts.failed(event.number(), failure.effect(), moment);
-        if (!state().isSettled() && event.number() == attempts.count()) {
+        if (!state().isSettled() && !current().wasAccepted() && event.number() == attempts.count()) {
             noteFailure(failure, event.message());
         }
         String detail = "Attempt " + event.number() + " failed" + counted(event.requests()) + ": "
@@ -448,11 +569,15 @@ public final class OperationStateMachine {
             release();
         } else if (state() == OperationState.UNKNOWN) {
             release();
+        } else if (state() == OperationState.ACCEPTED) {
+            work = work.inDoubtSince(now);
+            reporting = reporting.doubted();
+            sendToReview("The service has not reported its end in the time that it was given.");
         } else {
             // A dead letter that the sink's outage has held up is still owed.
             boolean letterDue = state() == OperationState.DEFERRED && work.callbackDue();
             fail(FailureClass.CANCELLED, Kind.EXPIRED, null, "It expired as " + state());
-            work = work.withCallbackDue(letterDue);
+            work = work.withCallbackDue(letterDue || work.callbackDue());
         }
     }
 
@@ -467,8 +592,7 @@ public final class OperationStateMachine {
     }
 
     private void succeed(Success success, Kind kind, @Nullable String by, String detail) {
-        if (state() == OperationState.SUCCEEDED) {
-            // An operator may have settled it without the result.
+        if (hasSucceeded(state())) { // An operator may have settled it without the result.
             if (payload.output() == null && success.output() != null && !base.tombstone()) {
                 payload = payload.withResult(success.output(), null);
             }
@@ -488,10 +612,13 @@ public final class OperationStateMachine {
 
     private void fail(FailureClass failureClass, Kind kind, @Nullable String by, String detail) {
         settle(OperationState.FAILED, failureClass);
+        // What an undo was to reverse now stands, and somebody must know, unless a person chose that.
+        work = work.withCallbackDue(base.intent().undo() != null && kind != Kind.WITHDRAWN && kind != Kind.DECLINED);
         log(kind, by, detail);
     }
 
     private void settle(OperationState state, @Nullable FailureClass failureClass) {
+        payload = state() == OperationState.ACCEPTED ? payload.withResult(null, null) : payload;
         status = new OperationStatus(state, now, failureClass, false, null);
         payload = payload.withoutSensitiveValues();
         work = PendingWork.NONE;
@@ -519,7 +646,8 @@ public final class OperationStateMachine {
         if (state() != OperationState.SUCCEEDED) {
             reporting = reporting.handedTo(current().isLeftToAPerson() ? reporting.task() : null);
         }
-        if (state().isSettled() && state() != base.state()) {
+        // An undo is announced itself, so what it has reversed need not be.
+        if (state().isSettled() && state() != base.state() && state() != OperationState.UNDONE) {
             work = work.withSettlementDue(
                     base.intent().terms().callsOnSettled() && !base.intent().wasMadeBy(settledIn));
         }
@@ -547,6 +675,7 @@ public final class OperationStateMachine {
                 payload,
                 reporting,
                 work,
+                reversal,
                 base.unknownFields());
     }
 }

@@ -42,7 +42,7 @@ public final class Outcomes {
                 outcome.nextAction(NextAction.REPORT_OR_REVISE)
                         .message("Operation " + by
                                 + " may have done the same. If this is a different action, call its tool again.");
-            case TASK_WAS_REFUSED -> outcome.nextAction(NextAction.STOP);
+            case TASK_WAS_REFUSED, RELATED_ACCEPTED, BEING_UNDONE, UNDONE -> outcome.nextAction(NextAction.STOP);
             case TASK_AWAITS_APPROVAL -> outcome.nextAction(NextAction.WAIT_FOR_APPROVAL);
             default -> outcome;
         };

@@ -6,6 +6,7 @@ import dev.belay.Timing;
 import dev.belay.spi.ToolEffect;
 import java.time.Duration;
 import java.time.Instant;
+import java.time.temporal.ChronoUnit;
 import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
@@ -19,6 +20,9 @@ public final class ReplayRules {
 
     /** Why an attempt that may run for this long could apply the operation twice; empty if it could not. */
     public static Optional<String> hazard(StoredOperation operation, Moment now, Duration allowed) {
+        if (operation.wasAccepted()) {
+            return Optional.of("Its service has accepted it, so it is never sent again.");
+        }
         Intent intent = operation.intent();
         Instant first = operation.attempts().firstAt();
         if (!operation.hasDoubt() || first == null || intent.kind() == ToolEffect.Kind.NATURAL) {
@@ -73,6 +77,9 @@ public final class ReplayRules {
         if (operation.state() != OperationState.SUCCEEDED) {
             return Optional.of("Only a succeeded operation can be repeated.");
         }
+        if (operation.reversal() != null) {
+            return Optional.of("It is being undone.");
+        }
         if (operation.intent().key() != null) {
             return Optional.of("This action can be done only once for its key.");
         }
@@ -99,6 +106,10 @@ public final class ReplayRules {
      */
     public static Duration untilLookUpIsFinal(
             StoredOperation operation, ToolTimings timings, Moment now, Duration finalAfter) {
+        // An accepted request may show only when it is finished.
+        if (operation.wasAccepted()) {
+            return ChronoUnit.MILLENNIA.getDuration();
+        }
         Attempts attempts = operation.attempts();
         Moment failedAt = attempts.lastFailedAt();
         Duration wait = Duration.ZERO;

@@ -29,7 +29,12 @@ public record StoredOperation(
         Payload payload,
         Reporting reporting,
         PendingWork pendingWork,
+        @Nullable Reversal reversal,
         String unknownFields) {
+
+    /** The undo that has reversed an operation, or that is trying to. */
+    public record Reversal(String undoId, boolean byOperator) {}
+
     public String id() {
         return intent.id();
     }
@@ -53,6 +58,7 @@ public record StoredOperation(
                 payload,
                 Reporting.NOTHING,
                 PendingWork.NONE,
+                null,
                 "");
     }
 
@@ -71,6 +77,7 @@ public record StoredOperation(
                 none,
                 reporting,
                 pendingWork,
+                reversal,
                 "");
     }
 
@@ -88,6 +95,7 @@ public record StoredOperation(
                 payload,
                 reporting,
                 pendingWork.due(until),
+                reversal,
                 unknownFields);
     }
 
@@ -102,6 +110,16 @@ public record StoredOperation(
     /** Whether some attempt may have been applied, for all that is known. */
     public boolean hasDoubt() {
         return !attempts.inDoubt().isEmpty();
+    }
+
+    /** Whether its service has accepted it, whatever has become of it since. */
+    public boolean wasAccepted() {
+        return attempts.acceptedUntil() != null;
+    }
+
+    /** Whether it is in doubt or accepted, so that its reconciler or a person may find out how it ended. */
+    public boolean awaitsFinding() {
+        return state().isInDoubt() || state() == OperationState.ACCEPTED;
     }
 
     public Instant doubtSince() {
@@ -202,6 +220,7 @@ public record StoredOperation(
                 payload,
                 reporting,
                 pendingWork,
+                reversal,
                 unknownFields);
     }
 }

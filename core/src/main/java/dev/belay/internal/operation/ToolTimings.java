@@ -1,6 +1,7 @@
 package dev.belay.internal.operation;
 
 import dev.belay.Timing;
+import dev.belay.spi.ToolEffect;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Collections;
@@ -28,9 +29,13 @@ public record ToolTimings(Map<Timing, Duration> timings, Duration deadline) {
     }
 
     /** The timings of one tool. Its doubts do not go to review before a look-up that is final has had its turn. */
-    public ToolTimings forTool(Duration deadline, Duration finalAfter) {
+    public ToolTimings forTool(Duration deadline, ToolEffect effect) {
         Map<Timing, Duration> its = new HashMap<>(timings);
-        if (!finalAfter.isZero()) {
+        Duration finalAfter = effect.finalAfter();
+        if (effect.transactional()) {
+            // The database has the answer, however long it or the workers are away.
+            its.put(Timing.REVIEW_AFTER, Collections.max(List.of(get(Timing.REVIEW_AFTER), get(Timing.RETENTION))));
+        } else if (!finalAfter.isZero()) {
             Duration untilFinal = finalAfter
                     .plus(get(Timing.LEASE))
                     .plus(get(Timing.LOST_WORKER_GRACE))

@@ -36,7 +36,45 @@ public final class CallMatcher {
 
     /** {@link Plan.Existing}, {@link Plan.RunNew}, or {@link Plan.Blocked} by the call's operation key. */
     Plan match() {
-        if (call.naming() != SideEffectCall.Naming.BY_ARGUMENTS) {
+        Plan plan = ignoringUndos();
+        if (plan instanceof Plan.Existing existing
+                && existing.operation().state() == OperationState.SUCCEEDED
+                && existing.operation().reversal() != null) {
+            return UndoRules.whileBeingUndone(existing.operation(), related);
+        }
+        return plan instanceof Plan.RunNew
+                ? latestUndone()
+                        .flatMap(undone -> UndoRules.againstRedo(undone, call.caller(), related, task))
+                        .orElse(plan)
+                : plan;
+    }
+
+    private Optional<StoredOperation> latestUndone() {
+        return related.all().stream()
+                .filter(operation -> operation.state() == OperationState.UNDONE)
+                .filter(operation -> hasKey(operation)
+                        || (operation.belongsTo(call.caller())
+                                && identity.isEqualTo(operation)
+                                && !isForgotten(operation, timings, now)))
+                .max(Comparator.comparing((StoredOperation operation) ->
+                                operation.status().since())
+                        .thenComparing(StoredOperation::id));
+    }
+
+    /** Whether an equal call with no key is a new action after this undone one, as it would be after a success. */
+    public static boolean isForgotten(StoredOperation undone, ToolTimings timings, Moment now) {
+        return undone.reporting().reportedAt() != null
+                && !now.earliestSince(undone.attempts().leaseClock())
+                        .isBefore(timings.after(undone.status().since(), Timing.DUPLICATE_WINDOW));
+    }
+
+    /** Whether it has ended with nothing of it standing, so that it holds no key and answers no call. */
+    public static boolean isVoid(StoredOperation operation) {
+        return operation.state().isSettled() && operation.effect() == Effect.NOT_APPLIED;
+    }
+
+    private Plan ignoringUndos() {
+        if (call.naming() == SideEffectCall.Naming.RETRY || call.naming() == SideEffectCall.Naming.REPEAT) {
             return related.named() == null ? new Plan.RunNew(null) : new Plan.Existing(related.named());
         }
         if (identity.key() != null) {
@@ -61,7 +99,7 @@ public final class CallMatcher {
     private Plan underKey() {
         // There is one holder, unless a late success has corrected an operation that was already replaced.
         StoredOperation holder = related.all().stream()
-                .filter(operation -> hasKey(operation) && operation.state() != OperationState.FAILED)
+                .filter(operation -> hasKey(operation) && !isVoid(operation))
                 .max(Comparator.comparing((StoredOperation operation) -> operation.effect() != Effect.NOT_APPLIED)
                         .thenComparing(identity::isEqualTo))
                 .orElse(null);
@@ -69,7 +107,7 @@ public final class CallMatcher {
         Optional<StoredOperation> withoutKey = related.all().stream()
                 .filter(operation -> operation.intent().key() == null && identity.isEqualTo(operation))
                 .filter(operation -> operation.belongsTo(call.caller()) || isUnnamedRetryOf(operation))
-                .filter(operation -> operation.state() != OperationState.FAILED)
+                .filter(operation -> !isVoid(operation))
                 .filter(operation -> holder == null || operation.effect() != Effect.NOT_APPLIED)
                 .max(Comparator.comparingLong(operation -> operation.intent().sequence()));
         if (withoutKey.isPresent()) {
@@ -95,7 +133,7 @@ public final class CallMatcher {
     private Plan inConversation() {
         Optional<StoredOperation> equal = related.all().stream()
                 .filter(operation -> operation.belongsTo(call.caller()) && identity.isEqualTo(operation))
-                .filter(operation -> operation.state() != OperationState.FAILED)
+                .filter(operation -> !isVoid(operation))
                 .max(Comparator.comparingLong(operation -> operation.intent().sequence()))
                 .filter(operation -> !isOver(
                         operation,

@@ -11,6 +11,7 @@ import dev.belay.internal.operation.ToolTimings;
 import dev.belay.spi.ToolEffect;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.function.BiPredicate;
 import java.util.stream.Stream;
@@ -31,6 +32,9 @@ final class Fence {
 
     /** For the conversation's operations of the same tool or dependency as the call. */
     private static final List<Rule> RELATED = List.of(
+            new Rule(
+                    BlockRule.RELATED_ACCEPTED,
+                    (fence, other) -> other.wasAccepted() && !other.state().isSettled()),
             new Rule(BlockRule.RELATED_IN_DOUBT, Fence::isRecentOrUncheckedDoubt),
             new Rule(BlockRule.RELATED_RUNNING, Fence::isRunningAndNoSibling),
             new Rule(BlockRule.RELATED_AWAITS_APPROVAL, Fence::isUnseenRequest),
@@ -70,10 +74,24 @@ final class Fence {
 
     /** Why the call must not be dispatched; empty if it may. */
     Optional<Plan.Blocked> check() {
+        if (call.naming() == SideEffectCall.Naming.UNDO) {
+            return beforeUndo(Objects.requireNonNull(related.named()));
+        }
         return rewording()
                 .or(() -> call.effect().fallback() ? Optional.empty() : blockedByTask())
                 .map(blocked ->
                         new Plan.Blocked(blocked.rule(), blocked.by(), blocked.effect(), waitsForReview(blocked)));
+    }
+
+    /** A task's stops do not hold back an undo, since it is how a task that has stopped puts things right. */
+    private Optional<Plan.Blocked> beforeUndo(StoredOperation original) {
+        List<StoredOperation> others = others().toList();
+        return UndoRules.doubtInTheWay(original, others, other -> false)
+                .map(doubt -> new Plan.Blocked(BlockRule.DOUBT_BEFORE_UNDO, doubt.id(), null))
+                .or(() -> rewordingOf(others.stream()
+                        .filter(other ->
+                                other.intent().tool().equals(call.identity().tool())
+                                        && other.intent().undo() == null)));
     }
 
     /** A model that is sent to check a review which it knows of would only be told to stop again, a round later. */
@@ -90,8 +108,11 @@ final class Fence {
      * reports that operation's effect.
      */
     Optional<Plan.Blocked> rewording() {
-        return others().filter(other -> call.identity().sharesToolOrDependency(CallIdentity.of(other)))
-                .flatMap(other -> broken(RELATED, other).map(rule -> Plan.Blocked.withEffectOf(rule, other)))
+        return rewordingOf(others().filter(other -> call.identity().sharesToolOrDependency(CallIdentity.of(other))));
+    }
+
+    private Optional<Plan.Blocked> rewordingOf(Stream<StoredOperation> others) {
+        return others.flatMap(other -> broken(RELATED, other).map(rule -> Plan.Blocked.withEffectOf(rule, other)))
                 .findFirst();
     }
 

@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
  * @param all the conversation's open and unreported operations, those equal to the call, and those under its keys
  * @param followedByChange the ids of equal successes after which the conversation has had a different success reported
  * @param subjects by operation id; empty if the call itself has none
- * @param named the operation that a retry names, or that already repeats the one that a repeat names
+ * @param named the operation that a retry names, that an undo reverses, or that already repeats the one that a repeat names
  * @param possibleRedo for a retry, the newest operation that may since have done the same
  */
 public record RelatedOperations(

@@ -55,6 +55,20 @@ public record SentArguments(String json, List<String> faults, boolean cutOff) {
         return sameAction;
     }
 
+    /** Whether each number that both arguments objects have in the same place is the same. */
+    public static boolean haveSameNumbers(String one, String other) {
+        try {
+            Map<String, String> others = new SentArguments(other, List.of(), false).values();
+            return new SentArguments(one, List.of(), false)
+                    .values().entrySet().stream()
+                            .filter(value -> NUMBER.matcher(value.getValue()).matches())
+                            .allMatch(value ->
+                                    isSame(value.getValue(), others.getOrDefault(value.getKey(), value.getValue())));
+        } catch (JsonProcessingException malformed) {
+            return false;
+        }
+    }
+
     private static boolean isMendedQuantity(String before, String after) {
         return QUANTITY.matcher(after).matches()
                 && !(NUMERIC_ID.matcher(before).matches()

@@ -32,7 +32,9 @@ public record SideEffectCall(
         /** {@code check_operation} with {@code retry}. */
         RETRY,
         /** {@code repeat_operation}. */
-        REPEAT
+        REPEAT,
+        /** A call of an undo, which has been linked to the operation that it reverses. */
+        UNDO
     }
 
     /** Whether the tool sets a value, so that doing it again is never a duplicate. */

@@ -58,6 +58,13 @@ public record Subjects(Map<String, List<String>> values) {
                         .noneMatch(value -> value.runs().isEmpty());
     }
 
+    /** Whether the two are the same but for case, spaces and punctuation, and no value is blank. */
+    public boolean areSpeltLike(Subjects other) {
+        return areSameAs(this)
+                && values.keySet().equals(other.values.keySet())
+                && values.keySet().stream().allMatch(name -> loose(name).equals(other.loose(name)));
+    }
+
     private List<LooseText> loose(String name) {
         return values.getOrDefault(name, List.of()).stream().map(LooseText::of).toList();
     }

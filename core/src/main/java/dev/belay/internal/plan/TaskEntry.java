@@ -50,6 +50,9 @@ final class TaskEntry {
     /** The reply in which a doubt turned out to be a success. */
     int confirmedInReply = -1;
 
+    /** Whether it is one of the task's own steps, even if the task has since moved past it. */
+    boolean asked;
+
     boolean inDoubt;
     boolean unsettled;
 

@@ -8,6 +8,8 @@ import dev.belay.OperationState;
 import dev.belay.Outcome;
 import dev.belay.internal.operation.StoredOperation;
 import dev.belay.spi.ToolEffect;
+import java.util.ArrayList;
+import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -80,7 +82,7 @@ public final class TaskState {
     /** Takes in an operation that a call has come upon, before that call or another can settle it. */
     public synchronized void observed(StoredOperation operation) {
         TaskEntry entry = mention(operation);
-        entry.inDoubt |= operation.effect() == Effect.UNKNOWN && !isRunBySibling(operation) && !entry.isDone();
+        entry.inDoubt |= isDoubt(operation) && !isRunBySibling(operation) && !entry.isDone();
         index(entry);
     }
 
@@ -88,19 +90,31 @@ public final class TaskState {
     public synchronized void observedUnderKey(StoredOperation holder) {
         TaskEntry entry = entryFor(holder);
         entry.interest = TaskEntry.Interest.ASKED;
-        entry.inDoubt = holder.effect() == Effect.UNKNOWN;
+        entry.inDoubt = isDoubt(holder);
         index(entry);
     }
 
     /** Takes in an operation before its call returns, since the task may end first. */
     public synchronized void dispatched(Action action, StoredOperation operation) {
         dispatched = true;
-        inReport.add(entryFor(operation, unused -> action));
+        TaskEntry entry = entryFor(operation, unused -> action);
+        entry.asked = true;
+        inReport.add(entry);
     }
 
-    /** Puts a request into the report, so that the user is asked about it. The model has not looked at it by that. */
-    public synchronized void toAskUser(StoredOperation request) {
-        inReport.add(entryFor(request));
+    /** Puts an earlier task's operation into the report, so that the user hears of it. The model has not looked at it by that. */
+    public synchronized void toTellUser(StoredOperation operation) {
+        inReport.add(entryFor(operation));
+    }
+
+    /** The operations that the task has asked for, last first. */
+    public synchronized List<String> askedOperations() {
+        List<String> asked = inReport.stream()
+                .filter(entry -> entry.asked)
+                .flatMap(entry -> Stream.ofNullable(entry.operationId))
+                .collect(Collectors.toCollection(ArrayList::new));
+        Collections.reverse(asked);
+        return asked;
     }
 
     /** Takes in the answer to a call that made or found an operation. */
@@ -113,6 +127,7 @@ public final class TaskState {
         }
         TaskEntry entry = entryFor(operation);
         boolean first = entry.told == null;
+        entry.asked = true;
         // Asking again after "unknown" is a retry. Asking again after "done", or side by side, may mean a second one.
         entry.askedAgain |= (entry.isDone() && !entry.doneEarlier)
                 || (entry.has(Outcome.Status.IN_PROGRESS) && entry.firstReply == replies.current());
@@ -331,7 +346,10 @@ public final class TaskState {
         if (operation.belongsTo(caller) || operation.intent().unnamedKey() != null) {
             markToReport(entry, operation);
         }
-        if (entry.isDone()) {
+        if (outcome.isDone() && operation.intent().undo() != null) {
+            undone(operation.intent().undo().originalId());
+        }
+        if (entry.isDone() && operation.state() != OperationState.UNDONE) {
             return;
         }
         if (entry.told == null) {
@@ -348,7 +366,7 @@ public final class TaskState {
         entry.ownRequest = false;
         mention(operation);
         if (!isRunBySibling(operation)) {
-            entry.inDoubt = outcome.effect() == Effect.UNKNOWN;
+            entry.inDoubt = outcome.effect() == Effect.UNKNOWN && outcome.status() != Outcome.Status.ACCEPTED;
             entry.refused = outcome.effect() == Effect.NOT_APPLIED
                     && (entry.refused || (entry.interest == TaskEntry.Interest.ASKED && isRefusal(outcome)));
         }
@@ -366,6 +384,23 @@ public final class TaskState {
     private boolean isRunBySibling(StoredOperation operation) {
         return operation.state() == OperationState.RUNNING
                 && taskId.equals(operation.reporting().task());
+    }
+
+    /** The end of an accepted operation is not known either, but nothing has gone wrong that should stop the task. */
+    private static boolean isDoubt(StoredOperation operation) {
+        return operation.effect() == Effect.UNKNOWN && operation.state() != OperationState.ACCEPTED;
+    }
+
+    private void undone(String originalId) {
+        TaskEntry original = operations.get(originalId);
+        if (original != null && original.told != null) {
+            original.told = Outcome.builder(Outcome.Status.UNDONE, Effect.NOT_APPLIED)
+                    .tool(original.action.tool())
+                    .operationId(originalId)
+                    .build();
+            original.askedAgain = false;
+            original.toReport = OperationState.UNDONE;
+        }
     }
 
     /** A retryable denial means that the authorizer threw, so it does not count as a refusal. */

@@ -105,9 +105,11 @@ public final class DeadLetters {
         Intent intent = operation.intent();
         DeadLetter.Action action = switch (operation.state()) {
             case DEFERRED -> DeadLetter.Action.RETRY_OR_WITHDRAW;
-            case SUCCEEDED -> DeadLetter.Action.CHECK_FOR_DUPLICATE;
-            case FAILED, AWAITING_APPROVAL -> DeadLetter.Action.NONE;
-            case RUNNING, UNKNOWN, NEEDS_REVIEW -> DeadLetter.Action.RESOLVE;
+            case SUCCEEDED, UNDONE ->
+                operation.wasAccepted() ? DeadLetter.Action.COMPARE_REPORTS : DeadLetter.Action.CHECK_FOR_DUPLICATE;
+            case FAILED, AWAITING_APPROVAL ->
+                intent.undo() != null ? DeadLetter.Action.UNDO_BY_HAND : DeadLetter.Action.NONE;
+            case RUNNING, ACCEPTED, UNKNOWN, NEEDS_REVIEW -> DeadLetter.Action.RESOLVE;
         };
         return new DeadLetter(
                 intent.id(),

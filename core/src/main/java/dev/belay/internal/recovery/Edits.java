@@ -1,7 +1,6 @@
 package dev.belay.internal.recovery;
 
 import dev.belay.FailureClass;
-import dev.belay.OperationState;
 import dev.belay.internal.arguments.Arguments;
 import dev.belay.internal.arguments.EditedArguments;
 import dev.belay.internal.arguments.InvalidValue;
@@ -17,6 +16,7 @@ import dev.belay.internal.operation.Intent;
 import dev.belay.internal.operation.OperationEvent;
 import dev.belay.internal.operation.StoredOperation;
 import dev.belay.internal.plan.CallIdentity;
+import dev.belay.internal.plan.CallMatcher;
 import dev.belay.internal.store.Fingerprints;
 import dev.belay.internal.store.OperationStore;
 import dev.belay.internal.store.ToolVersions;
@@ -63,7 +63,7 @@ public final class Edits {
     }
 
     /**
-     * Records both changes together. The new operation has the editor's approval and no other, and the user is asked afresh.
+     * Records both changes together. The new operation has the editor's approval and no other. The user and the approver are asked afresh.
      *
      * @param conversation the conversation's guard, as it was before the original was checked
      * @return the new operation; empty if the ledger has changed meanwhile
@@ -81,6 +81,11 @@ public final class Edits {
                     "Only a process that has its tool can check edited arguments. Edit it in the application's own console.");
         }
         Intent asked = original.intent();
+        if (asked.undo() != null) {
+            throw new Refusal(
+                    FailureClass.UNSUPPORTED,
+                    "An undo takes its arguments from what it reverses, so it cannot be edited.");
+        }
         Arguments arguments = bind(original, tool, json);
         CallIdentity call = fingerprints.asStored(
                 fingerprints.identify(tool, arguments, asked.caller()), tool, arguments, asked.caller());
@@ -95,7 +100,7 @@ public final class Edits {
             return Optional.empty();
         }
         Optional<StoredOperation> same = found.operations().stream()
-                .filter(other -> !other.id().equals(original.id()) && other.state() != OperationState.FAILED)
+                .filter(other -> !other.id().equals(original.id()) && !CallMatcher.isVoid(other))
                 .filter(other -> holdsKey(other, call.keyHash())
                         || (call.isEqualTo(other) && other.reporting().reportedAt() == null))
                 .findFirst();
@@ -107,7 +112,13 @@ public final class Edits {
         }
 
         NewOperations.Source source = new NewOperations.Source(
-                asked.caller(), asked.scope(), found.nextSequence(), "edit of " + original.id(), null, asked.trace());
+                asked.caller(),
+                asked.scope(),
+                found.nextSequence(),
+                "edit of " + original.id(),
+                null,
+                null,
+                asked.trace());
         StoredOperation edited = newOperations.create(tool, call, arguments, source, store.now());
         Caps.Decision cap = caps.check(tool, edited, arguments, original);
         if (cap.kind() == Caps.Decision.Kind.OVER) {
@@ -119,7 +130,7 @@ public final class Edits {
                         consent.user() != Consent.User.NOT_NEEDED
                                 || tool.effect().confirm(),
                         true,
-                        false,
+                        true,
                         cap.message()),
                 new OperationEvent.PeopleRequired(consent.people()),
                 new OperationEvent.Edited(approval.by(), original.id()),
@@ -149,7 +160,7 @@ public final class Edits {
                         .read(new Lookup(intent.scope(), Lookup.NO_TASK, intent.fingerprint(), key, null))
                         .operations()
                         .stream()
-                        .filter(other -> other.state() != OperationState.FAILED && holdsKey(other, key))
+                        .filter(other -> !CallMatcher.isVoid(other) && holdsKey(other, key))
                         .findFirst();
         if (holder.isPresent()) {
             throw new Refusal(FailureClass.CONFLICT, "Operation " + holder.get().id() + " has taken its key since.");

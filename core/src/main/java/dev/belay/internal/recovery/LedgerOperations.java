@@ -37,6 +37,7 @@ public final class LedgerOperations implements Operations {
     private final OperatorActions actions;
     private final Purging purging;
     private final Erasing erasing;
+    private final ServiceReports services;
     private final PendingReports reports;
     private final Runnable recoveryPass;
     private final OperatorActions.Conditions conditions;
@@ -48,6 +49,7 @@ public final class LedgerOperations implements Operations {
             OperatorActions actions,
             Purging purging,
             Erasing erasing,
+            ServiceReports services,
             PendingReports reports,
             Runnable recoveryPass) {
         this(
@@ -57,6 +59,7 @@ public final class LedgerOperations implements Operations {
                 actions,
                 purging,
                 erasing,
+                services,
                 reports,
                 recoveryPass,
                 OperatorActions.Conditions.NONE);
@@ -69,6 +72,7 @@ public final class LedgerOperations implements Operations {
             OperatorActions actions,
             Purging purging,
             Erasing erasing,
+            ServiceReports services,
             PendingReports reports,
             Runnable recoveryPass,
             OperatorActions.Conditions conditions) {
@@ -78,6 +82,7 @@ public final class LedgerOperations implements Operations {
         this.actions = actions;
         this.purging = purging;
         this.erasing = erasing;
+        this.services = services;
         this.reports = reports;
         this.recoveryPass = recoveryPass;
         this.conditions = conditions;
@@ -95,7 +100,7 @@ public final class LedgerOperations implements Operations {
 
     private Operations with(OperatorActions.Conditions conditions) {
         return new LedgerOperations(
-                ledger, views, versions, actions, purging, erasing, reports, recoveryPass, conditions);
+                ledger, views, versions, actions, purging, erasing, services, reports, recoveryPass, conditions);
     }
 
     @Override
@@ -179,6 +184,22 @@ public final class LedgerOperations implements Operations {
     @Override
     public Outcome retry(String id, String by) {
         return actions.retry(id, name(by), conditions);
+    }
+
+    @Override
+    public Outcome undo(String id, String by) {
+        reports.write();
+        return actions.undo(id, name(by), conditions);
+    }
+
+    @Override
+    public Outcome complete(String tool, String reference, @Nullable Object result) {
+        return services.complete(tool, reference, result);
+    }
+
+    @Override
+    public Outcome fail(String tool, String reference, String message) {
+        return services.fail(tool, reference, message);
     }
 
     @Override

@@ -6,6 +6,7 @@ import dev.belay.NextAction;
 import dev.belay.Operation;
 import dev.belay.Outcome;
 import dev.belay.internal.attempt.TaskScope;
+import dev.belay.internal.execution.Approvals;
 import dev.belay.internal.execution.DueWork;
 import dev.belay.internal.ledger.Guard;
 import dev.belay.internal.ledger.Ledger;
@@ -17,7 +18,6 @@ import dev.belay.internal.operation.OperationStateMachine;
 import dev.belay.internal.operation.PendingWork;
 import dev.belay.internal.operation.ReplayRules;
 import dev.belay.internal.operation.StoredOperation;
-import dev.belay.internal.plan.LooseText;
 import dev.belay.internal.store.OperationStore;
 import dev.belay.internal.store.OperationViews;
 import dev.belay.internal.store.PossibleRedos;
@@ -39,6 +39,7 @@ public final class OperatorActions {
     private final DueWork dueWork;
     private final PossibleRedos possibleRedos;
     private final Edits edits;
+    private final Undos undos;
     private final StoredValues values;
 
     /**
@@ -67,7 +68,9 @@ public final class OperatorActions {
             DueWork dueWork,
             PossibleRedos possibleRedos,
             Edits edits,
+            Undos undos,
             StoredValues values) {
+        this.undos = undos;
         this.values = values;
         this.edits = edits;
         this.possibleRedos = possibleRedos;
@@ -79,21 +82,12 @@ public final class OperatorActions {
     }
 
     Outcome approve(String id, String by, Conditions conditions) {
-        hearApprover(id);
+
         return act(id, new OperationEvent.Approved(by, conditions.detail()), conditions);
     }
 
-    /** An approver that has failed to answer gets another chance, so that its outage does not lift a rule of two people. */
-    private void hearApprover(String id) {
-        StoredOperation operation = current(id);
-        RegisteredTool tool = versions.toolOf(operation);
-        if (tool != null && dueWork.awaitsApprover(operation)) {
-            dueWork.perform(tool, operation, null);
-        }
-    }
-
     Outcome approveEdited(String id, String by, String arguments, Conditions conditions) {
-        hearApprover(id);
+
         OperationEvent.Approved approval = new OperationEvent.Approved(by, conditions.detail());
         while (true) {
             StoredOperation original = current(id);
@@ -112,6 +106,12 @@ public final class OperatorActions {
                 return refused(original, e);
             }
         }
+    }
+
+    Outcome undo(String id, String by, Conditions conditions) {
+        return changedSinceRead(current(id), conditions)
+                .map(Outcome.Builder::build)
+                .orElseGet(() -> undos.undo(List.of(id), by, null).get(0).outcome());
     }
 
     Outcome reject(String id, String by, String message, Conditions conditions) {
@@ -179,11 +179,9 @@ public final class OperatorActions {
 
     private Optional<Outcome.Builder> refusal(
             StoredOperation operation, OperationEvent decision, boolean edit, Conditions conditions) {
-        if (conditions.revision() != null && operation.revision() != conditions.revision()) {
-            return Optional.of(blocked(
-                    operation,
-                    BlockRule.CHANGED_SINCE_READ,
-                    "It has changed since it was read, and is now " + operation.state() + "."));
+        Optional<Outcome.Builder> changed = changedSinceRead(operation, conditions);
+        if (changed.isPresent()) {
+            return changed;
         }
         if (isTooLate(operation, decision, edit)) {
             // Someone else got there first, or it has expired, so the answer is where it stands.
@@ -193,6 +191,15 @@ public final class OperatorActions {
         return whyNot(operation, decision, edit)
                 .map(why -> blocked(operation, BlockRule.NOT_ALLOWED, why))
                 .or(() -> mayLeadToAttempt(decision) ? redo(operation, conditions) : Optional.empty());
+    }
+
+    private Optional<Outcome.Builder> changedSinceRead(StoredOperation operation, Conditions conditions) {
+        return Optional.ofNullable(conditions.revision())
+                .filter(read -> read != operation.revision())
+                .map(read -> blocked(
+                        operation,
+                        BlockRule.CHANGED_SINCE_READ,
+                        "It has changed since it was read, and is now " + operation.state() + "."));
     }
 
     private boolean isTooLate(StoredOperation operation, OperationEvent decision, boolean edit) {
@@ -232,15 +239,14 @@ public final class OperatorActions {
                         .intent()
                         .caller()
                         .principal()
-                        .filter(caller -> isSamePerson(caller, by))
+                        .filter(caller -> Consent.isSamePerson(caller, by))
                         .isPresent()) {
             return Optional.of("The person who asked for it cannot approve it.");
         }
         if (operation.awaitsDecision()
                 && !edit
-                && consent.approvers().stream().anyMatch(earlier -> isSamePerson(earlier, by))) {
-            return Optional.of(
-                    "This person has approved it already. It needs " + consent.people() + " different people.");
+                && consent.approvers().stream().anyMatch(earlier -> Consent.isSamePerson(earlier, by))) {
+            return Optional.of("This person has approved it already.");
         }
         if (views.forOperator(operation).arguments().isEmpty()) {
             return Optional.of(
@@ -248,10 +254,6 @@ public final class OperatorActions {
         }
         return ReplayRules.hazard(
                 operation, store.now(), store.timingsOf(operation).deadline());
-    }
-
-    private static boolean isSamePerson(String one, String other) {
-        return LooseText.of(one).equals(LooseText.of(other));
     }
 
     private static String whatAllows(OperationEvent decision) {
@@ -303,7 +305,13 @@ public final class OperatorActions {
                     .message("Recorded. A live worker that has the tool will carry it out.")
                     .build();
         }
-        return dueWork.perform(tool, operation, conditions.task()).outcome();
+        DueWork.Done done = dueWork.perform(tool, operation, conditions.task());
+        return Approvals.isOfferDue(done.operation())
+                ? done.outcome().toBuilder()
+                        .message(
+                                "Recorded. It waits for the application's approver, which has failed to answer, to say who must approve it.")
+                        .build()
+                : done.outcome();
     }
 
     private static boolean isRetry(OperationEvent decision) {

@@ -39,6 +39,8 @@ import java.util.Deque;
 import java.util.List;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.random.RandomGenerator;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Wires the runtime's parts together, and starts and stops them. No other class knows it. */
@@ -110,6 +112,7 @@ public final class Engine {
                 new ModelCalls(runner, settings.modelPolicy, time),
                 durable == null ? null : durable.reports,
                 durable == null ? null : durable.answers,
+                durable == null ? null : durable.undos,
                 time,
                 threads,
                 trace,
@@ -133,7 +136,11 @@ public final class Engine {
                 ? null
                 : new CachedBacklog(() -> new CachedBacklog.Reading(ledger.backlog(null), ledger.now()), time, threads);
         for (Meters meters : settings.meters) {
-            Metrics metrics = new Metrics(meters, tools.names(), admission::health);
+            Metrics metrics = new Metrics(
+                    meters,
+                    Stream.concat(tools.names().stream(), tools.sideEffects().keySet().stream())
+                            .collect(Collectors.toSet()),
+                    admission::health);
             resources.push(metrics::close);
             tools.dependencies().forEach(metrics::watchBreaker);
             if (backlog != null) {

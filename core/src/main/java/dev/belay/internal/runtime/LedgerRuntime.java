@@ -22,10 +22,13 @@ import dev.belay.internal.recovery.LedgerOperations;
 import dev.belay.internal.recovery.OperatorActions;
 import dev.belay.internal.recovery.Purging;
 import dev.belay.internal.recovery.Recovery;
+import dev.belay.internal.recovery.ServiceReports;
 import dev.belay.internal.recovery.Settlements;
+import dev.belay.internal.recovery.Undos;
 import dev.belay.internal.recovery.UserConfirmations;
 import dev.belay.internal.settings.Settings;
 import dev.belay.internal.store.Actions;
+import dev.belay.internal.store.Completions;
 import dev.belay.internal.store.DeclaredTimings;
 import dev.belay.internal.store.DelayedWrites;
 import dev.belay.internal.store.Fingerprints;
@@ -42,6 +45,8 @@ import dev.belay.internal.task.ControlTools;
 import dev.belay.internal.task.OperationLookup;
 import dev.belay.internal.task.SideEffects;
 import dev.belay.internal.task.TaskReports;
+import dev.belay.internal.task.TaskUndos;
+import dev.belay.internal.task.UndoLinks;
 import dev.belay.internal.task.UserAnswers;
 import dev.belay.internal.tool.ToolAccess;
 import dev.belay.internal.tool.ToolRegistry;
@@ -69,6 +74,7 @@ final class LedgerRuntime {
     final TaskReports reports;
     final Operations operations;
     final UserConfirmations confirmations;
+    final TaskUndos undos;
 
     /** Null unless some tool asks its user to confirm, so that no other turn pays for the read. */
     final @Nullable UserAnswers answers;
@@ -112,10 +118,22 @@ final class LedgerRuntime {
                 new PendingReports(ledger, time, threads, Objects.requireNonNullElse(settings.reportDelay, usualDelay));
 
         Caps caps = new Caps(settings.caps, tools, ledger, store, values, versions, views, closing);
+        Completions completions = new Completions(ledger.completions(), values);
         Reconciler reconciler = new Reconciler(runner, store, values, versions, delayed);
         Approvals approvals = new Approvals(settings.approver, runner, store, versions, views, values, redos);
         OperationExecutor executor = new OperationExecutor(
-                runner, access, store, values, versions, views, leases, delayed, reconciler, approvals, caps);
+                runner,
+                access,
+                store,
+                values,
+                versions,
+                views,
+                leases,
+                delayed,
+                reconciler,
+                approvals,
+                caps,
+                completions);
         sideEffects = new SideEffects(
                 access,
                 fingerprints,
@@ -123,6 +141,7 @@ final class LedgerRuntime {
                 actions,
                 new OperationLookup(ledger, store, delayed, pendingReports, redos, actions),
                 newOperations,
+                new UndoLinks(ledger, tools, versions, actions),
                 store,
                 views,
                 reconciler,
@@ -145,6 +164,8 @@ final class LedgerRuntime {
                 threads,
                 closing);
         Purging purging = new Purging(ledger, timings, fingerprints, caps::upkeep, closing);
+        Undos undoing = new Undos(ledger, store, views, versions, actions, fingerprints, newOperations, dueWork);
+        undos = new TaskUndos(undoing, actions, tools);
         OperatorActions decisions = new OperatorActions(
                 ledger,
                 store,
@@ -153,6 +174,7 @@ final class LedgerRuntime {
                 dueWork,
                 redos,
                 new Edits(ledger, store, versions, fingerprints, newOperations, caps),
+                undoing,
                 values);
         confirmations = new UserConfirmations(ledger, store, views, decisions);
         answers = tools.sideEffects().values().stream()
@@ -165,7 +187,8 @@ final class LedgerRuntime {
                 versions,
                 decisions,
                 purging,
-                new Erasing(ledger, views, caps::upkeep),
+                new Erasing(ledger, views, caps::catchUp),
+                new ServiceReports(ledger, tools, versions, completions, store, views, values, trace),
                 pendingReports,
                 () -> {
                     pendingReports.write();
@@ -200,6 +223,9 @@ final class LedgerRuntime {
     private void writeDelayed() {
         int left = delayed.writeAll();
         pendingReports.write();
+        if (answers != null) {
+            answers.catchUp();
+        }
         if (left > 0) {
             throw new LedgerException("The results of " + left + " operations could not be written", null);
         }

@@ -31,7 +31,8 @@ public final class Actions {
                         tool -> new Terms(
                                 Labels.templateOf(tool.definition()),
                                 tool.effect().subjects(),
-                                callsOnSettled)));
+                                callsOnSettled,
+                                tool.effect().transactional())));
     }
 
     public Terms termsOf(RegisteredTool tool) {

@@ -101,6 +101,17 @@ public final class Fingerprints {
                 version.storedName(), tool.effect().dependency(), stored(fingerprint), operationKey, unnamedKey);
     }
 
+    /** An undo is identified by the operation that it reverses, however its call is worded. That serves as its operation key. */
+    public CallIdentity identifyUndo(RegisteredTool undo, StoredOperation original) {
+        String hash = stored(Hashes.of("undo", original.id()));
+        return new CallIdentity(
+                versions.of(undo).storedName(),
+                undo.effect().dependency(),
+                hash,
+                new Intent.Key(hash, original.id()),
+                null);
+    }
+
     private String stored(String hash) {
         return key == null ? hash : key.apply(hash);
     }
@@ -140,7 +151,8 @@ public final class Fingerprints {
         return switch (operation.state()) {
             case FAILED -> operation.isDeclined(now);
             case AWAITING_APPROVAL, DEFERRED -> !DueTimes.isOverdue(operation, its, now);
-            case RUNNING, UNKNOWN, NEEDS_REVIEW -> true;
+            case RUNNING, UNKNOWN, NEEDS_REVIEW, ACCEPTED -> true;
+            case UNDONE -> operation.intent().key() != null || !CallMatcher.isForgotten(operation, its, clock.now());
             case SUCCEEDED ->
                 operation.intent().key() != null
                         || !CallMatcher.isOver(operation, its, clock.now(), () -> ledger.changedSince(operation));

@@ -7,12 +7,14 @@ import dev.belay.internal.ledger.Guard;
 import dev.belay.internal.ledger.Ledger;
 import dev.belay.internal.operation.Change;
 import dev.belay.internal.operation.DueTimes;
+import dev.belay.internal.operation.Intent;
 import dev.belay.internal.operation.Moment;
 import dev.belay.internal.operation.OperationEvent;
 import dev.belay.internal.operation.OperationStateMachine;
 import dev.belay.internal.operation.StoredOperation;
 import dev.belay.internal.operation.ToolTimings;
 import dev.belay.internal.tracing.Trace;
+import dev.belay.spi.ExceptionLog;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
@@ -123,6 +125,13 @@ public final class OperationStore {
                 return Optional.of(update.operation());
             }
         }
+        for (int i = 0, asked = changes.size(); i < asked; i++) {
+            forOriginal(before.get(i), changes.get(i).next())
+                    .ifPresent(update -> preview(update).ifPresent(change -> {
+                        before.add(update.operation());
+                        changes.add(change);
+                    }));
+        }
         if (!ledger.commit(guards, changes)) {
             return Optional.empty();
         }
@@ -132,6 +141,20 @@ public final class OperationStore {
         return Optional.of(changes.get(0).next());
     }
 
+    /** An undo begins and ends in one commit with what it reverses, so that nobody finds that "done" once it is undone. */
+    private Optional<Update> forOriginal(StoredOperation before, StoredOperation after) {
+        Intent.Undo undo = after.intent().undo();
+        boolean moved = before.version() == 0
+                || (before.state() != after.state()
+                        && (before.state().isSettled() || after.state().isSettled()));
+        if (undo == null || !moved) {
+            return Optional.empty();
+        }
+        OperationEvent event = new OperationEvent.UndoMoved(
+                new StoredOperation.Reversal(after.id(), undo.byOperator()), after.state());
+        return get(undo.originalId()).map(original -> new Update(original, List.of(event)));
+    }
+
     /** What an update would store. */
     public Optional<Change> preview(Update update) {
         return OperationStateMachine.apply(
@@ -139,10 +162,21 @@ public final class OperationStore {
     }
 
     private void announce(StoredOperation before, StoredOperation after) {
+        if (after.state() == OperationState.UNDONE && before.state() != after.state()) {
+            freeCaps(after);
+        }
         boolean isNew = before.version() == 0;
         if (isNew || before.state() != after.state()) {
             Optional<OperationState> from = isNew ? Optional.empty() : Optional.of(before.state());
             listeners.emit(() -> new BelayEvent.Transitioned(versions.nameOf(after), after.id(), from, after.state()));
+        }
+    }
+
+    private void freeCaps(StoredOperation undone) {
+        try {
+            ledger.charges().end(undone.id());
+        } catch (LedgerException e) {
+            ExceptionLog.log("An operation that was undone goes on counting against its caps", e);
         }
     }
 }

@@ -69,11 +69,14 @@ public final class OperationViews {
     /** Where the operation stands. Its output and message go only to the conversation that made it. */
     public Outcome.Builder shownTo(Caller caller, StoredOperation operation) {
         Outcome.Builder outcome = statusOf(operation);
-        if (operation.belongsTo(caller)) {
+        if (operation.belongsTo(caller) && operation.state() != OperationState.UNDONE) {
             outcome.output(values.open(operation.payload().output(), operation.id()));
             // One attempt's rejection would read as a refusal of an operation that is still in doubt. The message of an
             // unclassified failure is a tool's error text, which claims nothing about the effect.
-            if (operation.effect() != Effect.UNKNOWN
+            if (operation.state() == OperationState.ACCEPTED) {
+                outcome.message("The service's reference is "
+                        + values.open(operation.payload().message(), operation.id()));
+            } else if (operation.effect() != Effect.UNKNOWN
                     || operation.status().failureClass() == FailureClass.UNCLASSIFIED) {
                 String message = values.open(operation.payload().message(), operation.id());
                 outcome.message(message != null ? message : whatChanged(operation));
@@ -110,7 +113,12 @@ public final class OperationViews {
             case AWAITING_APPROVAL ->
                 operation.decision() == null ? Outcome.Status.AWAITING_APPROVAL : Outcome.Status.IN_PROGRESS;
             case RUNNING -> Outcome.Status.IN_PROGRESS;
-            case DEFERRED -> Outcome.Status.TOOL_UNAVAILABLE;
+            case DEFERRED ->
+                operation.intent().undo() != null && operation.mayRunAnyMoment()
+                        ? Outcome.Status.IN_PROGRESS
+                        : Outcome.Status.TOOL_UNAVAILABLE;
+            case ACCEPTED -> Outcome.Status.ACCEPTED;
+            case UNDONE -> Outcome.Status.UNDONE;
             case UNKNOWN -> Outcome.Status.OUTCOME_UNKNOWN;
             case NEEDS_REVIEW -> Outcome.Status.NEEDS_REVIEW;
             case SUCCEEDED -> Outcome.Status.SUCCEEDED;
@@ -138,6 +146,14 @@ public final class OperationViews {
                 .approvals(consent.approvers())
                 .approvalsNeeded(operation.needsApproval() ? consent.approvalsNeeded() : 0)
                 .replacedBy(consent.replacedBy())
+                .undoes(intent.undo() == null ? null : intent.undo().originalId())
+                .undoneBy(
+                        operation.reversal() == null
+                                ? null
+                                : operation.reversal().undoId())
+                .undoable(operation.state() == OperationState.SUCCEEDED
+                        && operation.reversal() == null
+                        && versions.undoOf(operation) != null)
                 .output(values.open(payload.output(), intent.id()))
                 .message(values.open(payload.message(), intent.id()))
                 .key(intent.key() == null ? null : intent.key().label())

@@ -33,6 +33,10 @@ public final class PossibleRedos {
 
     /** Newest first. */
     public List<StoredOperation> of(StoredOperation waiting) {
+        // An undo is identified by what it reverses, so no other wording can have done the same.
+        if (waiting.intent().undo() != null) {
+            return List.of();
+        }
         // If the wall clock has been stepped back, what happened since bears an earlier time.
         Moment now = clock.now();
         Duration steppedBack =
@@ -74,7 +78,7 @@ public final class PossibleRedos {
                 && other.key() != null
                 && !LooseText.of(one.key().label())
                         .matchesInOrder(LooseText.of(other.key().label()));
-        return sameReply || otherKey || other.kind() == ToolEffect.Kind.NATURAL;
+        return sameReply || otherKey || other.undo() != null || other.kind() == ToolEffect.Kind.NATURAL;
     }
 
     /**

@@ -13,6 +13,7 @@ import dev.belay.internal.operation.ToolTimings;
 import dev.belay.internal.tool.RegisteredTool;
 import dev.belay.internal.tool.ToolRegistry;
 import dev.belay.internal.tool.ToolVersion;
+import dev.belay.spi.ToolParameter;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
@@ -87,8 +88,7 @@ public final class ToolVersions {
         return tools.sideEffects().values().stream()
                 .collect(Collectors.toMap(
                         tool -> of(tool).storedName(),
-                        tool -> worker.forTool(
-                                tool.callee().policy().deadline(), tool.effect().finalAfter())));
+                        tool -> worker.forTool(tool.callee().policy().deadline(), tool.effect())));
     }
 
     /**
@@ -127,7 +127,41 @@ public final class ToolVersions {
             throw new AttemptRefused(Failure.notApplied(FailureClass.TRANSIENT), null);
         }
         try {
-            return tool.binder().restore(stored);
+            return withUndoneResult(operation, tool, tool.binder().restore(stored));
+        } catch (InvalidValue e) {
+            throw new AttemptRefused(e);
+        }
+    }
+
+    /** The tool that reverses this operation; null if this process has none. */
+    public @Nullable RegisteredTool undoOf(StoredOperation operation) {
+        return toolOf(operation) == null ? null : tools.undoOf(nameOf(operation));
+    }
+
+    /** Gives an undo the result of the operation that it reverses, if it takes that. */
+    public Arguments withUndoneResult(StoredOperation operation, RegisteredTool tool, Arguments arguments)
+            throws AttemptRefused {
+        List<ToolParameter> parameters = tool.definition().parameters();
+        for (int i = 0; i < parameters.size(); i++) {
+            if (parameters.get(i).source() == ToolParameter.Source.UNDONE_RESULT) {
+                arguments.values()[i] = undoneResult(operation.intent().undo());
+            }
+        }
+        return arguments;
+    }
+
+    private @Nullable Object undoneResult(Intent.@Nullable Undo undo) throws AttemptRefused {
+        StoredOperation original =
+                undo == null ? null : ledger.get(undo.originalId()).orElse(null);
+        RegisteredTool tool = original == null ? null : toolOf(original);
+        String output = original == null ? null : values.open(original.payload().output(), original.id());
+        if (tool == null || output == null) {
+            throw new AttemptRefused(
+                    Failure.notApplied(FailureClass.REJECTED),
+                    "It needs the result of the operation that it reverses, and there is no such result.");
+        }
+        try {
+            return tool.binder().readResult(output);
         } catch (InvalidValue e) {
             throw new AttemptRefused(e);
         }

@@ -133,7 +133,7 @@ public final class ControlTools {
 
     private Outcome check(CallContext call, TaskContext task, RegisteredTool tool, StoredOperation known) {
         StoredOperation operation = known;
-        if (known.state().isInDoubt()) {
+        if (known.awaitsFinding()) {
             operation = versions.canBind(known, tool)
                     ? reconciler.reconcile(call, tool, known)
                     : store.update(known, new OperationEvent.ToolChanged());
@@ -143,7 +143,9 @@ public final class ControlTools {
             builder.attemptsRemaining(task.state.attemptsLeft(operation.id(), tool.maxAttempts()));
         }
         Outcome outcome = call.finish(builder);
-        if (outcome.effect() == Effect.UNKNOWN && !(outcome.retryable() && outcome.attemptsRemaining() > 0)) {
+        if (outcome.effect() == Effect.UNKNOWN
+                && operation.state() != OperationState.ACCEPTED
+                && !(outcome.retryable() && outcome.attemptsRemaining() > 0)) {
             outcome = call.finish(builder.nextAction(NextAction.STOP_FOR_REVIEW));
         }
         task.state.checked(operation, outcome, true);

@@ -66,12 +66,11 @@ public final class OperationLookup {
     static Found nothing(TaskContext task, SideEffectRequest request) {
         return new Found(
                 RelatedOperations.NOTHING,
-                lookup(task, request.identity()).guardNames().stream()
-                        .map(Guard::absent)
-                        .toList());
+                lookup(task, request).guardNames().stream().map(Guard::absent).toList());
     }
 
-    private static Lookup lookup(TaskContext task, CallIdentity call) {
+    private static Lookup lookup(TaskContext task, SideEffectRequest request) {
+        CallIdentity call = request.identity();
         return new Lookup(
                 task.conversation(),
                 task.id(),
@@ -85,13 +84,13 @@ public final class OperationLookup {
     /** Throws if the ledger cannot be read. If it only refuses a write that is due, the result says so. */
     Found read(TaskContext task, SideEffectRequest request) {
         CallIdentity call = request.identity();
-        Lookup lookup = lookup(task, call);
+        Lookup lookup = lookup(task, request);
         reports.writeBefore(lookup);
         LookupResult found;
         List<StoredOperation> stored;
         do {
             found = ledger.read(lookup);
-            stored = withEdits(withWatched(task, request, found.operations()));
+            stored = withSuccessors(withWatched(task, request, found.operations()));
         } while (stored.stream().anyMatch(operation -> delayed.write(operation.id())));
 
         boolean writable =
@@ -136,14 +135,17 @@ public final class OperationLookup {
         return all;
     }
 
-    /** Adds the operations that approvers have put in place of these, since a call of the original is told of them. */
-    private List<StoredOperation> withEdits(List<StoredOperation> found) {
+    /** Adds the edits that have replaced these operations and the undos that reverse them, since a call's answer depends on those. */
+    private List<StoredOperation> withSuccessors(List<StoredOperation> found) {
         List<StoredOperation> all = new ArrayList<>(found);
         for (int i = 0; i < all.size(); i++) {
-            String edited = all.get(i).wasDeclined() ? all.get(i).consent().replacedBy() : null;
-            if (edited != null
-                    && all.stream().noneMatch(operation -> operation.id().equals(edited))) {
-                ledger.get(edited).ifPresent(all::add);
+            StoredOperation each = all.get(i);
+            String next = each.reversal() != null
+                    ? each.reversal().undoId()
+                    : each.wasDeclined() ? each.consent().replacedBy() : null;
+            if (next != null
+                    && all.stream().noneMatch(operation -> operation.id().equals(next))) {
+                ledger.get(next).ifPresent(all::add);
             }
         }
         return all;
@@ -169,9 +171,9 @@ public final class OperationLookup {
         if (target == null) {
             return null;
         }
-        return request.naming() == SideEffectCall.Naming.RETRY
-                ? ledger.get(target.id()).orElse(target)
-                : ledger.successorOf(target.id()).orElse(null);
+        return request.naming() == SideEffectCall.Naming.REPEAT
+                ? ledger.successorOf(target.id()).orElse(null)
+                : ledger.get(target.id()).orElse(target);
     }
 
     private @Nullable StoredOperation possibleRedo(SideEffectRequest request, @Nullable StoredOperation named) {

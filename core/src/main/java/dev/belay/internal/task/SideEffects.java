@@ -54,6 +54,7 @@ public final class SideEffects {
     private final Actions actions;
     private final OperationLookup lookup;
     private final NewOperations newOperations;
+    private final UndoLinks undoLinks;
     private final OperationStore store;
     private final OperationViews views;
     private final Reconciler reconciler;
@@ -67,6 +68,7 @@ public final class SideEffects {
             Actions actions,
             OperationLookup lookup,
             NewOperations newOperations,
+            UndoLinks undoLinks,
             OperationStore store,
             OperationViews views,
             Reconciler reconciler,
@@ -78,6 +80,7 @@ public final class SideEffects {
         this.actions = actions;
         this.lookup = lookup;
         this.newOperations = newOperations;
+        this.undoLinks = undoLinks;
         this.store = store;
         this.views = views;
         this.reconciler = reconciler;
@@ -167,7 +170,11 @@ public final class SideEffects {
         Outcome submit() {
             Optional<Outcome> outcome = Optional.empty();
             try {
-                request = request.asStored(fingerprints, task.caller);
+                SideEffectRequest asked = request;
+                request = undoLinks
+                        .originalOf(task.caller, asked)
+                        .map(original -> asked.undoing(original, fingerprints))
+                        .orElseGet(() -> asked.asStored(fingerprints, task.caller));
                 outcome = runUnread();
                 while (outcome.isEmpty()) {
                     // If this read fails, the last one must not stand in for it: it is known to be out of date.
@@ -282,7 +289,7 @@ public final class SideEffects {
 
         private Optional<Outcome> runNew(@Nullable StoredOperation replaced) {
             StoredOperation original = request.target();
-            if (original != null && !charged && !task.budget.spendRepeat()) {
+            if (original != null && request.repeatOf() != null && !charged && !task.budget.spendRepeat()) {
                 LOG.warn(
                         "A task has used all its repeats (Budget.withRepeats), so {} was not repeated. If equal calls of it are separate actions, declare @SideEffect(repeatable = true).",
                         tool.name());
@@ -300,7 +307,8 @@ public final class SideEffects {
                     task.conversation(),
                     basis.nextSequence(),
                     task.id() + "/" + task.replies.nextName(),
-                    request.target() == null ? null : request.target().id(),
+                    request.repeatOf(),
+                    request.undo(),
                     call.trace().traceparent());
             return newOperations.create(
                     tool, request.identity(), Objects.requireNonNull(request.arguments()), source, store.now());
@@ -308,7 +316,10 @@ public final class SideEffects {
 
         /** Asking again for an operation that the task has asked for before spends no more of its budget. */
         private void charge(@Nullable StoredOperation earlier) {
+            // There is one undo at most for each success, so a task that has run out of side effects can still put
+            // things right.
             boolean paidFor = charged
+                    || request.undo() != null
                     || (earlier != null && request.identity().isEqualTo(earlier) && task.state.wasToldOf(earlier.id()));
             charged = true;
             if (!paidFor && !task.budget.spendSideEffect()) {

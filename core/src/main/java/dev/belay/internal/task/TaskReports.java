@@ -89,6 +89,11 @@ public final class TaskReports {
                     .sorted(bySequence)
                     .toList();
             open.forEach(operation -> task.state.announced(operation, !mustBeChecked(operation)));
+            // The user was last told "started", and must hear the end even if the model says nothing.
+            open.stream()
+                    .filter(operation ->
+                            operation.wasAccepted() && operation.state().isSettled())
+                    .forEach(task.state::toTellUser);
             return open.stream().map(this::announcement).toList();
         } catch (LedgerException e) {
             ExceptionLog.warn(LOG, "A task opens without its note on earlier operations", e);
@@ -99,7 +104,8 @@ public final class TaskReports {
     /** The user was last told "unknown", and may ask again in other words. A passing mention must not lift the fence. */
     private static boolean mustBeChecked(StoredOperation operation) {
         return operation.state() == OperationState.SUCCEEDED
-                && operation.reporting().wasInDoubt();
+                && operation.reporting().wasInDoubt()
+                && !operation.wasAccepted();
     }
 
     /** A success that no task cares to check is not announced for ever. */
@@ -116,7 +122,9 @@ public final class TaskReports {
         if (operation.isToldDoubt()) {
             return outcome.nextAction(NextAction.STOP_FOR_REVIEW).build();
         }
-        boolean hasMessage = operation.wasDeclined() && operation.payload().message() != null;
+        boolean hasMessage = operation.state() == OperationState.FAILED
+                && (operation.wasDeclined() || operation.wasAccepted())
+                && operation.payload().message() != null;
         boolean toCheck = operation.state() == OperationState.SUCCEEDED
                 || operation.state().isInDoubt()
                 || hasMessage;

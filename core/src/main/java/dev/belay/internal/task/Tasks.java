@@ -48,6 +48,7 @@ public final class Tasks {
     private final @Nullable TaskReports reports;
 
     private final @Nullable UserAnswers answers;
+    private final @Nullable TaskUndos undos;
 
     public Tasks(
             ToolRegistry tools,
@@ -55,6 +56,7 @@ public final class Tasks {
             ModelCalls modelCalls,
             @Nullable TaskReports reports,
             @Nullable UserAnswers answers,
+            @Nullable TaskUndos undos,
             TimeSource time,
             Executor threads,
             Trace root,
@@ -65,6 +67,7 @@ public final class Tasks {
         this.modelCalls = modelCalls;
         this.reports = reports;
         this.answers = answers;
+        this.undos = undos;
         this.time = time;
         this.threads = threads;
         this.root = root;
@@ -197,6 +200,11 @@ public final class Tasks {
         }
 
         @Override
+        public List<Outcome> undo() {
+            return undos == null ? List.of() : undos.undo(task);
+        }
+
+        @Override
         public Caller caller() {
             return task.caller;
         }
@@ -235,7 +243,7 @@ public final class Tasks {
                     reports.markReported(task, seen);
                 }
                 if (answers != null) {
-                    answers.delivered(questionsInAnswer);
+                    answers.delivered(task.caller, questionsInAnswer);
                 }
             }
         }

@@ -1,5 +1,6 @@
 package dev.belay.internal.task;
 
+import dev.belay.Caller;
 import dev.belay.LedgerException;
 import dev.belay.NextAction;
 import dev.belay.Outcome;
@@ -16,6 +17,7 @@ import dev.belay.spi.agent.AgentTask.UserAnswer;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -32,6 +34,9 @@ public final class UserAnswers {
     private final ToolVersions versions;
     private final TaskReports reports;
 
+    /** Conversations whose last message could not be recorded, so that the ledger may still show their question as the latest. */
+    private final Set<Caller> behind = ConcurrentHashMap.newKeySet();
+
     public UserAnswers(
             UserConfirmations confirmations, OperationStore store, ToolVersions versions, TaskReports reports) {
         this.confirmations = confirmations;
@@ -45,6 +50,7 @@ public final class UserAnswers {
             List<StoredOperation> open;
             Optional<StoredOperation> answered;
             try (Deadline.Scope unused = reports.patience()) {
+                catchUp(task.caller);
                 open = confirmations.open(task.caller);
                 List<StoredOperation> justAsked = open.stream()
                         .filter(request -> request.consent().user() == Consent.User.JUST_ASKED)
@@ -63,11 +69,26 @@ public final class UserAnswers {
                     .filter(request ->
                             answer != UserAnswer.OTHER || request.consent().user() == Consent.User.NOT_ASKED)
                     .findFirst()
-                    .ifPresent(task.state::toAskUser);
+                    .ifPresent(task.state::toTellUser);
             return answered.map(request -> settle(task, request, answer));
         } catch (LedgerException e) {
+            behind.add(task.caller);
             ExceptionLog.warn(LOG, "A task opens without its conversation's questions", e);
             return Optional.empty();
+        }
+    }
+
+    /** Records, for every conversation that is behind, that its question is no longer the last thing that the user read. */
+    public void catchUp() {
+        List.copyOf(behind).forEach(this::catchUp);
+    }
+
+    private void catchUp(Caller caller) {
+        if (behind.contains(caller)) {
+            confirmations.open(caller).stream()
+                    .filter(request -> request.consent().user() == Consent.User.JUST_ASKED)
+                    .forEach(request -> store.update(request, new OperationEvent.QuestionPassed()));
+            behind.remove(caller);
         }
     }
 
@@ -92,9 +113,10 @@ public final class UserAnswers {
     }
 
     /** If this cannot be written, the user's yes confirms nothing, and they are asked again. */
-    void delivered(Set<String> operationIds) {
+    void delivered(Caller caller, Set<String> operationIds) {
         OperationEvent delivered = new OperationEvent.QuestionDelivered(operationIds.size() == 1);
         try (Deadline.Scope unused = reports.patience()) {
+            catchUp(caller);
             operationIds.forEach(id -> store.get(id).ifPresent(request -> store.update(request, delivered)));
         } catch (LedgerException e) {
             ExceptionLog.warn(LOG, "A question was delivered, but a plain yes will not answer it", e);

@@ -71,6 +71,8 @@ public final class Notices {
             case ALREADY_DONE -> Standing.DONE_EARLIER;
             case AWAITING_APPROVAL ->
                 entry.awaitsConfirmation() ? Standing.AWAITS_CONFIRMATION : Standing.AWAITS_APPROVAL;
+            case ACCEPTED -> Standing.STARTED;
+            case UNDONE -> Standing.UNDONE;
             case IN_PROGRESS -> Standing.IN_PROGRESS;
             case OUTCOME_UNKNOWN -> Standing.UNKNOWN;
             case NEEDS_REVIEW -> Standing.IN_REVIEW;
@@ -87,8 +89,15 @@ public final class Notices {
             // The ledger may have been out of reach, so nothing is known of any earlier request.
             return Standing.NOT_SENT;
         }
-        if (outcome.blockRule().equals(Optional.of(BlockRule.POSSIBLY_REDONE))) {
-            return Standing.POSSIBLY_REDONE;
+        Optional<Standing> ofItsRule = outcome.blockRule().map(rule -> switch (rule) {
+            case POSSIBLY_REDONE -> Standing.POSSIBLY_REDONE;
+            case BEING_UNDONE -> Standing.BEING_UNDONE;
+            case UNDONE, UNDO_UNSEEN -> Standing.EARLIER_UNDONE;
+            case RELATED_ACCEPTED -> outcome.effect() == Effect.UNKNOWN ? Standing.EARLIER_STARTED : null;
+            default -> null;
+        });
+        if (ofItsRule.isPresent()) {
+            return ofItsRule.get();
         }
         if (outcome.effect() == Effect.APPLIED) {
             return edited ? Standing.EDITED_DONE : Standing.EARLIER_DONE;

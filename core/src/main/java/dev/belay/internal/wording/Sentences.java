@@ -16,6 +16,8 @@ public final class Sentences {
         return switch (operation.state()) {
             case SUCCEEDED -> Standing.DONE;
             case AWAITING_APPROVAL -> waiting(operation);
+            case ACCEPTED -> Standing.STARTED;
+            case UNDONE -> Standing.UNDONE;
             case RUNNING -> Standing.IN_PROGRESS;
             case DEFERRED -> Standing.UNAVAILABLE;
             case UNKNOWN -> Standing.UNKNOWN;

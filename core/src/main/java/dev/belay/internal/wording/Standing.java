@@ -22,8 +22,13 @@ enum Standing {
     AWAITS_CONFIRMATION,
     AWAITS_APPROVAL,
     IN_PROGRESS,
+    STARTED,
+    UNDONE,
+    BEING_UNDONE,
     UNKNOWN,
     IN_REVIEW,
+    EARLIER_STARTED,
+    EARLIER_UNDONE,
     EARLIER_DONE,
     EARLIER_UNKNOWN,
     EARLIER_OPEN,
@@ -35,8 +40,16 @@ enum Standing {
     /** Whether the matter is still open and out of the user's hands, so that they may have to ask someone about it. */
     boolean needsReference() {
         return switch (this) {
-            case AWAITS_APPROVAL, IN_PROGRESS, UNKNOWN, IN_REVIEW, EARLIER_UNKNOWN, POSSIBLY_REDONE, EDITED_UNKNOWN ->
-                true;
+            case AWAITS_APPROVAL,
+                    IN_PROGRESS,
+                    STARTED,
+                    BEING_UNDONE,
+                    EARLIER_STARTED,
+                    UNKNOWN,
+                    IN_REVIEW,
+                    EARLIER_UNKNOWN,
+                    POSSIBLY_REDONE,
+                    EDITED_UNKNOWN -> true;
             default -> false;
         };
     }

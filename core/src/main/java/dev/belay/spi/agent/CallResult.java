@@ -92,6 +92,8 @@ public final class CallResult {
                 outcome.nextAction() == NextAction.WAIT_FOR_USER
                         ? "Not done yet: it awaits the user's confirmation."
                         : "Not done yet: it awaits approval.";
+            case ACCEPTED -> "Started, and not finished yet. Tell the user so, and do not send it again.";
+            case UNDONE -> "It was done, and has since been undone.";
             case IN_PROGRESS -> "Not confirmed: it is still in progress.";
             // Only a withdrawal fails an operation and lets the task go on.
             case FAILED ->

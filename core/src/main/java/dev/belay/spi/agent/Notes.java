@@ -136,15 +136,16 @@ final class Notes {
     /** "That operation" is the one whose id the line gives. */
     private static String liftedBy(BlockRule rule) {
         return switch (rule) {
-            case RELATED_IN_DOUBT -> "that operation being settled";
-            case RELATED_RUNNING, RELATED_ABOUT_TO_RUN -> "that operation ending";
+            case BEING_UNDONE -> "the undo of that operation ending";
+            case RELATED_IN_DOUBT, DOUBT_BEFORE_UNDO -> "that operation being settled";
+            case RELATED_RUNNING, RELATED_ABOUT_TO_RUN, RELATED_ACCEPTED -> "that operation ending";
             case RELATED_AWAITS_APPROVAL ->
                 "withdraw_operation if this call replaces that request, else check_operation";
-            case RELATED_SUCCESS_UNSEEN, DOUBT_UNCHECKED -> "check_operation";
+            case RELATED_SUCCESS_UNSEEN, DOUBT_UNCHECKED, UNDO_UNSEEN -> "check_operation";
             case CONFIRMED_IN_THIS_REPLY, POSSIBLY_REDONE -> "a new call, only if this is a different action";
             case TASK_HAS_DOUBT -> "that operation being settled, or the user's next message";
             case TASK_AWAITS_APPROVAL, TASK_WAS_REFUSED -> "the user's next message";
-            case KEY_MISMATCH, KEY_TAKEN, REPLACED, ACCESS_DENIED, CHANGED_SINCE_READ, NOT_ALLOWED ->
+            case KEY_MISMATCH, KEY_TAKEN, REPLACED, UNDONE, ACCESS_DENIED, CHANGED_SINCE_READ, NOT_ALLOWED ->
                 "nothing you can do";
         };
     }

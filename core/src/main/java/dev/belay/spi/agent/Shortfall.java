@@ -40,7 +40,7 @@ final class Shortfall {
         if (outcome.status() == Outcome.Status.BLOCKED || requested.contains(id)) {
             return true;
         }
-        boolean checkedOnTheWay = checked.contains(id) && !(requested.isEmpty() && withdrawn.isEmpty());
-        return !withdrawn.contains(id) && !checkedOnTheWay;
+        boolean onlyChecked = checked.contains(id) && requested.isEmpty() && withdrawn.isEmpty();
+        return id.isEmpty() || onlyChecked;
     }
 }

@@ -50,7 +50,8 @@ public final class Examples {
                 "reply",
                 START,
                 null,
-                Intent.Terms.NONE);
+                Intent.Terms.NONE,
+                null);
         return StoredOperation.unrecorded(intent, new Payload("{}", null, null, null));
     }
 

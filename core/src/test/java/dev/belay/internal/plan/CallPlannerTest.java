@@ -306,6 +306,7 @@ class CallPlannerTest {
                 was.payload(),
                 was.reporting().reported(Examples.START),
                 was.pendingWork(),
+                null,
                 "");
     }
 

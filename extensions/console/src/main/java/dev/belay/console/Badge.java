@@ -21,6 +21,8 @@ record Badge(String label, Tone tone) {
             case RUNNING -> "Running";
             case SUCCEEDED -> "Succeeded";
             case FAILED -> "Failed";
+            case ACCEPTED -> "Started";
+            case UNDONE -> "Undone";
         };
         return new Badge(label, Tone.of(state));
     }

@@ -71,9 +71,9 @@ final class Chart {
         private static Series of(OperationState state) {
             return switch (state) {
                 case SUCCEEDED -> SUCCEEDED;
-                case FAILED -> FAILED;
+                case FAILED, UNDONE -> FAILED;
                 case UNKNOWN, NEEDS_REVIEW -> IN_DOUBT;
-                case AWAITING_APPROVAL, RUNNING, DEFERRED -> OPEN;
+                case AWAITING_APPROVAL, RUNNING, DEFERRED, ACCEPTED -> OPEN;
             };
         }
     }

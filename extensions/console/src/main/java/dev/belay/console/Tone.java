@@ -15,7 +15,7 @@ enum Tone {
         return switch (state) {
             case AWAITING_APPROVAL -> ASK;
             case UNKNOWN, NEEDS_REVIEW -> DOUBT;
-            case RUNNING, DEFERRED -> WAIT;
+            case RUNNING, DEFERRED, ACCEPTED, UNDONE -> WAIT;
             case SUCCEEDED -> GOOD;
             case FAILED -> BAD;
         };

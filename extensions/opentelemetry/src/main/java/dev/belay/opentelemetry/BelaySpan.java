@@ -97,7 +97,7 @@ final class BelaySpan implements Tracing.Span {
         call.operationId().ifPresent(id -> set("belay.operation.id", id));
         call.failureClass().ifPresent(failure -> set(FAILURE_CLASS, failure.name()));
         boolean failed = switch (call.status()) {
-            case SUCCEEDED, ALREADY_DONE, AWAITING_APPROVAL, IN_PROGRESS -> false;
+            case SUCCEEDED, ALREADY_DONE, AWAITING_APPROVAL, IN_PROGRESS, ACCEPTED, UNDONE -> false;
             case FAILED, TOOL_UNAVAILABLE, OUTCOME_UNKNOWN, NEEDS_REVIEW, BLOCKED -> true;
         };
         if (failed) {

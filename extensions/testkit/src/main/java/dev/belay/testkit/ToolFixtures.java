@@ -216,6 +216,7 @@ public final class ToolFixtures {
 
         void reconciler() {
             assumeTrue(definition.reconciler().isPresent(), tool + " has no reconciler");
+            assumeTrue(!definition.effect().transactional(), tool + " is reconciled by Belay itself");
             List<Effect> answers = new CopyOnWriteArrayList<>();
             kit.inject(tool, new Fault("reconciled before and after", delivery -> {
                 answers.add(delivery.reconcile());

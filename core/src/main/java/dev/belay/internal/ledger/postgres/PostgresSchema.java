@@ -66,7 +66,7 @@ final class PostgresSchema {
     private static void requirePrivileges(Transaction transaction, Migrations migrations) throws SQLException {
         Sql missing = Sql.of("""
                 SELECT string_agg(privilege, ', ') || ' on ' || name
-                FROM unnest(ARRAY['belay_operations', 'belay_guards', 'belay_definitions', 'belay_charges',
+                FROM unnest(ARRAY['belay_operations', 'belay_guards', 'belay_definitions', 'belay_charges', 'belay_completions',
                         'belay_admission', 'belay_workers']) AS name,
                     unnest(ARRAY['SELECT', 'INSERT', 'UPDATE', 'DELETE']) AS privilege
                 WHERE NOT has_table_privilege('{schema}.' || name, privilege)

@@ -40,6 +40,8 @@ public final class Wording {
             case UNKNOWN, NEEDS_REVIEW -> "It may or may not have happened";
             case SUCCEEDED -> "It was applied";
             case FAILED -> "It was not applied";
+            case ACCEPTED -> "The service has started on it, and has not finished";
+            case UNDONE -> "It was applied, and has been undone";
         };
     }
 
@@ -88,7 +90,8 @@ public final class Wording {
                 (operation.reconcilable() ? "Its reconciler has given no final answer." : "Its tool has no reconciler.")
                         + (operation.retryRefusal().isEmpty() ? " Retry it, or look" : " Look")
                         + " it up at the service, and record what you find.";
-            case SUCCEEDED, FAILED ->
+            case ACCEPTED -> "Belay waits for the service to report its end.";
+            case SUCCEEDED, FAILED, UNDONE ->
                 operation.reported() ? "Its conversation has been told." : "Its conversation is told at its next turn.";
         };
     }
@@ -97,7 +100,7 @@ public final class Wording {
         String when = expiry.isAfter(now) ? "in " + Times.between(now, expiry) : "when a worker next looks at it";
         return switch (state) {
             case RUNNING -> "Without word from its worker, it is taken to be in doubt " + when + ".";
-            case UNKNOWN -> "If nothing settles it, it goes to review " + when + ".";
+            case UNKNOWN, ACCEPTED -> "If nothing settles it, it goes to review " + when + ".";
             default -> "Left alone, it expires " + when + ".";
         };
     }
@@ -137,6 +140,8 @@ public final class Wording {
             case TOOL_UNAVAILABLE -> "It could not run, and is deferred with nothing applied.";
             case AWAITING_APPROVAL -> "It now waits for an approval.";
             case OUTCOME_UNKNOWN, NEEDS_REVIEW -> "It is in doubt: it may or may not have happened.";
+            case ACCEPTED -> "The service has started on it, and will finish later.";
+            case UNDONE -> "It has been undone.";
             case IN_PROGRESS, BLOCKED -> outcome.message().orElse("It has not finished yet.");
         };
     }

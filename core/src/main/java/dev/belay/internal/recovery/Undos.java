@@ -1,0 +1,243 @@
+package dev.belay.internal.recovery;
+
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.belay.BlockRule;
+import dev.belay.Effect;
+import dev.belay.NextAction;
+import dev.belay.OperationState;
+import dev.belay.Outcome;
+import dev.belay.internal.arguments.Arguments;
+import dev.belay.internal.arguments.InvalidValue;
+import dev.belay.internal.arguments.json.Json;
+import dev.belay.internal.arguments.json.Secrets;
+import dev.belay.internal.attempt.TaskScope;
+import dev.belay.internal.execution.DueWork;
+import dev.belay.internal.execution.NewOperations;
+import dev.belay.internal.ledger.Guard;
+import dev.belay.internal.ledger.Ledger;
+import dev.belay.internal.ledger.Lookup;
+import dev.belay.internal.ledger.LookupResult;
+import dev.belay.internal.operation.Intent;
+import dev.belay.internal.operation.OperationEvent;
+import dev.belay.internal.operation.Outcomes;
+import dev.belay.internal.operation.StoredOperation;
+import dev.belay.internal.plan.Action;
+import dev.belay.internal.plan.CallIdentity;
+import dev.belay.internal.plan.UndoRules;
+import dev.belay.internal.store.Actions;
+import dev.belay.internal.store.Fingerprints;
+import dev.belay.internal.store.OperationStore;
+import dev.belay.internal.store.OperationViews;
+import dev.belay.internal.store.ToolVersions;
+import dev.belay.internal.tool.RegisteredTool;
+import dev.belay.spi.Invocation;
+import dev.belay.spi.ToolParameter;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Undoes operations for a task or an operator. The undos of all the steps are recorded in one commit before any is run, so that
+ * recovery finishes them after a crash. Thread-safe.
+ */
+public final class Undos {
+    private final Ledger ledger;
+    private final OperationStore store;
+    private final OperationViews views;
+    private final ToolVersions versions;
+    private final Actions actions;
+    private final Fingerprints fingerprints;
+    private final NewOperations newOperations;
+    private final DueWork dueWork;
+
+    /**
+     * What came of asking for one operation to be undone.
+     *
+     * @param undo null if none could be recorded; the outcome then says why
+     */
+    public record Step(StoredOperation original, @Nullable StoredOperation undo, Outcome outcome) {}
+
+    public Undos(
+            Ledger ledger,
+            OperationStore store,
+            OperationViews views,
+            ToolVersions versions,
+            Actions actions,
+            Fingerprints fingerprints,
+            NewOperations newOperations,
+            DueWork dueWork) {
+        this.ledger = ledger;
+        this.store = store;
+        this.views = views;
+        this.versions = versions;
+        this.actions = actions;
+        this.fingerprints = fingerprints;
+        this.newOperations = newOperations;
+        this.dueWork = dueWork;
+    }
+
+    /**
+     * Undoes those of a task's operations that may stand and have an undo. Those that have yet to run are withdrawn, and each doubt
+     * gets one more chance to be settled.
+     *
+     * @param ids last first
+     */
+    public List<Step> undoSteps(List<String> ids, TaskScope task) {
+        List<String> toUndo = new ArrayList<>();
+        for (StoredOperation step : ids.stream()
+                .flatMap(id -> store.find(id).stream())
+                .filter(step -> step.intent().undo() == null)
+                .toList()) {
+            RegisteredTool tool = versions.toolOf(step);
+            StoredOperation now = store.update(step, new OperationEvent.Withdrawn(null, "Its task was undone"));
+            if (tool != null && now.awaitsFinding()) {
+                now = dueWork.perform(tool, now, task).operation();
+            }
+            if (now.effect() != Effect.NOT_APPLIED && versions.undoOf(now) != null) {
+                toUndo.add(now.id());
+            }
+        }
+        return undo(toUndo, null, task);
+    }
+
+    /** The operator's name is null if the operations' own conversation asks. */
+    List<Step> undo(List<String> ids, @Nullable String operator, @Nullable TaskScope task) {
+        Optional<List<Step>> recorded;
+        do {
+            recorded =
+                    record(ids.stream().flatMap(id -> store.find(id).stream()).toList(), operator, task);
+        } while (recorded.isEmpty());
+        return recorded.get().stream().map(step -> run(step, task)).toList();
+    }
+
+    /** Returns nothing if another writer got there first. */
+    private Optional<List<Step>> record(
+            List<StoredOperation> originals, @Nullable String operator, @Nullable TaskScope task) {
+        List<Step> steps = new ArrayList<>();
+        Map<String, Guard> guards = new LinkedHashMap<>();
+        List<OperationStore.Update> updates = new ArrayList<>();
+        String previous = null;
+        for (StoredOperation original : originals) {
+            Step step = plan(original, new Intent.Undo(original.id(), previous, operator != null), task, guards);
+            steps.add(step);
+            StoredOperation undo = step.undo();
+            if (undo != null && undo.version() == 0) {
+                updates.add(new OperationStore.Update(
+                        undo, List.of(new OperationEvent.UndoRequested(operator), new OperationEvent.WorkTakenOn())));
+            }
+            previous = undo == null ? previous : undo.id();
+        }
+        return updates.isEmpty()
+                        || store.commit(List.copyOf(guards.values()), updates).isPresent()
+                ? Optional.of(steps)
+                : Optional.empty();
+    }
+
+    /** Finds an operation's undo, or makes one that is not stored yet and adds the guards that it rests on. */
+    private Step plan(StoredOperation original, Intent.Undo link, @Nullable TaskScope task, Map<String, Guard> guards) {
+        RegisteredTool tool = versions.undoOf(original);
+        if (tool == null) {
+            return refused(original, "Its tool has no @Undoes method in this process.");
+        }
+        CallIdentity identity = fingerprints.identifyUndo(tool, original);
+        Intent asked = original.intent();
+        LookupResult found = ledger.read(
+                new Lookup(asked.scope(), Lookup.NO_TASK, identity.fingerprint(), identity.keyHash(), null));
+        Optional<StoredOperation> earlier = found.operations().stream()
+                .filter(other -> identity.isEqualTo(other) && other.state() != OperationState.FAILED)
+                .findFirst();
+        if (earlier.isPresent()) {
+            return new Step(
+                    original,
+                    earlier.get(),
+                    views.foundBy(asked.caller(), earlier.get()).build());
+        }
+
+        Action action = actions.of(original);
+        Optional<StoredOperation> doubt = UndoRules.doubtInTheWay(
+                original,
+                found.operations(),
+                other -> other.intent().undo() != null
+                        || action.subjects().areIndependentOf(actions.of(other).subjects()));
+        if (doubt.isPresent()) {
+            return new Step(
+                    original,
+                    null,
+                    Outcomes.blocked(
+                                    tool.name(),
+                                    BlockRule.DOUBT_BEFORE_UNDO,
+                                    doubt.get().id(),
+                                    null)
+                            .message("Operation " + doubt.get().id()
+                                    + " must be settled first, since it may have been applied.")
+                            .build());
+        }
+        if (original.state() != OperationState.SUCCEEDED) {
+            return refused(
+                    original, "Only a succeeded operation can be undone, and this one is " + original.state() + ".");
+        }
+        Arguments arguments = argumentsFor(tool, original, action);
+        if (arguments == null) {
+            return refused(original, "Its stored arguments are erased, or do not fit " + tool.name() + ".");
+        }
+        found.guards().forEach(guard -> guards.putIfAbsent(guard.name(), guard));
+        NewOperations.Source source = new NewOperations.Source(
+                asked.caller(),
+                asked.scope(),
+                found.nextSequence(),
+                (task == null ? "" : task.id()) + "/undo",
+                null,
+                link,
+                asked.trace());
+        StoredOperation undo = newOperations.create(tool, identity, arguments, source, store.now());
+        return new Step(original, undo, views.statusOf(undo).build());
+    }
+
+    /** Those of the original's arguments that the undo takes; null if they cannot be had. */
+    private static @Nullable Arguments argumentsFor(RegisteredTool undo, StoredOperation original, Action action) {
+        List<String> names = undo.definition().parameters().stream()
+                .filter(parameter -> parameter.source() == ToolParameter.Source.ARGUMENT)
+                .map(ToolParameter::name)
+                .toList();
+        try {
+            if (action.arguments() == null || !(Json.read(action.arguments()) instanceof ObjectNode all)) {
+                return null;
+            }
+            String taken = Json.write(all.retain(names));
+            boolean erased = original.payload().shownArguments() != null && taken.contains(Secrets.MASK);
+            return erased
+                    ? null
+                    : undo.binder()
+                            .bind(
+                                    taken,
+                                    new Invocation(original.intent().caller().conversationId(), null));
+        } catch (InvalidValue | JsonProcessingException e) {
+            return null;
+        }
+    }
+
+    private Step run(Step step, @Nullable TaskScope task) {
+        StoredOperation undo = step.undo();
+        if (undo == null || undo.state().isSettled()) {
+            return step;
+        }
+        DueWork.Done done =
+                dueWork.perform(Objects.requireNonNull(versions.undoOf(step.original())), store.reread(undo), task);
+        return new Step(step.original(), done.operation(), done.outcome());
+    }
+
+    private Step refused(StoredOperation original, String why) {
+        return new Step(
+                original,
+                null,
+                Outcomes.blocked(versions.nameOf(original), BlockRule.NOT_ALLOWED, original.id(), original.effect())
+                        .nextAction(NextAction.STOP)
+                        .message(why)
+                        .build());
+    }
+}

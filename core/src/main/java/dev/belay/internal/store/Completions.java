@@ -1,0 +1,95 @@
+package dev.belay.internal.store;
+
+import dev.belay.Pending;
+import dev.belay.internal.Hashes;
+import dev.belay.internal.ledger.completion.CompletionRows;
+import dev.belay.internal.operation.Intent;
+import dev.belay.internal.operation.OperationEvent;
+import dev.belay.internal.operation.Success;
+import java.nio.charset.StandardCharsets;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.UUID;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Brings an accepted operation together with its service's reports, in whichever order they come. Thread-safe. */
+public final class Completions {
+    private static final Logger LOG = LoggerFactory.getLogger(Completions.class);
+
+    /** Stands for a success whose result is invalid or cannot be read. JSON is never empty. */
+    private static final String NO_RESULT = "";
+
+    private final CompletionRows rows;
+    private final StoredValues values;
+
+    public Completions(CompletionRows rows, StoredValues values) {
+        this.rows = rows;
+        this.values = values;
+    }
+
+    /** Claims the reference for an operation, and gives the event that records its acceptance. It is harmless to repeat. */
+    public OperationEvent accepted(Intent intent, int attempt, Pending<?> pending, @Nullable String task) {
+        String name = name(intent.tool(), pending.reference());
+        CompletionRows.Known known = rows.merge(name, new CompletionRows.Known(intent.id(), null, null));
+        List<OperationEvent> early = new ArrayList<>();
+        if (!intent.id().equals(known.operationId())) {
+            LOG.warn(
+                    "Operation {} of {} was accepted under the reference of operation {}, so no report can settle it. Return a reference of its own for each.",
+                    intent.id(),
+                    intent.tool(),
+                    known.operationId());
+        } else {
+            if (known.failure() != null) {
+                early.add(new OperationEvent.CompletionFailed(resealed(known.failure(), name, intent.id())));
+                if (task != null && known.result() == null) {
+                    early.add(new OperationEvent.FailureSeenByTask(task));
+                }
+            }
+            if (known.result() != null) {
+                early.add(new OperationEvent.Completed(
+                        new Success(resealed(known.result(), name, intent.id()), null, null, task)));
+            }
+        }
+        return new OperationEvent.AttemptAccepted(
+                attempt, pending.within(), values.sealOrDrop(pending.reference(), intent.id()), early);
+    }
+
+    /** The operation that has the reference. If none has yet, the result is kept for it. */
+    public Optional<String> reportSuccess(String storedTool, String reference, @Nullable String result) {
+        String name = name(storedTool, reference);
+        return Optional.ofNullable(rows.merge(
+                        name,
+                        new CompletionRows.Known(
+                                null, sealed(Objects.requireNonNullElse(result, NO_RESULT), name), null))
+                .operationId());
+    }
+
+    /** As {@link #reportSuccess}. */
+    public Optional<String> reportFailure(String storedTool, String reference, String message) {
+        String name = name(storedTool, reference);
+        return Optional.ofNullable(rows.merge(name, new CompletionRows.Known(null, null, sealed(message, name)))
+                .operationId());
+    }
+
+    private static String name(String storedTool, String reference) {
+        return Hashes.of("reference", storedTool, reference.strip());
+    }
+
+    private String sealed(String text, String name) {
+        return values.seal(text, sealId(name));
+    }
+
+    private @Nullable String resealed(String early, String name, String operationId) {
+        String text = values.open(early, sealId(name));
+        return NO_RESULT.equals(text) ? null : values.sealOrDrop(text, operationId);
+    }
+
+    /** A cipher is given a UUID, as it is for an operation. */
+    private static String sealId(String name) {
+        return UUID.nameUUIDFromBytes(name.getBytes(StandardCharsets.UTF_8)).toString();
+    }
+}

@@ -1,0 +1,245 @@
+package dev.belay.rules;
+
+import static dev.belay.Effect.APPLIED;
+import static dev.belay.Effect.NOT_APPLIED;
+import static dev.belay.Effect.UNKNOWN;
+import static dev.belay.Outcome.Status.ALREADY_DONE;
+import static dev.belay.Outcome.Status.BLOCKED;
+import static dev.belay.Outcome.Status.FAILED;
+import static dev.belay.Outcome.Status.IN_PROGRESS;
+import static dev.belay.Outcome.Status.NEEDS_REVIEW;
+import static dev.belay.Outcome.Status.SUCCEEDED;
+import static dev.belay.Outcome.Status.UNDONE;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.belay.BlockRule;
+import dev.belay.Cap;
+import dev.belay.DeadLetter;
+import dev.belay.FailureClass;
+import dev.belay.Operation;
+import dev.belay.OperationState;
+import dev.belay.Outcome;
+import dev.belay.Task;
+import dev.belay.annotations.OperationKey;
+import dev.belay.annotations.SideEffect;
+import dev.belay.annotations.Subject;
+import dev.belay.annotations.Undoes;
+import dev.langchain4j.agent.tool.Tool;
+import java.time.Duration;
+import java.util.List;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** An order is charged and reserved, and then cannot be shipped. */
+class UndoTest extends ShopTest {
+
+    class Checkout {
+        @Tool
+        @SideEffect(singleChange = true)
+        String bill(@OperationKey String id, int amount) throws Exception {
+            shop.serve("bill " + id);
+            return "ch_" + shop.books.size();
+        }
+
+        @Undoes("bill")
+        @SideEffect(singleChange = true)
+        void voidBill(String charge) throws Exception {
+            shop.serve("void " + charge);
+        }
+
+        @Tool
+        @SideEffect(singleChange = true)
+        void reserve(@Subject String id, int amount) throws Exception {
+            shop.serve("reserve " + id);
+        }
+
+        @Tool
+        @Undoes("reserve")
+        @SideEffect(singleChange = true)
+        void unreserve(String id, int amount) throws Exception {
+            shop.serve("unreserve " + id);
+        }
+    }
+
+    @BeforeEach
+    void addCheckout() {
+        kit.tools(new Checkout());
+    }
+
+    private List<Outcome> order(Task task) {
+        return List.of(
+                task.call("bill", amount("A1", 50)),
+                task.call("reserve", amount("A1", 1)),
+                task.call("ship", id("A1")));
+    }
+
+    @Test
+    void afterItsUndoTheOrderIsChargedAgainBeforeItShips() {
+        shop.next(Shop.WORKS, Shop.WORKS, Shop.answering(403));
+        try (Task task = task()) {
+            order(task);
+            assertThat(task.undo()).extracting(Outcome::status).containsExactly(SUCCEEDED, SUCCEEDED);
+            assertThat(task.undo()).isEmpty();
+            assertThat(task.report().entries())
+                    .extracting(entry -> entry.outcome().status())
+                    .containsExactly(UNDONE, UNDONE, FAILED, SUCCEEDED, SUCCEEDED);
+        }
+        try (Task task = task()) {
+            assertThat(order(task)).extracting(Outcome::status).containsOnly(SUCCEEDED);
+        }
+
+        assertThat(shop.books)
+                .containsExactly(
+                        "bill A1", "reserve A1", "unreserve A1", "void ch_1", "bill A1", "reserve A1", "ship A1");
+    }
+
+    @Test
+    void theModelUndoesAStepAlthoughTheTaskHasStoppedAndOnlyOnce() {
+        shop.next(Shop.WORKS, Shop.WORKS, Shop.answering(403));
+        kit.model()
+                .calls("bill", amount("A1", 50))
+                .calls("reserve", amount("A1", 1))
+                .calls("ship", id("A1"))
+                .calls("unreserve", amount("a-1", 1))
+                .calls("unreserve", amount("A1", 1))
+                .says("Sorry.");
+
+        assertThat(kit.chat("Order A1"))
+                .contains("Bill: done.", "Reserve (A1): this was done, and has since been undone.", "Ship: not done.");
+        assertThat(shop.books).containsExactly("bill A1", "reserve A1", "unreserve a-1");
+    }
+
+    @Test
+    void aCallThatUndoesOnlyAPartIsAnOrdinaryOne() {
+        Outcome reserved = turn("reserve", amount("A1", 5));
+
+        assertOutcome(turn("unreserve", amount("A1", 2)), SUCCEEDED, APPLIED);
+        assertThat(operation(reserved).state()).isEqualTo(OperationState.SUCCEEDED);
+    }
+
+    @Test
+    void anUndoThatIsNoToolCannotBeCalled() {
+        assertOutcome(turn("voidBill", "{}"), FAILED, NOT_APPLIED, FailureClass.INVALID_INPUT);
+    }
+
+    @Test
+    void aReplayAfterAnOperatorsUndoIsBlockedEvenOnceRetentionHasPassed() {
+        Outcome billed = turn("bill", amount("A1", 50));
+
+        assertOutcome(operations().undo(idOf(billed), "ops"), SUCCEEDED, APPLIED);
+        assertOutcome(operations().undo(idOf(billed), "ops"), ALREADY_DONE, APPLIED);
+        assertThat(operation(billed).state()).isEqualTo(OperationState.UNDONE);
+        assertThat(turn("bill", amount("A1", 50)).blockRule()).contains(BlockRule.UNDONE);
+        kit.recoverAfter(Duration.ofDays(91));
+        operations().purge();
+        assertOutcome(turn(SAME_USER_ELSEWHERE, "bill", amount("A1", 40)), BLOCKED, NOT_APPLIED);
+        assertThat(shop.books).hasSize(2);
+    }
+
+    @Test
+    void onlyWhoeverUndidItAndKnowsThatMayDoItAgain() {
+        Task lost = task();
+        lost.call("bill", amount("A1", 50));
+        lost.cancel();
+        Outcome undo = lost.undo().get(0);
+
+        assertThat(turn(CALLER.withPrincipal("u-8"), "bill", amount("A1", 50)).blockRule())
+                .contains(BlockRule.UNDONE);
+        try (Task task = task()) {
+            assertThat(task.call("bill", amount("A1", 50)).blockedBy()).isEqualTo(undo.operationId());
+            task.call("check_operation", about(undo));
+            assertOutcome(task.call("bill", amount("A1", 50)), SUCCEEDED, APPLIED);
+        }
+    }
+
+    @Test
+    void nothingBeforeADoubtIsUndone() {
+        shop.next(Shop.WORKS, Shop.WORKS, Shop.LOSES_REPLY);
+        try (Task task = task()) {
+            List<Outcome> steps = order(task);
+
+            assertThat(task.undo())
+                    .extracting(outcome -> outcome.blockRule().orElseThrow())
+                    .containsExactly(BlockRule.DOUBT_BEFORE_UNDO, BlockRule.DOUBT_BEFORE_UNDO);
+            assertOutcome(task.call("unreserve", amount("A1", 1)), BLOCKED, NOT_APPLIED);
+            assertOutcome(operations().undo(idOf(steps.get(0)), "ops"), BLOCKED, NOT_APPLIED);
+        }
+        assertThat(shop.books).hasSize(3);
+    }
+
+    @Test
+    void aLostUndoIsNotSentTwiceAndTheRestFollowsOnceItIsSettled() {
+        shop.next(Shop.WORKS, Shop.WORKS, Shop.REJECTS, Shop.LOSES_REPLY);
+        List<Outcome> undos;
+        try (Task task = task()) {
+            order(task);
+            undos = task.undo();
+        }
+        assertThat(undos).extracting(Outcome::status).containsExactly(NEEDS_REVIEW, IN_PROGRESS);
+        assertThat(turn("bill", amount("A1", 50)).blockRule()).contains(BlockRule.BEING_UNDONE);
+        assertOutcome(turn("reserve", amount("A1", 1)), BLOCKED, UNKNOWN);
+        kit.restart();
+        kit.recoverAfter(Duration.ofMinutes(5));
+        assertThat(shop.books).hasSize(3);
+
+        operations().resolve(idOf(undos.get(0)), APPLIED, "ops", "Seen");
+        kit.recoverAfter(Duration.ofMinutes(5));
+
+        assertThat(shop.books).containsExactly("bill A1", "reserve A1", "unreserve A1", "void ch_1");
+        assertThat(operations().list(OperationState.UNDONE)).hasSize(2);
+    }
+
+    @Test
+    void anUndoThatFailsHasAnOwnerAndWhatItWasToReverseStands() {
+        shop.next(Shop.WORKS, Shop.WORKS, Shop.REJECTS, Shop.REJECTS);
+        try (Task task = task()) {
+            order(task);
+            assertThat(task.undo()).extracting(Outcome::status).containsExactly(FAILED, SUCCEEDED);
+        }
+        kit.recoverAfter(Duration.ofMinutes(1));
+
+        assertThat(letters).extracting(DeadLetter::action).containsExactly(DeadLetter.Action.UNDO_BY_HAND);
+        assertThat(operations().list(OperationState.SUCCEEDED))
+                .filteredOn(Operation::undoable)
+                .extracting(Operation::tool)
+                .containsExactly("reserve");
+    }
+
+    @Test
+    void anUndoIsAuthorizedLikeAnyOtherCall() {
+        kit.configure(builder -> builder.authorizer((caller, tool, scopes) -> !tool.equals("voidBill")));
+
+        assertOutcome(
+                operations().undo(idOf(turn("bill", amount("A1", 50))), "ops"),
+                FAILED,
+                NOT_APPLIED,
+                FailureClass.DENIED);
+        assertThat(shop.books).hasSize(1);
+    }
+
+    @Test
+    void theTasksOpenRequestsAreWithdrawn() {
+        try (Task task = task()) {
+            Outcome asked = task.call("release", id("A1"));
+            task.undo();
+
+            assertThat(operation(asked).state()).isEqualTo(OperationState.FAILED);
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {true, false})
+    void whatWasUndoneNoLongerCountsAgainstACap(boolean later) {
+        kit.configure(builder -> builder.cap("bill", Cap.count(1, Duration.ofDays(1))));
+        Outcome billed = turn("bill", amount("A1", 50));
+        if (later) {
+            kit.recoverAfter(Duration.ofMinutes(5));
+        }
+        operations().undo(idOf(billed), "ops");
+
+        assertOutcome(turn("bill", amount("A2", 50)), SUCCEEDED, APPLIED);
+        assertOutcome(turn("bill", amount("A3", 50)), FAILED, NOT_APPLIED);
+    }
+}
