@@ -77,6 +77,12 @@
     </dependency>
     <dependency>
       <groupId>dev.langchain4j</groupId>
+      <artifactId>langchain4j-agentic</artifactId>
+      <version>1.19.0-beta29</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>dev.langchain4j</groupId>
       <artifactId>langchain4j-open-ai</artifactId>
       <scope>test</scope>
     </dependency>
@@ -354,6 +360,11 @@
                   <groupId>dev.langchain4j</groupId>
                   <artifactId>langchain4j</artifactId>
                   <version>${oldest}</version>
+                </additionalClasspathDependency>
+                <additionalClasspathDependency>
+                  <groupId>dev.langchain4j</groupId>
+                  <artifactId>langchain4j-agentic</artifactId>
+                  <version>1.19.0-beta29</version>
                 </additionalClasspathDependency>
                 <additionalClasspathDependency>
                   <groupId>dev.langchain4j</groupId>
