@@ -8,11 +8,13 @@ import dev.belay.internal.settings.ResultCheck;
 import dev.belay.internal.settings.Settings;
 import dev.belay.internal.tool.ControlToolDefinitions;
 import dev.belay.internal.tool.Wrappers;
+import dev.belay.internal.transaction.JdbcTransactions;
 import dev.belay.spi.Meters;
 import dev.belay.spi.TimeSource;
 import dev.belay.spi.ToolDefinition;
 import dev.belay.spi.ToolSet;
 import dev.belay.spi.Tracing;
+import dev.belay.spi.TransactionSource;
 import dev.belay.spi.agent.AgentTask;
 import jakarta.validation.Validator;
 import java.nio.file.Path;
@@ -171,6 +173,7 @@ public final class Belay implements AutoCloseable {
         /** As {@link #ledger(Path)}, with options other than {@link LedgerOptions#defaults()}. */
         public Builder ledger(Path file, LedgerOptions options) {
             Objects.requireNonNull(file, "file");
+            settings.migrates = options.migrates();
             return openLedgerWith(time -> Ledgers.sqlite(file, options, time));
         }
 
@@ -185,7 +188,22 @@ public final class Belay implements AutoCloseable {
         /** As {@link #ledger(DataSource)}, with options other than {@link LedgerOptions#defaults()}. */
         public Builder ledger(DataSource postgres, LedgerOptions options) {
             Objects.requireNonNull(postgres, "postgres");
+            settings.migrates = options.migrates();
             return openLedgerWith(time -> Ledgers.postgres(postgres, options));
+        }
+
+        /**
+         * Names the database that transactional tools change: PostgreSQL, MariaDB, SQLite or H2, wherever the ledger is. Belay
+         * keeps one small table there, and does not close the data source.
+         */
+        public Builder transactions(DataSource database) {
+            return transactions(new JdbcTransactions(Objects.requireNonNull(database, "database")));
+        }
+
+        /** As {@link #transactions(DataSource)}, through a framework's transaction manager. */
+        public Builder transactions(TransactionSource source) {
+            settings.transactions = Objects.requireNonNull(source, "source");
+            return this;
         }
 
         /** The seam through which the simulation crashes a worker at a ledger write. */

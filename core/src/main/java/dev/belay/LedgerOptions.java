@@ -6,6 +6,7 @@ import java.io.UncheckedIOException;
 import java.nio.charset.StandardCharsets;
 import java.time.Duration;
 import java.util.List;
+import java.util.Locale;
 import java.util.Objects;
 import java.util.function.Function;
 import java.util.function.Supplier;
@@ -50,9 +51,10 @@ public final class LedgerOptions {
 
     /**
      * Leaves the tables to the application's own tool, such as Flyway. A ledger that is missing or of an older format is
-     * then an error at start-up.
+     * then an error at start-up, and so is a missing table for transactional tools.
      *
      * @see #postgresMigrations()
+     * @see #transactionsMigration(String)
      */
     public LedgerOptions withoutMigrations() {
         return new LedgerOptions(schema, false, creates, timeout, clockOffset);
@@ -123,6 +125,33 @@ public final class LedgerOptions {
                 .replace("{clustered}", "WITHOUT ROWID")
                 // A patch leaves out the fields that are null.
                 .replaceAll("\\{json ([^}]+)}", "json_patch('{}', json_object($1))"));
+    }
+
+    /**
+     * The SQL that builds the table which transactional tools need in the application's database.
+     *
+     * @param database {@code PostgreSQL}, {@code MariaDB}, {@code SQLite} or {@code H2}, in any case
+     */
+    public static String transactionsMigration(String database) {
+        String table = """
+                CREATE TABLE IF NOT EXISTS belay_transactions (
+                    operation_id VARCHAR(36) NOT NULL,
+                    attempt INTEGER NOT NULL,
+                    ended SMALLINT NOT NULL,
+                    applied SMALLINT NOT NULL,
+                    result %s,
+                    PRIMARY KEY (operation_id, attempt, ended)
+                )%s;
+                """;
+        return switch (database.toLowerCase(Locale.ROOT)) {
+            case "postgresql", "sqlite" -> table.formatted("TEXT", "");
+            // MySQL's driver gives its own name to a MariaDB server too.
+            case "mariadb", "mysql" -> table.formatted("LONGTEXT", " ENGINE = InnoDB CHARACTER SET utf8mb4");
+            case "h2" -> table.formatted("VARCHAR", "");
+            default ->
+                throw new IllegalArgumentException(
+                        "Transactional tools work on PostgreSQL, MariaDB, SQLite and H2, but not on " + database);
+        };
     }
 
     private static List<String> migrations(Function<Integer, String> scriptOfFormat) {

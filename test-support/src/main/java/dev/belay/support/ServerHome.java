@@ -11,15 +11,21 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.stream.Stream;
 
-/** A temporary directory and a loopback port for a server. Its programs run as {@code postgres} if this user is root. */
+/** A temporary directory and a loopback port for a server. If this user is root, its programs run as another. */
 final class ServerHome implements AutoCloseable {
     static final String HOST = "127.0.0.1";
     private static final boolean ROOT = "root".equals(System.getProperty("user.name"));
 
+    private final String user;
     private final Path directory;
     private final int port;
 
     ServerHome() {
+        this("postgres");
+    }
+
+    ServerHome(String user) {
+        this.user = user;
         try (ServerSocket free = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
             port = free.getLocalPort();
             directory = Files.createTempDirectory("belay-server-");
@@ -29,7 +35,7 @@ final class ServerHome implements AutoCloseable {
                         directory
                                 .getFileSystem()
                                 .getUserPrincipalLookupService()
-                                .lookupPrincipalByName("postgres"));
+                                .lookupPrincipalByName(user));
             }
         } catch (IOException e) {
             throw new UncheckedIOException(e);
@@ -57,7 +63,11 @@ final class ServerHome implements AutoCloseable {
     Process launch(Path program, String... arguments) {
         List<String> command = new ArrayList<>();
         if (ROOT) {
-            command.addAll(List.of("setpriv", "--reuid=postgres", "--regid=postgres", "--init-groups"));
+            command.addAll(List.of(
+                    "setpriv",
+                    "--reuid=" + user,
+                    "--regid=" + (user.equals("nobody") ? "nogroup" : user),
+                    "--init-groups"));
         }
         command.add(program.toString());
         command.addAll(List.of(arguments));

@@ -9,6 +9,7 @@ import dev.belay.Failure;
 import dev.belay.FailureClass;
 import dev.belay.internal.failure.Classifiers;
 import dev.belay.internal.failure.Diagnosis;
+import dev.belay.internal.failure.TransactionFailure;
 import dev.belay.spi.CurrentAttempt;
 import dev.belay.spi.ExceptionLog;
 import dev.belay.spi.TimeSource;
@@ -287,13 +288,15 @@ public final class RunningAttempt implements Attempt {
         if (diagnosis.message() != null) {
             diagnosis = new Diagnosis(
                     diagnosis.failure(),
-                    job.shown(error, diagnosis.message()),
+                    job.shown(TransactionFailure.unwrap(error), diagnosis.message()),
                     diagnosis.requests(),
                     diagnosis.advice());
         }
-        if (wasInterruptedByBelay() && diagnosis.failure().effect() == Effect.UNKNOWN) {
+        Effect effect = diagnosis.failure().effect();
+        if (wasInterruptedByBelay() && (effect == Effect.UNKNOWN || error instanceof TransactionFailure)) {
             // The exception is most likely that interrupt, in whatever form the tool passed it on.
-            diagnosis = new Diagnosis(call.isCancelled() ? GIVEN_UP : TIMED_OUT, null, diagnosis.requests(), null);
+            Failure failure = call.isCancelled() ? GIVEN_UP : TIMED_OUT;
+            diagnosis = new Diagnosis(failure.withEffect(effect), null, diagnosis.requests(), null);
         } else if (callee.inline() && error instanceof InterruptedException) {
             Thread.currentThread().interrupt();
         }

@@ -10,6 +10,8 @@ import dev.belay.internal.attempt.AttemptResult;
 import dev.belay.internal.attempt.AttemptRunner;
 import dev.belay.internal.attempt.CallContext;
 import dev.belay.internal.attempt.Job;
+import dev.belay.internal.failure.TransactionFailure;
+import dev.belay.internal.operation.Attempts;
 import dev.belay.internal.operation.OperationEvent;
 import dev.belay.internal.operation.PendingWork;
 import dev.belay.internal.operation.ReplayRules;
@@ -22,6 +24,7 @@ import dev.belay.internal.tool.RegisteredTool;
 import dev.belay.spi.ExceptionLog;
 import dev.belay.spi.Invoker;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
@@ -69,11 +72,27 @@ public final class Reconciler {
         if (method == null || !operation.hasDoubt() || operation.state().isSettled()) {
             return operation;
         }
+        if (tool.effect().transactional() && !mayAskTheTable(operation)) {
+            return operation;
+        }
         try {
             return ask(call, tool, method, operation);
         } catch (AttemptRefused notNow) {
             return operation;
         }
+    }
+
+    /**
+     * The table knows nothing of an operation from before its tool was transactional. And asking it ends the attempt, which must
+     * not happen to one that is alive and has time left.
+     */
+    private boolean mayAskTheTable(StoredOperation operation) {
+        Attempts attempts = operation.attempts();
+        Instant now = store.now().wall();
+        boolean stillTrying = attempts.inFlight().contains(attempts.count())
+                && operation.awaitsThread(now)
+                && now.isBefore(attempts.runUntil());
+        return operation.intent().terms().transactional() && !stillTrying;
     }
 
     private StoredOperation ask(CallContext call, RegisteredTool tool, Invoker method, StoredOperation operation)
@@ -82,7 +101,7 @@ public final class Reconciler {
         Arguments arguments = versions.arguments(operation, tool);
 
         // Judged before asking too: an attempt that ends while the reconciler looks may have landed after it looked.
-        boolean quietBefore = noAttemptCanSend(operation);
+        boolean quietBefore = noAttemptCanApply(tool, operation);
         boolean isFinal = untilFinal(tool, operation).filter(Duration::isZero).isPresent();
         AtomicReference<Effect> answer = new AtomicReference<>(Effect.UNKNOWN);
         Job job = new Job(
@@ -102,6 +121,10 @@ public final class Reconciler {
                     new OperationEvent.FoundApplied(
                             AttemptEvents.success(returned, operation.id(), values, call.taskId())));
         }
+        if (result instanceof AttemptResult.Failed failed && failed.error() instanceof TransactionFailure) {
+            return store.update(
+                    operation, new OperationEvent.FoundUndecidable(TransactionFailure.ENDED_BY_TOOL_ADVICE));
+        }
         if (result instanceof AttemptResult.Failed failed && failed.error() != null) {
             ExceptionLog.warn(
                     LOG, "The reconciler of " + tool.name() + " threw for operation " + operation.id(), failed.error());
@@ -109,7 +132,7 @@ public final class Reconciler {
         return store.update(operation, current -> {
             boolean noNewAttempt =
                     current.attempts().count() == operation.attempts().count();
-            if (found == Effect.NOT_APPLIED && quietBefore && noNewAttempt && noAttemptCanSend(current)) {
+            if (found == Effect.NOT_APPLIED && quietBefore && noNewAttempt && noAttemptCanApply(tool, current)) {
                 return List.of(new OperationEvent.FoundNeverApplied());
             }
             // A review can last for weeks, and routine checks would bury its history.
@@ -120,11 +143,13 @@ public final class Reconciler {
     }
 
     /**
-     * An abandoned attempt that is still running on this worker can send, even if its lease in the ledger has run out.
+     * An abandoned attempt that is still running on this worker can send, even if its lease in the ledger has run out. A
+     * transaction cannot commit once its reconciler has answered.
      */
-    private boolean noAttemptCanSend(StoredOperation operation) {
-        return ReplayRules.noAttemptCanSend(operation, store.timingsOf(operation), store.now())
-                && !delayed.awaitsAttempt(operation.id());
+    private boolean noAttemptCanApply(RegisteredTool tool, StoredOperation operation) {
+        return tool.effect().transactional()
+                || (ReplayRules.noAttemptCanSend(operation, store.timingsOf(operation), store.now())
+                        && !delayed.awaitsAttempt(operation.id()));
     }
 
     private static AttemptResult accept(

@@ -28,6 +28,14 @@ final class Advice {
                 .orElse("If it is an answer, such as \"not found\", throw ToolFailure.rejected(text) instead.");
     }
 
+    /** For a transactional tool, where likewise only the reason is missing. */
+    static String inTransaction(Throwable error) {
+        return "No classifier recognises " + name(error) + ", so the model is told no reason. To give it one, "
+                + declarable(error)
+                        .map(name -> "declare @SideEffect(rejectOn = " + name + ".class).")
+                        .orElse("throw ToolFailure.rejected(text) instead.");
+    }
+
     /** The line to add; empty if the type cannot be declared. */
     private static Optional<String> rejectOn(Throwable error) {
         return declarable(error)

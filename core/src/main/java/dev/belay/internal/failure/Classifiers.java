@@ -45,6 +45,10 @@ public final class Classifiers {
      */
     public Diagnosis diagnose(
             Throwable error, FailureContext context, FailureSettings declared, int number, int reportedRequests) {
+        if (error instanceof TransactionFailure transaction) {
+            Throwable thrown = TransactionFailure.unwrap(error);
+            return transaction.amend(diagnose(thrown, context, declared.asRead(), number, reportedRequests));
+        }
         try {
             return new FailedAttempt(error, context, declared, number, reportedRequests)
                     .diagnose(applicationsFor(context), someFailedToLoad);

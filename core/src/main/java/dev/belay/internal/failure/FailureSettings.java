@@ -15,6 +15,11 @@ public record FailureSettings(
     /** For a model or a callback. */
     public static final FailureSettings NOT_A_TOOL = new FailureSettings(true, true, List.of(), false);
 
+    /** For a failure whose effect is known from elsewhere, so that, as with a read, only its meaning is in question. */
+    FailureSettings asRead() {
+        return new FailureSettings(true, true, rejectOn, explainsRefusals);
+    }
+
     /** Whether {@code rejectOn} names the exception's class or one that it extends. */
     public boolean rejects(Throwable error) {
         return rejectOn.stream().anyMatch(type -> type.isInstance(error));

@@ -20,6 +20,7 @@ import dev.belay.internal.ledger.Ledger;
 import dev.belay.internal.metrics.CachedBacklog;
 import dev.belay.internal.metrics.Metrics;
 import dev.belay.internal.settings.Settings;
+import dev.belay.internal.store.StoredValues;
 import dev.belay.internal.task.ModelCalls;
 import dev.belay.internal.task.Tasks;
 import dev.belay.internal.task.ToolCalls;
@@ -27,6 +28,7 @@ import dev.belay.internal.tool.ToolAccess;
 import dev.belay.internal.tool.ToolRegistry;
 import dev.belay.internal.tracing.ArgumentHashes;
 import dev.belay.internal.tracing.Trace;
+import dev.belay.internal.transaction.TransactionalTools;
 import dev.belay.spi.Meters;
 import dev.belay.spi.TimeSource;
 import dev.belay.spi.ToolDefinition;
@@ -78,8 +80,15 @@ public final class Engine {
         Binders binders = new Binders(settings.inputLimits, settings.validator);
         resources.push(binders::close);
         // The tools are checked first, so that a wrong one leaves no new ledger behind.
-        tools = new ToolRegistry(settings, binders, time.withZone(ZoneOffset.UTC));
+        TransactionalTools transactional =
+                new TransactionalTools(settings.transactions, new StoredValues(settings.cipher));
+        tools = new ToolRegistry(
+                settings,
+                tool -> transactional.prepare(tool, settings.decorator),
+                binders,
+                time.withZone(ZoneOffset.UTC));
         Caps.validate(settings.caps, tools);
+        transactional.open(tools, settings.migrates);
         Ledger ledger = settings.ledger == null ? null : settings.ledger.apply(time);
         if (ledger != null) {
             resources.push(ledger::close);
@@ -98,7 +107,17 @@ public final class Engine {
         durable = ledger == null
                 ? null
                 : new LedgerRuntime(
-                        settings, ledger, tools, runner, access, trace, hashes, time, random, threads, calls::isClosed);
+                        settings,
+                        ledger,
+                        tools,
+                        runner,
+                        access,
+                        trace,
+                        hashes,
+                        time,
+                        random,
+                        threads,
+                        calls::isClosed);
         ToolCalls toolCalls = new ToolCalls(
                 tools,
                 runner,

@@ -21,6 +21,7 @@ import dev.belay.spi.Meters;
 import dev.belay.spi.TimeSource;
 import dev.belay.spi.ToolDefinition;
 import dev.belay.spi.Tracing;
+import dev.belay.spi.TransactionSource;
 import jakarta.validation.Validator;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -48,6 +49,8 @@ public final class Settings {
     public final Map<Timing, Duration> timings = new EnumMap<>(Timing.class);
 
     public @Nullable Function<TimeSource, Ledger> ledger;
+    public boolean migrates = true;
+    public @Nullable TransactionSource transactions;
     public @Nullable Duration reportDelay;
     public @Nullable LedgerCipher cipher;
     public int maxHungCalls = 64;

@@ -62,16 +62,26 @@ public record RegisteredTool(ToolDefinition definition, ToolBinder binder, Calle
                 this::passesChecks);
     }
 
-    /** A read may well find text that opens with "Error:", so that is its result unless {@code rejectOn} says otherwise. */
     private AttemptResult acceptUnlessError(@Nullable Object result, Trace trace) {
         if (result instanceof Pending<?> && !effect().isReadOnly()) {
             return AttemptResult.Returned.valid(result, null);
         }
+        throwIfError(result);
+        return accept(result, trace);
+    }
+
+    /** Checks a result and writes it out now, for an invoker whose transaction or session is about to end. */
+    public WrittenResult write(@Nullable Object result) {
+        throwIfError(result);
+        return new WrittenResult(checked(result));
+    }
+
+    /** A read may well find text that opens with "Error:", so that is its result unless {@code rejectOn} says otherwise. */
+    private void throwIfError(@Nullable Object result) {
         Optional<ReturnedError> error = ReturnedError.in(result);
         if (error.isPresent() && (!effect().isReadOnly() || callee.declared().rejects(error.get()))) {
             throw error.get();
         }
-        return accept(result, trace);
     }
 
     /** The checks that keep a result from the model keep its error text back too. */
@@ -97,7 +107,8 @@ public record RegisteredTool(ToolDefinition definition, ToolBinder binder, Calle
 
     /** Validates and serialises a result. Whatever is wrong with it, the tool did return. */
     public AttemptResult.Returned accept(@Nullable Object result, Trace trace) {
-        AttemptResult.Returned returned = checked(result);
+        AttemptResult.Returned returned =
+                result instanceof WrittenResult written ? written.returned() : checked(result);
         trace.emit(() -> new BelayEvent.Validated(
                 name(), BelayEvent.Validated.Part.RESULT, returned.verdict().failureClass()));
         return returned;

@@ -22,6 +22,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.UnaryOperator;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -37,11 +38,12 @@ public final class ToolRegistry {
     private final Set<String> names = new LinkedHashSet<>();
     private final List<ToolDefinition> definitions;
 
-    public ToolRegistry(Settings settings, Binders binders, Clock clock) {
+    /** {@code prepare} turns a tool as it was declared into the one that is run. */
+    public ToolRegistry(Settings settings, UnaryOperator<ToolDefinition> prepare, Binders binders, Clock clock) {
         Map<String, Object> sources = new HashMap<>();
         for (Object source : settings.tools) {
             for (ToolDefinition declared : Wrappers.definitionsOf(source)) {
-                ToolDefinition definition = settings.decorator.apply(declared);
+                ToolDefinition definition = prepare.apply(declared);
                 String name = definition.name();
                 Object earlier = sources.put(name, source);
                 if (earlier != null) {
@@ -125,11 +127,6 @@ public final class ToolRegistry {
         if (!effect.finalAfter().isZero() && definition.reconciler().isEmpty()) {
             throw refusal(
                     name, "has finalAfter, but no reconciler to look for its change. Add one, or remove finalAfter.");
-        }
-        if (effect.transactional() && definition.reconciler().isPresent()) {
-            throw refusal(
-                    name,
-                    "is transactional, so Belay finds out from the database whether it committed. Remove its reconciler.");
         }
         if (!effect.transactional() && takes(definition, Source.CONNECTION)) {
             throw refusal(

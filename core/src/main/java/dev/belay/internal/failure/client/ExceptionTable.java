@@ -92,6 +92,10 @@ public final class ExceptionTable implements FailureClassifier {
             new Row(is(DAO + "DuplicateKeyException"), Conflicts::alreadyExists),
             new Row(is(DAO + "DataIntegrityViolationException"), notApplied(FailureClass.CONFLICT)),
             new Row(is(DAO + "ConcurrencyFailureException"), Conflicts.CONTENTION),
+            // Spring does not translate what an EntityManager throws outside a repository.
+            new Row(
+                    is("jakarta.persistence.OptimisticLockException", "org.hibernate.StaleStateException"),
+                    Conflicts.CONTENTION),
             new Row(
                     is(
                             DAO + "EmptyResultDataAccessException",

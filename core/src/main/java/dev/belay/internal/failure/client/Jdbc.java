@@ -36,12 +36,17 @@ public final class Jdbc {
         Foreign sqlite = new Foreign(error);
         Failure failure = sqlite.is("org.sqlite.SQLiteException")
                 ? bySqliteCode(sqlite.call("getResultCode").call("name").text(), context)
-                : byState(String.valueOf(error.getSQLState()), context);
+                : isContention(error) ? Conflicts.CONTENTION : byState(String.valueOf(error.getSQLState()), context);
         if (JdbcBatches.mayBePartlyDone(error, sql)) {
             return Optional.of(
                     failure == null ? unknown(FailureClass.UNCLASSIFIED) : failure.withEffect(Effect.UNKNOWN));
         }
         return Optional.ofNullable(failure);
+    }
+
+    /** MariaDB has no state of its own for a wait for a lock that timed out, or for a row that has changed since it was read. */
+    private static boolean isContention(SQLException error) {
+        return "HY000".equals(error.getSQLState()) && (error.getErrorCode() == 1205 || error.getErrorCode() == 1020);
     }
 
     private static @Nullable Failure byState(String state, FailureContext context) {

@@ -1,0 +1,199 @@
+package dev.belay.internal.transaction;
+
+import dev.belay.Attempt;
+import dev.belay.Pending;
+import dev.belay.Reconciliation;
+import dev.belay.internal.attempt.AttemptResult;
+import dev.belay.internal.failure.TransactionFailure;
+import dev.belay.internal.failure.TransactionFailure.Fate;
+import dev.belay.internal.store.StoredValues;
+import dev.belay.internal.tool.WrittenResult;
+import dev.belay.internal.transaction.TransactionTable.Mark;
+import dev.belay.spi.ExceptionLog;
+import dev.belay.spi.ToolDefinition;
+import dev.belay.spi.ToolParameter;
+import dev.belay.spi.TransactionSource;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.sql.SQLTimeoutException;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletionStage;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** The invoker and the reconciler of one transactional tool. {@link TransactionTable} has the protocol. Thread-safe. */
+final class TransactionalCall {
+    private static final Logger LOG = LoggerFactory.getLogger(TransactionalCall.class);
+
+    /** In characters of JSON. A longer result, once sealed, could be more than MariaDB takes in one statement. */
+    private static final int LONGEST_RESULT = 1_000_000;
+
+    private final ToolDefinition tool;
+    private final TransactionSource source;
+    private final TransactionTable table;
+    private final StoredValues values;
+    private final Function<@Nullable Object, WrittenResult> write;
+
+    /** The connections that this worker has lent, by operation. */
+    private final Map<String, GuardedConnection> lent = new ConcurrentHashMap<>();
+
+    TransactionalCall(
+            ToolDefinition tool,
+            TransactionSource source,
+            TransactionTable table,
+            StoredValues values,
+            Function<@Nullable Object, WrittenResult> write) {
+        this.tool = tool;
+        this.source = source;
+        this.table = table;
+        this.values = values;
+        this.write = write;
+    }
+
+    WrittenResult invoke(@Nullable Object[] arguments, Attempt attempt) throws TransactionFailure {
+        TransactionSource.OpenTransaction transaction;
+        try {
+            transaction = source.begin(attempt.remaining());
+        } catch (Exception e) {
+            throw new TransactionFailure(Fate.ROLLED_BACK, e);
+        }
+        WrittenResult result;
+        try {
+            result = runUpToCommit(transaction, arguments, attempt);
+        } catch (Throwable e) {
+            TransactionTable.close(transaction);
+            throw afterRollback(e, attempt);
+        }
+        try {
+            transaction.commit();
+            return result;
+        } catch (Throwable e) {
+            throw new TransactionFailure(Fate.IN_DOUBT, e);
+        } finally {
+            TransactionTable.close(transaction);
+        }
+    }
+
+    private WrittenResult runUpToCommit(
+            TransactionSource.OpenTransaction transaction, @Nullable Object[] arguments, Attempt attempt)
+            throws Exception {
+        String id = attempt.idempotencyKey();
+        Connection connection = transaction.connection();
+        TransactionTable.begin(connection, id, attempt.number());
+        GuardedConnection guard = new GuardedConnection(connection);
+        WrittenResult result;
+        boolean intact;
+        lent.put(id, guard);
+        try {
+            Object value = tool.invoker().invoke(withConnection(arguments, guard.lent()), attempt);
+            if (value instanceof CompletionStage<?> || value instanceof Pending<?>) {
+                LOG.error("The tool {} {}", tool.name(), TransactionalTools.MUST_BE_DONE);
+                throw new IllegalStateException("The tool " + TransactionalTools.MUST_BE_DONE);
+            }
+            // First, so that the result has what the database generates, such as an entity's version.
+            transaction.flush();
+            result = write.apply(value);
+        } finally {
+            intact = guard.takeBack();
+            lent.remove(id, guard);
+            if (guard.misuse() != null) {
+                LOG.error(
+                        "The tool {} {}, so it was rolled back. Only Belay ends its transaction: return to commit, and"
+                                + " throw to roll back.",
+                        tool.name(),
+                        guard.misuse());
+            }
+        }
+        if (guard.misuse() != null) {
+            throw new IllegalStateException("The tool " + guard.misuse());
+        }
+        // The time is checked with the key in hand, so even a reconciler's row that has been purged since is obeyed.
+        if (!intact
+                || !takeKey(connection, attempt, result)
+                || attempt.remaining().isZero()) {
+            throw new SQLTimeoutException("The attempt was given up before it could commit");
+        }
+        return result;
+    }
+
+    private @Nullable Object[] withConnection(@Nullable Object[] arguments, Connection connection) {
+        @Nullable Object[] filled = arguments.clone();
+        for (int i = 0; i < filled.length; i++) {
+            if (tool.parameters().get(i).source() == ToolParameter.Source.CONNECTION) {
+                filled[i] = connection;
+            }
+        }
+        return filled;
+    }
+
+    /** Returns false if the reconciler was first. */
+    private boolean takeKey(Connection connection, Attempt attempt, WrittenResult result)
+            throws SQLException, TransactionFailure {
+        String id = attempt.idempotencyKey();
+        String output = result.returned().output();
+        String sealed = output == null || output.length() > LONGEST_RESULT ? null : values.sealOrDrop(output, id);
+        try {
+            if (!TransactionTable.apply(connection, id, attempt.number(), sealed)) {
+                throw TransactionFailure.endedByTool();
+            }
+            return true;
+        } catch (SQLException e) {
+            if (TransactionTable.isDuplicate(e)) {
+                return false;
+            }
+            throw e;
+        }
+    }
+
+    /** The rollback has undone everything, unless the tool ended the transaction before. */
+    private TransactionFailure afterRollback(Throwable error, Attempt attempt) {
+        String id = attempt.idempotencyKey();
+        // An interrupt would keep a pool from lending the connection that this needs.
+        boolean interrupted = Thread.interrupted();
+        boolean endedByTool = error instanceof TransactionFailure;
+        try {
+            if (endedByTool) {
+                table.markEndedByTool(id, attempt.number());
+            } else {
+                endedByTool =
+                        table.read(id, TransactionTable.UPKEEP_TIMEOUT).stream().anyMatch(mark -> !mark.ended());
+            }
+        } catch (Exception e) {
+            ExceptionLog.log("The database could not be asked after the rollback of operation " + id, e);
+        } finally {
+            if (interrupted) {
+                Thread.currentThread().interrupt();
+            }
+        }
+        return new TransactionFailure(
+                endedByTool ? Fate.ENDED_BY_TOOL : Fate.ROLLED_BACK, TransactionFailure.unwrap(error));
+    }
+
+    /** Its "never applied" holds at once, whatever is still running. */
+    Reconciliation<?> reconcile(Attempt attempt) throws Exception {
+        String id = attempt.idempotencyKey();
+        GuardedConnection hung = lent.get(id);
+        // Under a framework the tool has the connection unguarded, so no other thread can safely roll it back.
+        if (hung != null && source instanceof JdbcTransactions) {
+            hung.abort();
+        }
+        for (int number = 1; number <= attempt.number(); number++) {
+            table.end(id, number, attempt.remaining());
+        }
+        List<Mark> marks = table.read(id, attempt.remaining());
+        for (Mark mark : marks) {
+            if (mark.applied()) {
+                return Reconciliation.applied(
+                        new WrittenResult(AttemptResult.Returned.valid(null, values.open(mark.result(), id))));
+            }
+        }
+        if (marks.stream().anyMatch(mark -> !mark.ended())) {
+            throw TransactionFailure.endedByTool();
+        }
+        return Reconciliation.neverApplied();
+    }
+}

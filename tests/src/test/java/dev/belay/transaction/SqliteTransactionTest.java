@@ -1,0 +1,7 @@
+package dev.belay.transaction;
+
+class SqliteTransactionTest extends TransactionContract {
+    SqliteTransactionTest() {
+        super("SQLite");
+    }
+}
