@@ -24,6 +24,7 @@ import software.amazon.awssdk.services.sqs.model.SendMessageRequest;
 public final class SqsDeadLetters implements DeadLetterSink {
     private static final Logger LOG = LoggerFactory.getLogger(SqsDeadLetters.class);
     private static final int HIDDEN_SECONDS = 15 * 60;
+    private static final int EMPTY_POLLS = 3;
 
     private final SqsClient sqs;
     private final String queueUrl;
@@ -103,11 +104,19 @@ public final class SqsDeadLetters implements DeadLetterSink {
         held.remove(message.messageId());
     }
 
-    /** A long poll, since a short one can come back empty from a queue that is not. */
+    /** Even a long poll can come back empty from a queue that is not, so only several in a row end the redrive. */
     private List<Message> receive() {
+        List<Message> batch = List.of();
+        for (int polls = 0; batch.isEmpty() && polls < EMPTY_POLLS; polls++) {
+            batch = poll();
+        }
+        return batch;
+    }
+
+    private List<Message> poll() {
         return sqs.receiveMessage(request -> request.queueUrl(queueUrl)
                         .maxNumberOfMessages(10)
-                        .waitTimeSeconds(1)
+                        .waitTimeSeconds(2)
                         .visibilityTimeout(HIDDEN_SECONDS))
                 .messages();
     }

@@ -24,8 +24,10 @@ import java.net.URI;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.Queue;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.stream.IntStream;
 import org.elasticmq.rest.sqs.SQSRestServer;
@@ -52,6 +54,10 @@ import software.amazon.awssdk.services.sqs.model.ReceiveMessageRequest;
 class SqsDeadLettersTest {
     private static final Fault THROTTLED = Fault.throttle(Duration.ofSeconds(1));
 
+    /** For each of the next polls, whether it misses the messages, as one of SQS's own may. */
+    private static final Queue<Boolean> MISSES = new ConcurrentLinkedQueue<>();
+
+    private static String emptyQueueUrl;
     private static SQSRestServer elasticMq;
     private static SqsClient sqs;
 
@@ -117,9 +123,11 @@ class SqsDeadLettersTest {
     private static final class ShortPolls implements ExecutionInterceptor {
         @Override
         public SdkRequest modifyRequest(Context.ModifyRequest context, ExecutionAttributes attributes) {
-            return context.request() instanceof ReceiveMessageRequest receive
-                    ? receive.toBuilder().waitTimeSeconds(0).build()
-                    : context.request();
+            if (!(context.request() instanceof ReceiveMessageRequest receive)) {
+                return context.request();
+            }
+            String url = Boolean.TRUE.equals(MISSES.poll()) ? emptyQueueUrl : receive.queueUrl();
+            return receive.toBuilder().queueUrl(url).waitTimeSeconds(0).build();
         }
     }
 
@@ -138,6 +146,7 @@ class SqsDeadLettersTest {
                                 ProfileFile.aggregator().build())
                         .addExecutionInterceptor(new ShortPolls()))
                 .build();
+        emptyQueueUrl = sqs.createQueue(request -> request.queueName("empty")).queueUrl();
     }
 
     @AfterAll
@@ -179,6 +188,17 @@ class SqsDeadLettersTest {
         assertThat(stateOf(id)).isEqualTo(SUCCEEDED);
         assertThat(payments.made).containsExactly("A");
         assertThat(bodies()).isEmpty();
+    }
+
+    @Test
+    void pollsThatComeBackEmptyDoNotEndARedrive() {
+        stuck("A", THROTTLED);
+        String body = bodies().get(0);
+        IntStream.range(0, 14).forEach(copy -> send(body));
+        MISSES.addAll(List.of(true, true, false, true, true));
+
+        assertThat(redrive().deleted()).isEqualTo(15);
+        assertThat(payments.made).containsExactly("A");
     }
 
     @Test
