@@ -182,14 +182,14 @@ class BeansTest {
     static class Declarative {}
 
     @Test
-    void anAiServiceOfLangChain4jsStarterMayNotHaveBelaysTools() {
+    void anAiServiceMayNotHaveBelaysToolsUnlessItIsGuarded() {
         var declarative = Apps.bare()
                 .withUserConfiguration(Declarative.class)
                 .withBean("model", ChatModel.class, () -> new ChatModel() {})
                 .withBean("catalogue", Catalogue.class);
 
         declarative.run(
-                context -> assertThat(context).getFailure().hasMessageContaining("would call Belay's tools unguarded"));
+                context -> assertThat(context).getFailure().hasMessageContaining("would call [catalogue] unguarded"));
         declarative
                 .withBean(Belay.class, () -> Belay.builder().build())
                 .run(context -> assertThat(context).getFailure().hasMessageContaining("unguarded"));
