@@ -37,6 +37,13 @@
       <artifactId>langchain4j-http-client-jdk</artifactId>
       <optional>true</optional>
     </dependency>
+    <!-- For services that are sub-agents. Only an application that composes agents has it. -->
+    <dependency>
+      <groupId>dev.langchain4j</groupId>
+      <artifactId>langchain4j-agentic</artifactId>
+      <version>1.19.0-beta29</version>
+      <optional>true</optional>
+    </dependency>
     <dependency>
       <groupId>dev.failsafe</groupId>
       <artifactId>failsafe</artifactId>

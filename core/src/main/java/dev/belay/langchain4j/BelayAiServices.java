@@ -6,6 +6,7 @@ import dev.belay.Caller;
 import dev.belay.ResultValidator;
 import dev.belay.Task;
 import dev.belay.TaskReport;
+import dev.belay.langchain4j.internal.Classes;
 import dev.belay.langchain4j.internal.Toolbox;
 import dev.belay.spi.ToolSet;
 import dev.belay.spi.agent.Agent;
@@ -64,6 +65,11 @@ public final class BelayAiServices<T> extends AiServices<T> {
 
     /** Starts a service that implements this interface. */
     public static <T> BelayAiServices<T> builder(Class<T> service, Belay belay) {
+        if (Classes.HAS_QUARKUS) {
+            throw new IllegalConfigurationException(
+                    "Quarkus LangChain4j is not supported: it runs tools in a loop of its"
+                            + " own, which Belay cannot guard. Use plain LangChain4j, or call the tools through Belay.run.");
+        }
         return new BelayAiServices<>(
                 Objects.requireNonNull(service, "service"), Objects.requireNonNull(belay, "belay"));
     }
@@ -155,15 +161,14 @@ public final class BelayAiServices<T> extends AiServices<T> {
     }
 
     /**
-     * Builds the service.
+     * Builds the service. If a method has {@code langchain4j-agentic}'s {@code @Agent}, it can be a sub-agent of a system
+     * that you {@link #wrap}.
      *
      * @throws IllegalConfigurationException if a tool would run unguarded, or LangChain4j refuses the configuration
      */
     @Override
     public T build() {
-        if (built) {
-            throw new IllegalStateException("This builder has built its service; start another builder for a second");
-        }
+        requireUnused();
         performBasicValidation();
         Agent configured = agent.build(tools.choose(belay.tools()));
         Toolbox toolbox = new Toolbox(configured.tools(), belay.controlTools());
@@ -172,6 +177,29 @@ public final class BelayAiServices<T> extends AiServices<T> {
                 configured, toolbox, callers, placement, modelDependency, context.chatRequestTransformer);
         built = true;
         return GuardedService.create(context, settings);
+    }
+
+    /**
+     * In place of {@link #build}, makes each invocation of a {@code langchain4j-agentic} system one turn of a conversation.
+     * The guarded services in it share its caller, its answer ends with the notice for them all, and only its own user
+     * message can confirm. Of this builder's options, {@code caller}, {@code onReport} and {@code notice} apply.
+     *
+     * @param system what a builder of {@code AgenticServices} made, such as a sequence or a supervisor
+     * @throws IllegalConfigurationException if it is no such system, or if it streams its answer
+     */
+    public T wrap(T system) {
+        requireUnused();
+        if (!Classes.HAS_AGENTIC) {
+            throw new IllegalConfigurationException("wrap needs the dependency dev.langchain4j:langchain4j-agentic");
+        }
+        built = true;
+        return GuardedSystem.create(system, context, agent.build(tools.choose(belay.tools())), callers);
+    }
+
+    private void requireUnused() {
+        if (built) {
+            throw new IllegalStateException("This builder has built its service; start another builder for a second");
+        }
     }
 
     /** Offers only the tools of these objects or {@link ToolSet}s, each of which must be registered with Belay. */

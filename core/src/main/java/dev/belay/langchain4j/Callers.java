@@ -103,7 +103,20 @@ final class Callers {
                 .orElse(-1);
     }
 
-    Found find(Object[] arguments) {
+    /** @param system the caller of the agentic system that this invocation is a step of, if any */
+    Found find(Object[] arguments, @Nullable Caller system) {
+        Found stated = stated(arguments);
+        if (system != null) {
+            if (stated != null && !stated.caller().equals(system)) {
+                throw new IllegalStateException("The agent " + context.aiServiceClass.getName() + " has another Caller"
+                        + " than its agentic system. Name the caller only on the builder that wraps the system.");
+            }
+            return new Found(system);
+        }
+        return stated != null ? stated : ofMemory(memoryId(arguments));
+    }
+
+    private @Nullable Found stated(Object[] arguments) {
         if (callerAt >= 0) {
             return given(arguments[callerAt], "The Caller argument");
         }
@@ -112,14 +125,17 @@ final class Callers {
                 && parameters.containsKey(PARAMETER)) {
             return given(parameters.get(PARAMETER), "The invocation parameter " + PARAMETER);
         }
+        return supplied == null
+                ? null
+                : given(supplied.apply(memoryId(arguments)), "What the function given to caller(...) returns");
+    }
+
+    private Object memoryId(Object[] arguments) {
         Object memoryId = memoryIdAt < 0 ? ChatMemoryService.DEFAULT : arguments[memoryIdAt];
         if (memoryId == null) {
             throw new IllegalArgumentException("The @MemoryId argument must not be null");
         }
-        if (supplied != null) {
-            return given(supplied.apply(memoryId), "What the function given to caller(...) returns");
-        }
-        return context.hasChatMemory() ? ofMemory(memoryId) : new Found(Caller.unnamed());
+        return memoryId;
     }
 
     /** A missing caller is refused, because a stand-in would have neither the tenant nor the principal. */
@@ -135,6 +151,9 @@ final class Callers {
         Caller named = named(memoryId);
         if (named != null) {
             return new Found(named);
+        }
+        if (!context.hasChatMemory()) {
+            return new Found(Caller.unnamed());
         }
         ChatMemory memory = context.chatMemoryService.getOrCreateChatMemory(memoryId);
         named = named(memory.id());

@@ -1,6 +1,10 @@
 package dev.belay.langchain4j;
 
 import dev.belay.langchain4j.internal.AdaptedType;
+import dev.belay.langchain4j.internal.Classes;
+import dev.belay.langchain4j.internal.SubAgent;
+import dev.belay.langchain4j.internal.SystemRun;
+import dev.belay.langchain4j.internal.UserText;
 import dev.belay.spi.agent.Ending;
 import dev.langchain4j.service.AiServiceContext;
 import dev.langchain4j.service.AiServices;
@@ -71,8 +75,9 @@ final class GuardedService implements InvocationHandler {
         }
         context.eventListenerRegistrar.register(ServiceCall.requestListener());
         Class<?> type = context.aiServiceClass;
-        return (T) Proxy.newProxyInstance(
+        Object service = Proxy.newProxyInstance(
                 type.getClassLoader(), new Class<?>[] {type}, new GuardedService(context, settings));
+        return (T) (Classes.HAS_AGENTIC ? SubAgent.ifDeclared(service, context) : service);
     }
 
     @Override
@@ -84,8 +89,12 @@ final class GuardedService implements InvocationHandler {
         }
         ServiceMethod method = route.method();
         Object[] given = arguments == null ? new Object[0] : arguments;
-        ServiceCall call = new ServiceCall(settings, method, route.callers().find(given));
-        if (settings.agent().readsConfirmations() && !UserText.comesFromAnAgent()) {
+        SystemRun system = Classes.HAS_AGENTIC ? SystemRun.current() : null;
+        ServiceCall call =
+                new ServiceCall(settings, method, route.callers().find(given, system == null ? null : system.caller()));
+        if (system != null) {
+            call.turn().follow(system.turn());
+        } else if (settings.agent().readsConfirmations() && !UserText.comesFromAnAgent()) {
             call.turn().userWrote(route.userText().in(given));
         }
         Object returned;

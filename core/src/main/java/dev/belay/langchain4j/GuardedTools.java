@@ -26,6 +26,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
+import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
@@ -72,6 +73,12 @@ final class GuardedTools extends ToolService {
     @Override
     public void compensateOnToolErrors(boolean compensates) {
         this.compensates = compensates;
+    }
+
+    @Override
+    public void onCompensableToolExecution(BiConsumer<ToolExecution, Consumer<ToolExecution>> listener) {
+        throw new IllegalConfigurationException(
+                "An agentic system's compensateOnError keeps its list in memory, and cannot undo Belay's operations.");
     }
 
     /** Checks what the builder was given, and returns the tools that it chose. */

@@ -3,6 +3,7 @@ package dev.belay.langchain4j;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.belay.Attempt;
 import dev.belay.ToolFailure;
+import dev.belay.langchain4j.internal.PlainServices;
 import dev.belay.langchain4j.internal.Toolbox;
 import dev.belay.spi.ToolDefinition;
 import dev.belay.spi.ToolEffect;
@@ -22,6 +23,7 @@ import dev.langchain4j.service.tool.ToolExecutor;
 import dev.langchain4j.service.tool.ToolProvider;
 import dev.langchain4j.service.tool.ToolProviderRequest;
 import dev.langchain4j.service.tool.ToolProviderResult;
+import dev.langchain4j.service.tool.ToolService;
 import java.util.List;
 import java.util.Objects;
 import java.util.UUID;
@@ -76,6 +78,17 @@ public final class ToolSets {
                         .map(tool -> define(tool, effects.apply(tool.toolSpecification())))
                         .toList();
         return () -> definitions;
+    }
+
+    /**
+     * The tools of these objects for a plain {@code AiServices}, which otherwise refuses any that declares an effect to Belay.
+     * None of Belay's guarantees then holds, so this is for comparisons and tests.
+     */
+    public static List<AiServiceTool> unguarded(Object... objects) {
+        return Stream.of(objects)
+                .flatMap(object -> ToolService.findTools(object).stream())
+                .map(PlainServices::allow)
+                .toList();
     }
 
     private static ToolDefinition define(AiServiceTool original, @Nullable ToolEffect effect) {

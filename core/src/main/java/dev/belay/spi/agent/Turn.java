@@ -1,6 +1,7 @@
 package dev.belay.spi.agent;
 
 import dev.belay.FailureClass;
+import dev.belay.Outcome;
 import dev.belay.TaskReport;
 import dev.belay.Verdict;
 import dev.belay.internal.wording.Notices;
@@ -9,18 +10,21 @@ import dev.belay.spi.ExceptionLog;
 import dev.belay.spi.Invocation;
 import dev.belay.spi.agent.AnswerType.Kind;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -48,6 +52,14 @@ public final class Turn<M> {
     private final AtomicBoolean ended = new AtomicBoolean();
     private volatile boolean cancelled;
     private volatile boolean didMoreThanCheck;
+
+    /** The turns of other agents that work on this turn's message. */
+    private final List<Turn<?>> steps = new CopyOnWriteArrayList<>();
+
+    private volatile @Nullable Turn<?> leader;
+
+    /** The text with which a step told the next agent what it did. */
+    private volatile @Nullable String told;
 
     /** What came of the user's yes or no, while the call that shows it is the latest reply. */
     private volatile @Nullable CallResult settled;
@@ -93,6 +105,30 @@ public final class Turn<M> {
      */
     public void userWrote(@Nullable String message) {
         confirmation.userWrote(message);
+    }
+
+    /**
+     * In place of {@link #ask}, for a turn that leaves the work to other agents: this settles the user's yes or no, and blocks
+     * while that runs. The agents' turns then {@link #follow} this one, which ends with the last word of them all.
+     */
+    public void lead() {
+        settled = confirmation.takeAnswer();
+        didMoreThanCheck = settled != null;
+    }
+
+    /**
+     * Makes this turn a step of another in the same conversation. Its answer is for the next agent, so the other turn adds
+     * the notice and the questions, and decides whether its successes count as reported. Call it before {@link #ask}.
+     */
+    public void follow(Turn<?> leader) {
+        this.leader = leader;
+        if (!leader.ended.get()) {
+            leader.steps.add(this);
+        }
+    }
+
+    private Stream<Turn<?>> withSteps() {
+        return Stream.concat(Stream.of(this), steps.stream());
     }
 
     /**
@@ -183,6 +219,7 @@ public final class Turn<M> {
 
     /** Gives the turn up. Once it is ending, this only keeps its successes unreported, if it is in time for that. */
     public void cancel() {
+        steps.forEach(Turn::cancel);
         if (!ended.compareAndSet(false, true)) {
             task.cancel();
             return;
@@ -191,7 +228,7 @@ public final class Turn<M> {
         task.cancel();
         inBackground(() -> {
             calls.drain();
-            publish(task.report());
+            publish(report());
         });
     }
 
@@ -239,25 +276,55 @@ public final class Turn<M> {
     }
 
     private Ending answered(@Nullable Object answer) {
-        TaskReport report = task.report();
+        TaskReport report = report();
         boolean heard = publish(report);
         boolean isText = type.kind() == Kind.TEXT;
         boolean applicationKnows = heard || (checks.hasApplicationChecks() && rounds.answer() != null);
-        if (!isText && !applicationKnows && calls.fellShort(without(report, confirmation::wasDeclined))) {
-            task.close(false);
+        if (!isText && !applicationKnows && fellShort(report)) {
+            close(false);
             return Ending.failure(new TurnFailedException(StopReason.unseenShortfall(), report, answer));
         }
         boolean tells = delivery.tells(answer, rounds.answer());
+        String text = isText ? String.valueOf(type.content(answer)) : "";
+        Turn<?> leading = leader;
+        if (leading != null && !leading.ended.get()) {
+            told = isText && tells ? text.strip() : null;
+            return Ending.answer("", "", delivery.hasPieces());
+        }
         List<TaskReport.Entry> questions = questionsIn(report);
         TaskReport news = without(news(report), questions::contains);
-        String notice = isText && Notices.isNeeded(news, tells) ? notice(news) : "";
+        String notice = isText && Notices.isNeeded(news, tells && speaksForSteps(text)) ? notice(news) : "";
+        if (!steps.isEmpty() && text.endsWith(notice)) {
+            // The last step stopped early, so its answer is this very notice.
+            notice = "";
+        }
         String question = Questions.about(questions, task.caller());
         if (!questions.isEmpty() && delivery.showsTextAfter(answer)) {
             confirmation.delivered(questions);
         }
         // Last, since the application may stop waiting while its listeners run, and then never sees the answer.
-        task.close(tells);
+        close(tells && leading == null);
         return Ending.answer(notice, question, delivery.hasPieces());
+    }
+
+    /** A step that is still at work closes its own task. */
+    private void close(boolean delivered) {
+        withSteps().filter(turn -> turn.ended.get()).forEach(turn -> turn.task.close(delivered));
+    }
+
+    private boolean fellShort(TaskReport report) {
+        return calls.fellShort(without(steps.isEmpty() ? report : task.report(), confirmation::wasDeclined))
+                || steps.stream().anyMatch(step -> step.fellShort(step.report()));
+    }
+
+    /** The agent with the last word may know nothing of what the others did, so only their own words count as telling it. */
+    private boolean speaksForSteps(String text) {
+        return settled == null
+                && steps.stream().allMatch(step -> {
+                    String words = step.told;
+                    return (words != null && text.contains(words))
+                            || step.report().entries().isEmpty();
+                });
     }
 
     private List<TaskReport.Entry> questionsIn(TaskReport report) {
@@ -270,10 +337,10 @@ public final class Turn<M> {
         confirmation.dropAnswer();
         task.stop(stop.failureClass());
         // Not close(): the user has no answer, so the next turn must hear of the successes again.
-        task.cancel();
+        withSteps().forEach(turn -> turn.task.cancel());
         TaskReport report = report(stop);
         publish(report);
-        boolean dispatched = task.hasDispatched();
+        boolean dispatched = withSteps().anyMatch(turn -> turn.task.hasDispatched());
         Throwable cause = stop.cause();
         if (type.kind() != Kind.TEXT || !stop.allowsNotice(dispatched)) {
             return Ending.failure(
@@ -288,13 +355,33 @@ public final class Turn<M> {
         return new Ending(notice(news(report)), true, delivery.hasPieces(), null);
     }
 
+    /** With steps, it has one entry for each operation, however many of them asked for it. */
+    private TaskReport report() {
+        if (steps.isEmpty()) {
+            return task.report();
+        }
+        Map<Object, TaskReport.Entry> entries = new LinkedHashMap<>();
+        withSteps().flatMap(turn -> turn.task.report().entries().stream()).forEach(entry -> {
+            // A blocked call has the id of the operation in its way.
+            Optional<String> id = entry.outcome().operationId();
+            Object key = id.isEmpty() || entry.outcome().status() == Outcome.Status.BLOCKED ? entry : id;
+            entries.merge(key, entry, (first, later) -> first.outcome().isDone() ? first : later);
+        });
+        Optional<FailureClass> stoppedBy = cancelled
+                ? Optional.of(FailureClass.CANCELLED)
+                : Optional.ofNullable(steps.get(steps.size() - 1).rounds.stop()).map(StopReason::failureClass);
+        return new TaskReport(task.caller(), List.copyOf(entries.values()), stoppedBy);
+    }
+
     private TaskReport report(StopReason stop) {
-        return new TaskReport(task.caller(), task.report().entries(), Optional.of(stop.failureClass()));
+        return new TaskReport(task.caller(), report().entries(), Optional.of(stop.failureClass()));
     }
 
     /** Leaves out a doubt that the user knows of, unless checking it was all that the turn did: then they asked about it. */
     private TaskReport news(TaskReport report) {
-        return didMoreThanCheck ? without(report, TaskReport.Entry::toldBefore) : report;
+        return withSteps().anyMatch(turn -> turn.didMoreThanCheck)
+                ? without(report, TaskReport.Entry::toldBefore)
+                : report;
     }
 
     private static TaskReport without(TaskReport report, Predicate<TaskReport.Entry> leftOut) {

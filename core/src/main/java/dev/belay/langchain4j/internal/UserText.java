@@ -1,4 +1,4 @@
-package dev.belay.langchain4j;
+package dev.belay.langchain4j.internal;
 
 import dev.langchain4j.data.message.Content;
 import dev.langchain4j.data.message.TextContent;
@@ -16,7 +16,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Finds what the user typed among a method's arguments, before any template or retrieval has added to it. Immutable. */
-final class UserText {
+public final class UserText {
     /** Code in these packages calls a service for a model, or with a text that it has made. */
     private static final List<String> AGENT_PACKAGES = List.of(
             "dev.langchain4j.service.tool.",
@@ -30,7 +30,7 @@ final class UserText {
     private final List<Integer> positions;
 
     /** It is the parameters marked {@code @UserMessage}, or else the only text. Of several, any could be a document. */
-    UserText(Method method) {
+    public UserText(Method method) {
         Parameter[] parameters = method.getParameters();
         boolean marked = Stream.of(parameters).anyMatch(parameter -> parameter.isAnnotationPresent(UserMessage.class));
         boolean ambiguous = Stream.of(parameters).filter(UserText::isText).count() > 1 && !marked;
@@ -54,8 +54,7 @@ final class UserText {
     }
 
     /** Null unless the user's whole message is one text. */
-    @Nullable
-    String in(Object[] arguments) {
+    public @Nullable String in(Object[] arguments) {
         List<?> parts = positions.stream()
                 .flatMap(i ->
                         arguments[i] instanceof Collection<?> list ? list.stream() : Stream.ofNullable(arguments[i]))
@@ -69,7 +68,7 @@ final class UserText {
     }
 
     /** Whether this thread is working for another service or agent, guarded or not, so that no user is speaking. */
-    static boolean comesFromAnAgent() {
+    public static boolean comesFromAnAgent() {
         Map<?, ?> outer = LangChain4jManaged.current();
         return (outer != null && !outer.isEmpty())
                 || StackWalker.getInstance()
