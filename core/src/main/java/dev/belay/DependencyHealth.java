@@ -13,6 +13,7 @@ import java.util.Optional;
  * @param limits its limits, if the application set any
  * @param usage how much of the limits is in use
  * @param shared whether this worker is in touch with the others through PostgreSQL
+ * @param lastHour how this worker's attempts have gone
  */
 public record DependencyHealth(
         String dependency,
@@ -21,7 +22,8 @@ public record DependencyHealth(
         Optional<Instant> pausedUntil,
         Optional<Limits> limits,
         Usage usage,
-        boolean shared) {
+        boolean shared,
+        Attempts lastHour) {
 
     /** The state of a circuit. No release will add a constant. */
     public enum BreakerState {
@@ -44,4 +46,18 @@ public record DependencyHealth(
      * @param waiting this worker's calls that wait for their turn
      */
     public record Usage(long requests, long tokens, int inFlight, int waiting) {}
+
+    /**
+     * One worker's attempts in the last hour, to the minute. An ordinary answer such as "not found" or a business rule's refusal
+     * is no failure here. Immutable.
+     *
+     * @param total how many have ended
+     * @param failed how many of those failed, whether or not the breaker counts such a failure
+     * @param lastFailure the latest of those
+     * @param retryAfter the end of the longest wait that the dependency has asked for, if that is still ahead
+     */
+    public record Attempts(long total, long failed, Optional<LastFailure> lastFailure, Optional<Instant> retryAfter) {}
+
+    /** How and when an attempt failed. Immutable. */
+    public record LastFailure(FailureClass failureClass, Instant at) {}
 }

@@ -27,6 +27,9 @@ final class Circuit extends Replica<Circuit.State> {
 
     private static final Logger LOG = LoggerFactory.getLogger("dev.belay.admission");
 
+    /** Every attempt, including the failures that the breaker does not count. */
+    final RecentAttempts attempts;
+
     private final Breaker settings;
     private final Fleet fleet;
     private final TimeSource time;
@@ -73,6 +76,7 @@ final class Circuit extends Replica<Circuit.State> {
         this.fleet = fleet;
         this.time = time;
         this.random = random;
+        this.attempts = new RecentAttempts(time);
         this.counting = new Counting();
         if (settings.enabled()) {
             fleet.track(this);

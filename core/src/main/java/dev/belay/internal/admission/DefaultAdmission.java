@@ -64,7 +64,7 @@ final class DefaultAdmission implements Admission {
                     request == null ? demand::maxWait : () -> Duration.ofNanos(request.waitLeft(fleet.now()));
             Circuit.Reporter reporter = circuit.acquire(demand.cancelled(), maxWait);
             if (reporter != null) {
-                return new GrantedPermit(reporter, request);
+                return new GrantedPermit(reporter, circuit.attempts, request);
             }
             refusal = circuit.refusal();
         } catch (InterruptedException e) {
@@ -125,7 +125,8 @@ final class DefaultAdmission implements Admission {
                 limiter.flatMap(each -> ifAhead(each.pausedUntil() - now)),
                 Optional.ofNullable(settings.limits().get(dependency)),
                 limiter.map(each -> each.usage(now)).orElse(new DependencyHealth.Usage(0, 0, 0, 0)),
-                fleet.mode() == Fleet.Mode.CONNECTED);
+                fleet.mode() == Fleet.Mode.CONNECTED,
+                circuit.attempts.read());
     }
 
     private Optional<Instant> ifAhead(long nanos) {
@@ -135,17 +136,20 @@ final class DefaultAdmission implements Admission {
     /** A report counts even after the release, because the two can come from different threads. */
     private static final class GrantedPermit implements Permit {
         private final Circuit.Reporter circuit;
+        private final RecentAttempts attempts;
         private final DependencyLimiter.@Nullable Request request;
         private final AtomicBoolean reported = new AtomicBoolean();
 
-        GrantedPermit(Circuit.Reporter circuit, DependencyLimiter.@Nullable Request request) {
+        GrantedPermit(Circuit.Reporter circuit, RecentAttempts attempts, DependencyLimiter.@Nullable Request request) {
             this.circuit = circuit;
+            this.attempts = attempts;
             this.request = request;
         }
 
         @Override
         public void succeeded() {
             if (!reported.getAndSet(true)) {
+                attempts.succeeded();
                 circuit.succeeded();
             }
         }
@@ -156,6 +160,7 @@ final class DefaultAdmission implements Admission {
                 if (request != null) {
                     request.failed(failure);
                 }
+                attempts.failed(failure);
                 circuit.failed(failure);
             }
         }

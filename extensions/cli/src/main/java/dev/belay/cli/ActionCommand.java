@@ -5,7 +5,7 @@ import dev.belay.Operation;
 import dev.belay.Operations;
 import dev.belay.Outcome;
 import dev.belay.console.internal.Receipt;
-import dev.belay.console.internal.Wording;
+import dev.belay.console.internal.Situation;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -14,7 +14,7 @@ import picocli.CommandLine.Parameters;
 
 /** A command that puts a named operator's decision into one operation's history. */
 abstract class ActionCommand extends Subcommand {
-    @Parameters(paramLabel = "ID", description = "The operation's id.")
+    @Parameters(paramLabel = "ID", description = "The operation's id or reference.")
     String id = "";
 
     @Option(
@@ -41,15 +41,16 @@ abstract class ActionCommand extends Subcommand {
             Receipt receipt = submit(belay.operations(), operation);
             if (receipt.signed().isEmpty()) {
                 // Acting first applies what time has done, such as a dead worker's lapsed lease, and that is a change.
-                receipt = submit(belay.operations(), find(belay.operations(), id));
+                receipt = submit(belay.operations(), find(belay.operations(), operation.id()));
             }
             if (!receipt.recorded()) {
                 throw new Stop(Stop.REFUSED, "Refused. " + receipt.refusal() + advice(receipt.outcome()));
             }
-            out().line(done + " " + operation.tool() + " " + operation.id() + ", by " + by + ".");
-            out().line(Wording.result(receipt.outcome()));
+            out().line(done + " " + operation.id() + ", by " + by + ": " + operation.label());
+            Situation after = situation(belay.operations(), find(belay.operations(), operation.id()));
+            out().line(after.result());
             if (this instanceof Retry) {
-                Wording.owedWait(operation, belay.operations().now()).ifPresent(out()::line);
+                after.owedWait().ifPresent(out()::line);
             }
         });
     }
@@ -82,7 +83,11 @@ abstract class ActionCommand extends Subcommand {
 
     @Command(
             name = "approve",
-            description = "Records an approval. A live worker that has the tool then runs the stored arguments.")
+            description = {
+                "Records an approval, or renews the lapsed one of an operation in doubt. Once enough people have approved, a"
+                        + " live worker that has the tool runs the stored arguments.",
+                "Only a process that has the tool can check other arguments: edit them in the application's own console."
+            })
     static final class Approve extends ActionCommand {
         @Mixin
         Overrule overrule = new Overrule();
@@ -106,13 +111,28 @@ abstract class ActionCommand extends Subcommand {
                 description = "Why, for the history. The model never sees it.")
         String reason = "";
 
+        @Option(
+                names = "--message",
+                paramLabel = "TEXT",
+                converter = Conversions.Words.class,
+                description =
+                        "Why, for the user, in place of --reason. The model may pass it on, and may ask again at once.")
+        @Nullable
+        String message;
+
         Decline() {
             super("Declined");
         }
 
         @Override
         Outcome act(Operations operations, String operationId) {
-            return operations.decline(operationId, by, reason);
+            if (message == null) {
+                return operations.decline(operationId, by, reason);
+            }
+            if (!reason.isEmpty()) {
+                throw new Stop(Stop.USAGE, "Give --reason for the history or --message for the user, but not both.");
+            }
+            return operations.reject(operationId, by, message);
         }
     }
 
@@ -157,7 +177,8 @@ abstract class ActionCommand extends Subcommand {
     @Command(
             name = "retry",
             description =
-                    "Asks a live worker that has the tool to try a deferred or doubtful operation again, if that is safe.")
+                    "Asks a live worker that has the tool to try a deferred or doubtful operation again, if that is safe."
+                            + " A declined one is put up for approval again.")
     static final class Retry extends ActionCommand {
         @Mixin
         Overrule overrule = new Overrule();

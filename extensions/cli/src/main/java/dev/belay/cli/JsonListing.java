@@ -45,6 +45,8 @@ final class JsonListing {
         ObjectNode node = JsonNodeFactory.instance
                 .objectNode()
                 .put("id", operation.id())
+                .put("reference", operation.reference())
+                .put("label", operation.label())
                 .put("tool", operation.tool())
                 .put("state", operation.state().name())
                 .put("effect", operation.effect().name())
@@ -56,11 +58,15 @@ final class JsonListing {
                 .put("attempts", operation.attempts())
                 .put("failureClass", operation.failureClass().map(Enum::name).orElse(null))
                 .put("approvedBy", operation.approvedBy().orElse(null))
+                .put("approvalsNeeded", operation.approvalsNeeded())
+                .put("awaitsConfirmation", operation.awaitsConfirmation())
+                .put("replacedBy", operation.replacedBy().orElse(null))
                 .put("workerRequested", operation.workerRequested())
                 .put("createdAt", operation.createdAt().toString())
                 .put("since", operation.since().toString())
                 .put("expiresAt", operation.expiresAt().map(Instant::toString).orElse(null))
                 .put("message", operation.message().orElse(null));
+        operation.approvals().forEach(node.putArray("approvals")::add);
         // As stored, so that no number is rounded on the way.
         node.putRawValue("arguments", new RawValue(operation.arguments().orElse("null")));
         node.putRawValue("output", new RawValue(operation.output().orElse("null")));

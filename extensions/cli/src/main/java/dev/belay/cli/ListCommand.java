@@ -5,7 +5,9 @@ import dev.belay.OperationQuery;
 import dev.belay.OperationState;
 import dev.belay.Operations;
 import dev.belay.Page;
+import dev.belay.console.internal.Situation;
 import dev.belay.console.internal.Times;
+import dev.belay.console.internal.Visible;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -35,7 +37,7 @@ final class ListCommand extends Subcommand {
     @Option(
             names = "--search",
             paramLabel = "TEXT",
-            description = "Only those with this whole id, operation key or conversation id.")
+            description = "Only those with this whole id, reference, operation key or conversation id.")
     Optional<String> search = Optional.empty();
 
     @Option(names = "--tool", paramLabel = "NAME", description = "Only this tool's.")
@@ -43,6 +45,9 @@ final class ListCommand extends Subcommand {
 
     @Option(names = "--tenant", paramLabel = "NAME", description = "Only this tenant's.")
     Optional<String> tenant = Optional.empty();
+
+    @Option(names = "--principal", paramLabel = "NAME", description = "Only this person's.")
+    Optional<String> principal = Optional.empty();
 
     @Option(names = "--owner", paramLabel = "NAME", description = "Only this owner's.")
     Optional<String> owner = Optional.empty();
@@ -75,9 +80,9 @@ final class ListCommand extends Subcommand {
         } else {
             Instant now = operations.now();
             List<List<String>> rows = new ArrayList<>();
-            rows.add(List.of("ID", "STATE", "AGE", "TOOL", "TENANT", "OWNER", "KEY"));
+            rows.add(List.of("ID", "REFERENCE", "STANDING", "AGE", "TOOL", "TENANT", "OWNER", "KEY", "ACTION"));
             read(operations, page -> {
-                page.forEach(operation -> rows.add(row(operation, now)));
+                page.forEach(operation -> rows.add(row(new Situation(operations, operation, now), now)));
                 if (rows.size() > PAGE + 1) {
                     out().table("", rows);
                     rows.clear();
@@ -101,7 +106,15 @@ final class ListCommand extends Subcommand {
                     .filter(state -> state.isSettled() == settled && (states.isEmpty() || states.contains(state)))
                     .collect(Collectors.toSet());
             OperationQuery query = new OperationQuery(
-                    wanted, tool, tenant, owner, search.map(String::strip), Optional.empty(), PAGE, settled);
+                    wanted,
+                    tool,
+                    tenant,
+                    owner,
+                    search.map(Visible::trimmed),
+                    Optional.empty(),
+                    PAGE,
+                    settled,
+                    principal);
             Optional<OperationQuery> next = wanted.isEmpty() ? Optional.empty() : Optional.of(query);
             while (next.isPresent() && !cutShort && out().flush()) {
                 Page<Operation> page = operations.list(next.get());
@@ -119,14 +132,17 @@ final class ListCommand extends Subcommand {
         }
     }
 
-    private static List<String> row(Operation operation, Instant now) {
+    private static List<String> row(Situation situation, Instant now) {
+        Operation operation = situation.operation();
         return List.of(
                 operation.id(),
-                operation.state().name(),
+                operation.reference(),
+                situation.standing().label(),
                 Times.between(operation.createdAt(), now),
                 operation.tool(),
                 operation.caller().tenant().orElse("-"),
                 operation.owner(),
-                operation.key().orElse("-"));
+                operation.key().orElse("-"),
+                operation.label());
     }
 }

@@ -32,6 +32,7 @@ import picocli.CommandLine.UnmatchedArgumentException;
             ActionCommand.Withdraw.class,
             StatsCommand.class,
             PurgeCommand.class,
+            EraseCommand.class,
             SchemaCommand.class,
             ConsoleCommand.class,
             HelpCommand.class
@@ -44,6 +45,7 @@ import picocli.CommandLine.UnmatchedArgumentException;
             "2:The command line is wrong.",
             "3:The ledger has no such operation.",
             "4:The ledger cannot be opened, read or written.",
+            "5:Erased in part: open operations keep their data.",
             "70:Anything else went wrong."
         })
 public final class Main {

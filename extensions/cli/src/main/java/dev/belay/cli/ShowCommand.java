@@ -1,9 +1,10 @@
 package dev.belay.cli;
 
 import dev.belay.Operation;
-import dev.belay.OperationState;
 import dev.belay.Operations;
 import dev.belay.console.internal.Field;
+import dev.belay.console.internal.Situation;
+import dev.belay.console.internal.Standing;
 import dev.belay.console.internal.Times;
 import dev.belay.console.internal.Wording;
 import java.util.List;
@@ -17,7 +18,7 @@ import picocli.CommandLine.Parameters;
 final class ShowCommand extends Subcommand {
     private static final String INDENT = "  ";
 
-    @Parameters(paramLabel = "ID", description = "The operation's id.")
+    @Parameters(paramLabel = "ID", description = "The operation's id or reference.")
     String id = "";
 
     @Override
@@ -27,19 +28,22 @@ final class ShowCommand extends Subcommand {
 
     private void show(Operations operations) {
         Operation operation = find(operations, id);
-        out().line(operation.tool() + " is " + operation.state() + ". " + Wording.headline(operation, operations.now())
-                + ".");
-        Wording.explanation(operation, operations.now()).forEach(sentence -> out().line(INDENT + sentence));
-        if (operation.state().isInDoubt() || operation.state() == OperationState.DEFERRED) {
-            out().line(INDENT
-                    + operation
-                            .retryRefusal()
-                            .map(why -> "A retry is not safe. " + why)
-                            .orElse("A retry is safe."));
+        Situation situation = situation(operations, operation);
+        out().line(operation.label());
+        out().line(situation.standing().label() + " (" + operation.state() + "). " + situation.headline() + ".");
+        situation.explanation().forEach(sentence -> out().line(INDENT + sentence));
+        if (operation.state().isInDoubt() || situation.standing() == Standing.DEFERRED) {
+            String lead = situation.needsRenewal() ? "" : "A retry is not safe. ";
+            out().line(INDENT + operation.retryRefusal().map(why -> lead + why).orElse("A retry is safe."));
         }
 
         heading("Arguments");
-        operation.arguments().ifPresentOrElse(this::values, () -> out().line(INDENT + Wording.ENCRYPTED));
+        operation.arguments().ifPresent(this::values);
+        situation.whyHidden().ifPresent(why -> out().line(INDENT + why));
+        operations.related(operation.id()).forEach(other -> {
+            heading("The same conversation also asks for " + other.id() + ": " + other.label());
+            other.arguments().ifPresent(this::values);
+        });
         operation.output().ifPresent(output -> {
             heading("Result");
             values(output);
@@ -59,15 +63,19 @@ final class ShowCommand extends Subcommand {
         heading("History");
         out().table(
                         INDENT,
-                        operations.history(operation.id()).stream()
+                        situation.history().stream()
                                 .map(entry -> List.of(
                                         Times.exact(entry.at()),
                                         Wording.step(entry)
                                                 + entry.actor()
                                                         .map(by -> " by " + by)
                                                         .orElse(""),
-                                        entry.detail()))
+                                        Wording.detail(entry)))
                                 .toList());
+        situation.advice().ifPresent(advice -> {
+            heading("For this tool's developer");
+            out().line(INDENT + advice.text());
+        });
     }
 
     private void heading(String title) {

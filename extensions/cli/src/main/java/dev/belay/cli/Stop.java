@@ -9,6 +9,7 @@ final class Stop extends RuntimeException {
     static final int USAGE = 2;
     static final int NOT_FOUND = 3;
     static final int LEDGER = 4;
+    static final int PARTLY_ERASED = 5;
     static final int OTHER = 70;
 
     private static final long serialVersionUID = 1L;

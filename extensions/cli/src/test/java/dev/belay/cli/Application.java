@@ -16,6 +16,7 @@ import java.math.BigDecimal;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.stream.IntStream;
 
 /** The live worker whose ledger the commands are pointed at. Every effect is a line in {@link #books}. */
 final class Application implements AutoCloseable {
@@ -77,6 +78,36 @@ final class Application implements AutoCloseable {
     @SideEffect(singleChange = true)
     String remind(String about) {
         return email();
+    }
+
+    @Tool("Needs an approval, and has a label")
+    @SideEffect(approval = true, label = "Pay {amount} to {payee}")
+    void pay(String payee, int amount) {
+        books.add("pay " + amount);
+    }
+
+    @Tool("Needs its user's yes")
+    @SideEffect(confirm = true)
+    void unsubscribe() {
+        books.add("unsubscribe");
+    }
+
+    /** Asks, in one task of the person's, for a payment of each amount. */
+    List<String> askToPay(String principal, String payee, int... amounts) {
+        conversations++;
+        Caller caller =
+                Caller.conversation("chat-" + conversations).withTenant("acme").withPrincipal(principal);
+        return belay.run(
+                caller,
+                task -> IntStream.of(amounts)
+                        .mapToObj(amount -> JsonNodeFactory.instance
+                                .objectNode()
+                                .put("payee", payee)
+                                .put("amount", amount))
+                        .map(arguments -> task.call("pay", arguments.toString())
+                                .operationId()
+                                .orElseThrow())
+                        .toList());
     }
 
     String askForRefund(String note) {

@@ -3,6 +3,7 @@ package dev.belay.cli;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.ObjectMapper;
+import dev.belay.Approver;
 import dev.belay.Belay;
 import dev.belay.Caller;
 import dev.belay.LedgerOptions;
@@ -115,6 +116,89 @@ class CommandsTest {
         belay("approve", id, "--by", "@ops").exits(1);
         assertThat(belay("show", id.toUpperCase(Locale.ROOT)).exits(0))
                 .contains("SUCCEEDED", "Approved by @ops", "paid");
+    }
+
+    @Test
+    void showsLabelsOnOneLineAndTakesAReferenceForAnId() {
+        List<String> ids = application.askToPay("ann", "Ann\nforged\u001B[2J", 50, 30);
+        String reference =
+                application.belay.operations().get(ids.get(0)).orElseThrow().reference();
+
+        assertThat(belay("list").exits(0))
+                .contains(reference, "Pay 50 to", "Needs approval")
+                .hasLineCount(3)
+                .doesNotContain("\u001B");
+        assertThat(belay("show", "\u00A0" + reference.toLowerCase(Locale.ROOT)).exits(0))
+                .startsWith("Pay 50 to")
+                .contains("also asks for " + ids.get(1) + ": Pay 30 to")
+                .doesNotContain("\nforged", "\u001B");
+        belay("withdraw", "chat-1", "--by", "ops-1").exits(3);
+        belay("withdraw", reference, "--by", "ops-1").exits(0);
+        assertThat(application.state(ids.get(0))).isEqualTo(OperationState.FAILED);
+    }
+
+    @Test
+    void cannotApproveWhatWaitsForItsUser() {
+        String id = application.call("unsubscribe", "{}");
+
+        assertThat(belay("list").exits(0)).contains("Waiting for its user");
+        assertThat(belay("list", "--json").exits(0)).contains("\"awaitsConfirmation\":true");
+        assertThat(belay("approve", id, "--by", "ops-1").exits(1)).contains("the user who asked");
+    }
+
+    @Test
+    void takesASecondApprovalOnlyFromAnotherPerson() {
+        application.close();
+        application =
+                new Application(Belay.builder().ledger(ledger).approver(request -> Approver.Answer.leaveToPeople(2)));
+        String id = application.askToPay("ann", "Ann", 50).get(0);
+
+        assertThat(belay("approve", id, "--by", "ops-1").exits(0)).contains("1 of 2 approvals");
+        belay("approve", id, "--by", "ops-1").exits(1);
+        assertThat(belay("approve", id, "--by", "ops-2").exits(0)).contains("live worker");
+        application.belay.operations().recover();
+        assertThat(application.books).containsExactly("pay 50");
+    }
+
+    @Test
+    void declinesWithAMessageAndLiftsTheDecline() {
+        String id = application.askToPay("ann", "Ann", 50).get(0);
+
+        belay("decline", id, "--by", "ops-1", "--message", "Send a photo", "--reason", "Odd")
+                .exits(2);
+        belay("decline", id, "--by", "ops-1", "--message", "Send a photo").exits(0);
+        assertThat(application.belay.operations().get(id).orElseThrow().message())
+                .contains("Send a photo");
+
+        assertThat(belay("retry", id, "--by", "ops-2").exits(0)).contains("now waits for an approval");
+        assertThat(application.state(id)).isEqualTo(OperationState.AWAITING_APPROVAL);
+    }
+
+    @Test
+    void findsAndErasesOnePersonOnlyWhenToldToGoAhead() throws IOException {
+        String paid = application.askToPay("ann", "Annabel", 50).get(0);
+        application.belay.operations().approve(paid, "ops-1");
+        String open = application.askToPay("ann", "Annabel", 7).get(0);
+        String anothers = application.askToPay("bob", "Robert", 9).get(0);
+        application.belay.operations().approve(anothers, "ops-1");
+        assertThat(ids(belay("list", "--json", "--principal", "ann"))).containsExactly(open, paid);
+
+        assertThat(belay("erase", "--principal", "ann", "--tenant", "acme", "--by", "ops-1")
+                        .exits(1))
+                .contains("--yes");
+        assertThat(belay("erase", "--principal", "ann", "--by", "ops-1", "--yes")
+                        .exits(3))
+                .contains("--tenant acme");
+        assertThat(belay("show", paid).exits(0)).contains("Annabel");
+
+        Run partly = belay("erase", "--principal", "ann", "--tenant", "acme", "--by", "ops-1", "--yes");
+        partly.exits(5);
+        assertThat(partly.out()).contains("from 1 operation", open);
+        belay("withdraw", open, "--by", "ops-1").exits(0);
+        belay("erase", "--principal", "ann", "--tenant", "acme", "--by", "ops-1", "--yes")
+                .exits(0);
+        assertThat(belay("list", "--json").exits(0)).contains("Robert").doesNotContain("Annabel");
+        assertThat(belay("show", paid).exits(0)).contains("were erased");
     }
 
     @Test

@@ -1,29 +1,23 @@
 package dev.belay.console;
 
-import dev.belay.Operation;
 import dev.belay.OperationState;
+import dev.belay.console.internal.Situation;
+import dev.belay.console.internal.Standing;
 
-/** A state's name and colour. */
+/** A few words on how something stands, and their colour. */
 record Badge(String label, Tone tone) {
-    static Badge of(Operation operation) {
-        return operation.state() == OperationState.AWAITING_APPROVAL
-                        && operation.approvedBy().isPresent()
-                ? new Badge("Approved", Tone.WAIT)
-                : of(operation.state());
+    static Badge of(Situation situation) {
+        Standing standing = situation.standing();
+        Tone ofState = Tone.of(situation.operation().state());
+        return new Badge(
+                standing.label(),
+                switch (standing) {
+                    case NEEDS_APPROVAL, NEEDS_ANOTHER_APPROVAL, REFUSED, FAILED -> ofState;
+                    default -> ofState == Tone.ASK || ofState == Tone.BAD ? Tone.WAIT : ofState;
+                });
     }
 
     static Badge of(OperationState state) {
-        String label = switch (state) {
-            case AWAITING_APPROVAL -> "Needs approval";
-            case NEEDS_REVIEW -> "Needs review";
-            case DEFERRED -> "Deferred";
-            case UNKNOWN -> "In doubt";
-            case RUNNING -> "Running";
-            case SUCCEEDED -> "Succeeded";
-            case FAILED -> "Failed";
-            case ACCEPTED -> "Started";
-            case UNDONE -> "Undone";
-        };
-        return new Badge(label, Tone.of(state));
+        return new Badge(Standing.of(state).label(), Tone.of(state));
     }
 }

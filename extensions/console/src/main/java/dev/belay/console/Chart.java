@@ -49,9 +49,9 @@ final class Chart {
     /** From the bottom of a bar to its top. */
     enum Series {
         SUCCEEDED("Succeeded", Tone.GOOD),
-        FAILED("Failed", Tone.BAD),
+        NOT_APPLIED("Not applied", Tone.WAIT),
         IN_DOUBT("In doubt or review", Tone.DOUBT),
-        OPEN("Waiting or running", Tone.WAIT);
+        OPEN("Waiting or running", Tone.ASK);
 
         final String label;
         final Tone tone;
@@ -71,7 +71,7 @@ final class Chart {
         private static Series of(OperationState state) {
             return switch (state) {
                 case SUCCEEDED -> SUCCEEDED;
-                case FAILED, UNDONE -> FAILED;
+                case FAILED, UNDONE -> NOT_APPLIED;
                 case UNKNOWN, NEEDS_REVIEW -> IN_DOUBT;
                 case AWAITING_APPROVAL, RUNNING, DEFERRED, ACCEPTED -> OPEN;
             };
@@ -112,14 +112,13 @@ final class Chart {
         return Stream.of(0, steps.size() / 2, steps.size() - 1).map(this::label).toList();
     }
 
+    long total(Series series) {
+        return steps.stream().mapToLong(series::count).sum();
+    }
+
     List<Total> totals() {
         return Stream.of(Series.values())
-                .map(series -> new Total(
-                        series,
-                        String.format(
-                                Locale.ROOT,
-                                "%,d",
-                                steps.stream().mapToLong(series::count).sum())))
+                .map(series -> new Total(series, String.format(Locale.ROOT, "%,d", total(series))))
                 .toList();
     }
 

@@ -1,46 +1,52 @@
 package dev.belay.console;
 
-import dev.belay.Operation;
 import jakarta.servlet.http.HttpSession;
 import java.io.Serializable;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
  * What became of an action, kept in the session until the operation's page has shown it once.
  *
- * @param reason what the operator typed for an action that was refused, so that they need not type it again
+ * @param typed what the operator had typed or chosen that the action did not use up, by the field's name
  * @param blocked set if the action was refused because another operation may have done the same
  */
 record Notice(
         Tone tone,
         String title,
         String text,
-        String reason,
+        Map<String, String> typed,
         @Nullable Blocked blocked) implements Serializable {
     private static final String PREFIX = "dev.belay.console.notice.";
 
     record Blocked(Action action, String otherId) implements Serializable {}
 
-    Notice(Tone tone, String title, String text, String reason) {
-        this(tone, title, text, reason, null);
+    Notice(Tone tone, String title, String text) {
+        this(tone, title, text, Map.of(), null);
+    }
+
+    static Notice refused(String why) {
+        return new Notice(Tone.BAD, "Not done.", why);
+    }
+
+    Notice keeping(Map<String, String> typed) {
+        return new Notice(tone, title, text, Map.copyOf(typed), blocked);
     }
 
     Notice blockedBy(String otherId, Action action) {
-        return new Notice(tone, title, text, reason, new Blocked(action, otherId));
+        return new Notice(tone, title, text, typed, new Blocked(action, otherId));
     }
 
-    static Notice refused(String why, String reason) {
-        return new Notice(Tone.BAD, "Not done.", why, reason);
+    /** Sends the browser to the operation's page, which shows this. */
+    Reply showOn(Visit visit, String operationId) {
+        visit.request().getSession().setAttribute(PREFIX + operationId, this);
+        return Reply.seeOther(visit.link(operationId));
     }
 
-    void keepFor(Visit visit, Operation operation) {
-        visit.request().getSession().setAttribute(PREFIX + operation.id(), this);
-    }
-
-    static @Nullable Notice take(Visit visit, Operation operation) {
+    static @Nullable Notice take(Visit visit, String operationId) {
         HttpSession session = visit.request().getSession(false);
-        if (session != null && session.getAttribute(PREFIX + operation.id()) instanceof Notice notice) {
-            session.removeAttribute(PREFIX + operation.id());
+        if (session != null && session.getAttribute(PREFIX + operationId) instanceof Notice notice) {
+            session.removeAttribute(PREFIX + operationId);
             return notice;
         }
         return null;

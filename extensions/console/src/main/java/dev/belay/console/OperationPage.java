@@ -3,12 +3,16 @@ package dev.belay.console;
 import dev.belay.HistoryEntry;
 import dev.belay.Operation;
 import dev.belay.OperationState;
+import dev.belay.console.internal.Advice;
 import dev.belay.console.internal.Field;
+import dev.belay.console.internal.Situation;
+import dev.belay.console.internal.Standing;
 import dev.belay.console.internal.Times;
 import dev.belay.console.internal.Wording;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
@@ -18,58 +22,47 @@ final class OperationPage {
 
     final Visit visit;
     final Operation operation;
+    final Situation situation;
     final @Nullable Notice notice;
-    private final Instant now;
+    final ActionForm form;
 
     record Step(String title, Tone tone, String actor, String detail, String time, Instant at) {}
 
     record Detail(String label, String value) {}
 
-    /** The operation that may have done the same, and the action that it held back. */
-    record Other(
-            String id,
-            String tool,
-            String address,
-            Badge badge,
-            String askedAt,
-            List<Field> fields,
-            String action,
-            String verb) {}
+    /** Another operation, to compare with this one. */
+    record Other(String id, String label, String address, Badge badge, String askedAt, List<Field> fields) {}
 
-    OperationPage(Visit visit, Operation operation) {
+    /** The operation that may have done the same, and the action that it held back. */
+    record Overrule(Other other, String action, String verb) {}
+
+    OperationPage(Visit visit, Operation operation, boolean hasTool) {
         this.visit = visit;
         this.operation = operation;
-        now = visit.operations().now();
-        notice = Notice.take(visit, operation);
+        situation = visit.situation(operation);
+        notice = Notice.take(visit, operation.id());
+        form = new ActionForm(situation, visit.user(), hasTool, notice == null ? Map.of() : notice.typed());
     }
 
     String title() {
-        return operation.tool();
-    }
-
-    String key() {
-        return operation.key().orElse("");
+        return operation.label();
     }
 
     String link() {
-        return visit.link(operation);
+        return visit.link(operation.id());
     }
 
     Badge badge() {
-        return Badge.of(operation);
-    }
-
-    String headline() {
-        return Wording.headline(operation, now);
+        return Badge.of(situation);
     }
 
     String explanation() {
-        return String.join(" ", Wording.explanation(operation, now));
+        return String.join(" ", situation.explanation());
     }
 
     /** Why the arguments cannot be shown; empty if they can. */
-    String encrypted() {
-        return operation.arguments().isEmpty() ? Wording.ENCRYPTED : "";
+    String hidden() {
+        return situation.whyHidden().orElse("");
     }
 
     List<Field> arguments() {
@@ -98,84 +91,75 @@ final class OperationPage {
                 .toList();
     }
 
-    /** Only as far as the revision on the page, so that the timeline and the buttons agree. */
+    @Nullable
+    Advice advice() {
+        return situation.advice().orElse(null);
+    }
+
     List<Step> timeline() {
-        return visit.operations().history(operation.id()).stream()
-                .limit(operation.revision())
+        return situation.history().stream()
                 .map(entry -> new Step(
                         Wording.step(entry),
                         entry.kind() == HistoryEntry.Kind.ATTEMPT_FAILED ? Tone.BAD : Tone.of(entry.state()),
                         entry.actor().orElse(""),
-                        entry.detail(),
+                        Wording.detail(entry),
                         Times.exact(entry.at()),
                         entry.at()))
                 .toList();
     }
 
     String nextCase() {
-        return notice == null
+        return InboxPage.nextAfter(operation, visit)
+                .map(next -> visit.link(next.id()))
+                .orElse("");
+    }
+
+    String replacement() {
+        return operation.replacedBy().map(visit::link).orElse("");
+    }
+
+    /** Empty if the caller is nobody in particular, or has been erased. */
+    String theirOperations() {
+        return operation.caller().principal().isEmpty() || situation.hasStep(HistoryEntry.Kind.ERASED)
                 ? ""
-                : InboxPage.nextAfter(operation, visit).map(visit::link).orElse("");
+                : visit.operationsOf(operation.caller());
+    }
+
+    List<Other> related() {
+        return visit.related(operation).stream().map(this::other).toList();
     }
 
     @Nullable
-    Other other() {
+    Overrule overrule() {
         Notice.Blocked blocked = notice == null ? null : notice.blocked();
         if (blocked == null) {
             return null;
         }
+        String verb = switch (blocked.action()) {
+            case EDIT -> "Approve with changes";
+            case RETRY -> "Retry";
+            case REOPEN -> "Lift the decline";
+            default -> "Approve";
+        };
         return visit.find(blocked.otherId())
-                .map(other -> new Other(
-                        other.id(),
-                        other.tool(),
-                        visit.link(other),
-                        Badge.of(other),
-                        Times.exact(other.createdAt()),
-                        other.arguments().map(Field::of).orElse(List.of()),
-                        blocked.action().name(),
-                        blocked.action() == Action.APPROVE ? "Approve" : "Retry"))
+                .map(other -> new Overrule(other(other), blocked.action().name(), verb))
                 .orElse(null);
     }
 
-    String typedReason() {
-        return notice == null ? "" : notice.reason();
+    private Other other(Operation other) {
+        return new Other(
+                other.id(),
+                other.label(),
+                visit.link(other.id()),
+                Badge.of(visit.situation(other)),
+                Times.exact(other.createdAt()),
+                other.arguments().map(Field::of).orElse(List.of()));
     }
 
     boolean isMoving() {
         return operation.workerRequested()
                 || operation.state() == OperationState.RUNNING
-                || operation.state() == OperationState.UNKNOWN;
-    }
-
-    boolean hasActions() {
-        return offersDecline() || offersRetry() || offersResolve();
-    }
-
-    boolean offersApprove() {
-        return offersDecline() && operation.approvedBy().isEmpty();
-    }
-
-    boolean offersDecline() {
-        return operation.state() == OperationState.AWAITING_APPROVAL;
-    }
-
-    boolean offersReconcile() {
-        return operation.state().isInDoubt() && operation.reconcilable();
-    }
-
-    boolean offersResolve() {
-        return operation.state().isInDoubt() || Wording.isAbandoned(operation, now);
-    }
-
-    boolean offersRetry() {
-        return operation.state().isInDoubt() || operation.state() == OperationState.DEFERRED;
-    }
-
-    boolean offersWithdraw() {
-        return offersDecline() || operation.state() == OperationState.DEFERRED;
-    }
-
-    String retryRefusal() {
-        return operation.retryRefusal().orElse("");
+                || operation.state() == OperationState.UNKNOWN
+                || situation.standing() == Standing.WAITING_FOR_USER;
     }
 }

@@ -11,7 +11,7 @@ import java.util.regex.Pattern;
 
 /** Finds who is asking, and the page or action that they ask for. */
 final class Routes {
-    private static final Pattern OPERATION = Pattern.compile("/operations/([0-9a-f-]{36})");
+    private static final Pattern OPERATION = Pattern.compile("/operations/([0-9a-f-]{36})(/erase)?");
     private static final Map<String, Reply> ASSETS = Map.of(
             "/console.css", Reply.text(200, "text/css", Templates.resource("console.css")),
             "/icon.svg", Reply.text(200, "image/svg+xml", Templates.resource("icon.svg")));
@@ -30,7 +30,7 @@ final class Routes {
         String path = Objects.requireNonNullElse(request.getPathInfo(), "/");
         return switch (request.getMethod()) {
             case "GET", "HEAD" -> get(request, base, path);
-            case "POST" -> post(visit(request, base), path);
+            case "POST" -> post(request, base, path);
             default -> throw new Refusal(405, "That method is not allowed", "The console takes GET and POST.");
         };
     }
@@ -44,26 +44,43 @@ final class Routes {
             login.signIn(request);
             return Reply.seeOther(base + "/");
         }
+        if (path.equals("/signed-out") && authenticator instanceof TokenLogin) {
+            return authenticator.authenticate(request).isPresent()
+                    ? Reply.seeOther(base + "/")
+                    : render("signed-out", Map.of("base", base, "title", "You are signed out"));
+        }
         Visit visit = visit(request, base);
         return switch (path) {
             case "/" -> render("inbox", new InboxPage(visit));
             case "/health" -> render("health", new HealthPage(visit, belay));
-            default -> render("operation", new OperationPage(visit, operationAt(path, visit)));
+            case "/tools" -> render("tools", new ToolsPage(visit));
+            default -> {
+                Operation operation = operationAt(path, visit);
+                yield path.endsWith("/erase")
+                        ? render("erase", new ErasePage(visit, operation))
+                        : render("operation", new OperationPage(visit, operation, hasToolOf(operation)));
+            }
         };
     }
 
-    private static Reply post(Visit visit, String path) {
+    private Reply post(HttpServletRequest request, String base, String path) {
+        if (path.equals("/logout") && authenticator instanceof TokenLogin) {
+            if (authenticator.authenticate(request).isPresent()) {
+                TokenLogin.signOut(visit(request, base));
+            }
+            return Reply.seeOther(base + "/signed-out");
+        }
+        Visit visit = visit(request, base);
         visit.requireOwnForm();
-        if (path.equals("/logout") && visit.canSignOut()) {
-            visit.request().getSession().invalidate();
-            return Reply.seeOther(visit.base() + "/");
-        }
-        if (!visit.isOperator()) {
-            throw new Refusal(403, "A viewer cannot act", "Ask for the operator's role.");
-        }
+        visit.requireOperator();
         Operation operation = operationAt(path, visit);
-        Action.submit(visit, operation).keepFor(visit, operation);
-        return Reply.seeOther(visit.link(operation));
+        return path.endsWith("/erase")
+                ? new ErasePage(visit, operation).submit()
+                : new Submission(visit, operation).submit();
+    }
+
+    private boolean hasToolOf(Operation operation) {
+        return belay.tools().stream().anyMatch(tool -> tool.name().equals(operation.tool()));
     }
 
     private Visit visit(HttpServletRequest request, String base) {
@@ -72,7 +89,7 @@ final class Routes {
                 ? "Open your login link: the one that the console printed when it started."
                 : "Sign in to the application as someone who may use its console.";
         ConsoleUser user = authenticator.authenticate(request).orElseThrow(() -> new Refusal(401, "Sign in", advice));
-        return new Visit(request, base, user, builtIn, operations);
+        return new Visit(request, base, user, builtIn, operations, operations.now());
     }
 
     private static Operation operationAt(String path, Visit visit) {

@@ -25,11 +25,23 @@ final class TokenLogin implements ConsoleAuthenticator {
                 .findFirst()
                 .orElseThrow(() -> new Refusal(
                         401, "This link is not valid", "A login link lasts until the console stops. Use its latest."));
+        // Opening one's link again, as in a second tab, must not spoil the forms that are open in the first.
+        if (authenticate(request).filter(user::equals).isPresent()) {
+            return;
+        }
         HttpSession earlier = request.getSession(false);
         if (earlier != null) {
             earlier.invalidate();
         }
         request.getSession().setAttribute(USER, user);
+    }
+
+    /** A page from before the latest sign-in has a stale form token, so the browser's word that the form is ours counts too. */
+    static void signOut(Visit visit) {
+        if (!"same-origin".equals(visit.request().getHeader("Sec-Fetch-Site"))) {
+            visit.requireOwnForm();
+        }
+        visit.request().getSession().invalidate();
     }
 
     @Override

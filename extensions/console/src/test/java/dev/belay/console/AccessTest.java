@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException
 import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
 
 import dev.belay.Belay;
+import dev.belay.Caller;
 import jakarta.servlet.http.HttpServlet;
 import java.io.IOException;
 import java.net.InetAddress;
@@ -81,6 +82,7 @@ class AccessTest {
                 .doesNotContain("unsafe", "script-src");
         assertThat(inbox.headers().firstValue("Cache-Control")).contains("no-store");
 
+        assertThat(client.post("logout", "").join().statusCode()).isEqualTo(403);
         client.post("logout", "csrf=" + client.formToken("")).join();
         assertThat(client.get("").statusCode()).isEqualTo(401);
     }
@@ -118,6 +120,32 @@ class AccessTest {
         assertThat(viewer.get(page).body()).contains("480.5").doesNotContain("value=\"approve\"");
         assertThat(viewer.act(cases.get(id), "action=approve").body()).contains("A viewer cannot act");
         assertThat(cases.signedSteps(id)).isEmpty();
+    }
+
+    @Test
+    void letsOnlyAnOperatorOfThatTenantEraseAndOnlyOnceConfirmed() {
+        String paid =
+                cases.payment(Caller.conversation("chat").withTenant("acme").withPrincipal("ann"), "Ann", 50);
+        cases.belay.operations().approve(paid, "ops-2");
+        String erase = "operations/" + paid + "/erase";
+
+        Map.of(ConsoleUser.viewer("audit-1"), 403, ConsoleUser.operator("ops-1").withTenant("globex"), 404)
+                .forEach((user, status) -> {
+                    Client client = Client.signedIn(console, user);
+                    assertThat(List.of(
+                                    client.get(erase),
+                                    client.post(erase, "confirmed=yes&csrf=" + client.formToken(""))
+                                            .join()))
+                            .allMatch(response -> response.statusCode() == status);
+                });
+        Client operator = Client.signedIn(console, ConsoleUser.operator("ops-1").withTenant("acme"));
+        assertThat(operator.post(erase, "confirmed=yes").join().statusCode()).isEqualTo(403);
+        assertThat(operator.post(erase, "csrf=" + operator.formToken("")).join().body())
+                .contains("has to be confirmed");
+        assertThat(cases.get(paid).arguments()).isPresent();
+
+        operator.post(erase, "confirmed=yes&csrf=" + operator.formToken("")).join();
+        assertThat(cases.get(paid).arguments()).isEmpty();
     }
 
     @Test

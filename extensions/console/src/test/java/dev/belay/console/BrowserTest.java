@@ -3,66 +3,23 @@ package dev.belay.console;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.IOException;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.time.Duration;
 import java.util.HashSet;
 import java.util.List;
-import java.util.Map;
 import java.util.Set;
-import org.junit.jupiter.api.AfterAll;
-import org.junit.jupiter.api.AfterEach;
-import org.junit.jupiter.api.BeforeAll;
-import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.io.TempDir;
 import org.openqa.selenium.By;
 import org.openqa.selenium.Keys;
-import org.openqa.selenium.OutputType;
-import org.openqa.selenium.WebElement;
-import org.openqa.selenium.chrome.ChromeDriver;
-import org.openqa.selenium.interactions.Actions;
 
-/** The operator's flows in a real browser. With {@code -Dscreenshots}, it leaves pictures in {@code target/screenshots}. */
-class BrowserTest {
-    private static ChromeDriver browser;
-
-    private Cases cases;
-    private BelayConsole console;
-
-    @BeforeAll
-    static void launch() {
-        browser = Chromium.start();
-    }
-
-    @AfterAll
-    static void quit() {
-        if (browser != null) {
-            browser.quit();
-        }
-    }
-
-    @BeforeEach
-    void signIn(@TempDir Path directory) {
-        cases = new Cases(directory);
-        console = BelayConsole.builder(cases.belay).start();
-        emulate(1200, 900, "light");
-        browser.get(console.loginUrl(ConsoleUser.operator("ops-1")).toString());
-    }
-
-    @AfterEach
-    void stop() {
-        console.close();
-        cases.close();
-    }
-
+/** The operator's everyday flows. */
+class BrowserTest extends InBrowser {
     @Test
     void approvesByKeyboardAloneAndGoesOnToTheNextCase() throws IOException {
         String first = cases.approval("R-1");
         String second = cases.approval("R-2");
         open("");
 
-        tabTo("refund R-1").sendKeys(Keys.ENTER);
+        tabTo(cases.get(first).label()).sendKeys(Keys.ENTER);
         assertThat(find("#asked").getText()).contains("480.5", "Arrived broken");
         assertThat(browser.getPageSource()).doesNotContain(Cases.CARD);
         screenshot("approval");
@@ -71,7 +28,8 @@ class BrowserTest {
         screenshot("approved");
 
         tabTo("Next case").sendKeys(Keys.ENTER);
-        find("input[name=reason]").sendKeys("Déjà refunded", Keys.ENTER);
+        find("input[name=reason]").sendKeys("Déjà refunded");
+        tabTo("Decline").sendKeys(Keys.ENTER);
         assertThat(notice()).contains("Declined.");
 
         assertThat(cases.tools.books).containsExactly("refund R-1");
@@ -89,9 +47,9 @@ class BrowserTest {
         assertThat(find("#retry").getText()).contains("the tool sends no idempotency key");
         screenshot("review");
         find("input[value=applied]").click();
-        find("input[name=reason]").sendKeys("Tracking number 71 exists", Keys.ENTER);
+        find("input[name=reason]").sendKeys("Tracking number 71 exists");
 
-        assertThat(notice()).contains("It was applied.");
+        assertThat(press("resolve")).contains("It was applied.");
         assertThat(find("#timeline").getText()).contains("Marked applied by ops-1", "Tracking number 71 exists");
         assertThat(cases.tools.books).containsExactly("ship");
     }
@@ -142,9 +100,9 @@ class BrowserTest {
         cases.belay.operations().reconcile(id, "ops-2");
 
         find("input[value=not-applied]").click();
-        find("input[name=reason]").sendKeys("Not in the statement", Keys.ENTER);
+        find("input[name=reason]").sendKeys("Not in the statement");
 
-        assertThat(notice()).contains("Not done. It has changed since it was read");
+        assertThat(press("resolve")).contains("Not done. It has changed since you opened the page");
         assertThat(find("input[name=reason]").getDomProperty("value")).isEqualTo("Not in the statement");
         assertThat(cases.get(id).state().isInDoubt()).isTrue();
     }
@@ -157,7 +115,7 @@ class BrowserTest {
         emulate(360, 1500, "light");
         open("operations/" + id);
 
-        assertThat(find("h1").getText()).isEqualTo("refund <b>R-1");
+        assertThat(text("#details")).contains("<b>R-1");
         assertThat(find("#asked").getDomProperty("textContent"))
                 .contains(markup + "U+202Egnp.exeU+200B\n  second line " + tail + "U+0020");
         assertThat(browser.findElements(By.tagName("mark"))).hasSize(3);
@@ -181,7 +139,7 @@ class BrowserTest {
         cases.deferred();
         Set<String> backgrounds = new HashSet<>();
 
-        for (String path : List.of("", "health", "operations/" + review)) {
+        for (String path : List.of("", "health", "tools", "operations/" + review)) {
             String name = path.isEmpty() ? "inbox" : path.split("/", 2)[0];
             open(path);
             emulate(1200, 900, "light");
@@ -193,57 +151,5 @@ class BrowserTest {
             screenshot(name + "-phone");
         }
         assertThat(backgrounds).hasSize(2);
-    }
-
-    private void open(String path) {
-        browser.get(console.url().resolve(path).toString());
-    }
-
-    private String press(String id, String action) {
-        open("operations/" + id);
-        find("button[value=" + action + "]").click();
-        return notice();
-    }
-
-    private static String notice() {
-        return find("[role=status]").getText();
-    }
-
-    private static WebElement find(String selector) {
-        return browser.findElement(By.cssSelector(selector));
-    }
-
-    private static WebElement tabTo(String text) {
-        browser.findElement(By.xpath("//*[normalize-space() = '" + text + "']"));
-        for (int presses = 0; presses < 40; presses++) {
-            new Actions(browser).sendKeys(Keys.TAB).perform();
-            if (text.equals(browser.executeScript("return document.activeElement.innerText"))) {
-                return browser.switchTo().activeElement();
-            }
-        }
-        throw new AssertionError("The Tab key never reaches " + text);
-    }
-
-    private static void assertFits() {
-        assertThat(browser.executeScript(
-                        "return document.documentElement.scrollWidth - document.documentElement.clientWidth <= 0"))
-                .isEqualTo(true);
-    }
-
-    private static void emulate(int width, int height, String scheme) {
-        browser.executeCdpCommand(
-                "Emulation.setDeviceMetricsOverride",
-                Map.of("width", width, "height", height, "deviceScaleFactor", 1, "mobile", false));
-        browser.executeCdpCommand(
-                "Emulation.setEmulatedMedia",
-                Map.of("features", List.of(Map.of("name", "prefers-color-scheme", "value", scheme))));
-    }
-
-    private static void screenshot(String name) throws IOException {
-        if (System.getProperty("screenshots") == null) {
-            return;
-        }
-        Path directory = Files.createDirectories(Path.of("target", "screenshots"));
-        Files.write(directory.resolve(name + ".png"), browser.getScreenshotAs(OutputType.BYTES));
     }
 }

@@ -6,7 +6,6 @@ import dev.belay.Breaker;
 import dev.belay.Caller;
 import dev.belay.Limits;
 import dev.belay.Operation;
-import dev.belay.Task;
 import dev.belay.testkit.VirtualClock;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -18,7 +17,7 @@ final class Cases implements AutoCloseable {
     static final String CARD = "4111111111111111";
 
     final StuckTools tools = new StuckTools();
-    final VirtualClock clock = new VirtualClock();
+    final VirtualClock clock;
     final Path ledger;
     final Belay belay;
     private int conversations;
@@ -28,12 +27,17 @@ final class Cases implements AutoCloseable {
     }
 
     Cases(Path directory, UnaryOperator<Belay.Builder> more) {
+        this(directory, new VirtualClock(), more.apply(Belay.builder().ledger(directory.resolve("belay.db"))));
+    }
+
+    Cases(Path directory, VirtualClock clock, Belay.Builder withLedger) {
+        this.clock = clock;
         ledger = directory.resolve("belay.db");
-        belay = more.apply(Belay.builder())
-                .ledger(ledger)
+        belay = withLedger
                 .tools(tools)
                 .time(clock)
                 .breaker("email", Breaker.defaults().withDelay(Duration.ofHours(1)))
+                .breaker("charge", Breaker.defaults().withDelay(Duration.ofHours(1)))
                 .limits(
                         "payments",
                         Limits.defaults()
@@ -41,6 +45,22 @@ final class Cases implements AutoCloseable {
                                 .withConcurrency(8))
                 .withoutBackgroundRecovery()
                 .build();
+    }
+
+    String payment(String payee, int amount) {
+        return payment(nextCaller("acme"), payee, amount);
+    }
+
+    String payment(Caller caller, String payee, int amount) {
+        return call(caller, "pay", paymentOf(payee, amount));
+    }
+
+    static String paymentOf(String payee, int amount) {
+        return JsonNodeFactory.instance
+                .objectNode()
+                .put("payee", payee)
+                .put("amount", amount)
+                .toString();
     }
 
     String approval(String returnId) {
@@ -91,12 +111,20 @@ final class Cases implements AutoCloseable {
                 .toList();
     }
 
-    private String call(String tenant, String tool, String arguments) {
+    String call(String tenant, String tool, String arguments) {
         clock.advance(Duration.ofMinutes(1));
+        return call(nextCaller(tenant), tool, arguments);
+    }
+
+    private Caller nextCaller(String tenant) {
         conversations++;
-        try (Task task = belay.task(Caller.conversation("chat-" + conversations).withTenant(tenant))) {
-            return task.call(tool, arguments).operationId().orElseThrow();
-        }
+        return Caller.conversation("chat-" + conversations).withTenant(tenant);
+    }
+
+    private String call(Caller caller, String tool, String arguments) {
+        return belay.run(caller, task -> task.call(tool, arguments))
+                .operationId()
+                .orElseThrow();
     }
 
     @Override

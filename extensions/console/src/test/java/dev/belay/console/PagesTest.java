@@ -138,7 +138,7 @@ class PagesTest {
         String done = cases.approval("R 2&é");
         cases.belay.operations().approve(done, "ops-2");
 
-        assertThat(listed("")).containsExactly(approval, review, deferred);
+        assertThat(listed("")).containsExactly(review, approval, deferred);
         assertThat(listed("?state=all")).containsExactly(done, deferred, review, approval);
         assertThat(listed("?state=NEEDS_REVIEW")).containsExactly(review);
         assertThat(listed("?tool=refund&tenant=&owner=")).containsExactly(approval);
@@ -187,7 +187,7 @@ class PagesTest {
         Operation expired = cases.get(cases.approval("R-1"));
         cases.clock.advance(Duration.ofHours(25));
 
-        assertThat(client.act(expired, "action=approve").body()).contains("Not done.", "is now FAILED");
+        assertThat(client.act(expired, "action=approve").body()).contains("Not done.", "Its time ran out");
         assertThat(client.act(cases.get(expired.id()), "action=approve").body())
                 .contains("Not done.", "no longer waiting");
         assertThat(cases.tools.books).isEmpty();
@@ -319,11 +319,7 @@ class PagesTest {
         assertThat(List.of("hour", "day", "week"))
                 .allSatisfy(span -> assertThat(client.get("health?span=" + span).body())
                         .contains("Succeeded</span> <strong>1<", "In doubt or review</span> <strong>2<")
-                        .contains(
-                                "Open: calls are refused",
-                                "Closed: calls go through",
-                                "of 600 requests every 1m",
-                                "0 of 8 in flight"));
+                        .contains("Calls are refused", "Working", "of 600 requests every 1m", "0 of 8 in flight"));
     }
 
     private static final class Unchanged implements LedgerCipher {

@@ -1,9 +1,11 @@
 package dev.belay.console;
 
+import dev.belay.Attempt;
 import dev.belay.Failure;
 import dev.belay.FailureClass;
 import dev.belay.Reconciliation;
 import dev.belay.ToolFailure;
+import dev.belay.annotations.Idempotent;
 import dev.belay.annotations.OperationKey;
 import dev.belay.annotations.Reconciles;
 import dev.belay.annotations.Sensitive;
@@ -11,6 +13,7 @@ import dev.belay.annotations.SideEffect;
 import dev.langchain4j.agent.tool.Tool;
 import java.math.BigDecimal;
 import java.util.List;
+import java.util.NoSuchElementException;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 
@@ -20,6 +23,9 @@ class StuckTools {
     final CompletableFuture<Void> entered = new CompletableFuture<>();
     volatile CompletableFuture<Void> shipping = CompletableFuture.completedFuture(null);
     volatile boolean down = true;
+
+    /** What the bank answers to a payment or a look-up; null if all is well. */
+    volatile RuntimeException refusal;
 
     record Parcel(String item, int quantity) {}
 
@@ -48,6 +54,7 @@ class StuckTools {
 
     @Reconciles("charge")
     Reconciliation<String> findCharge(String account) {
+        refuse();
         return down ? Reconciliation.notSeenYet() : Reconciliation.applied("charged " + account);
     }
 
@@ -59,5 +66,43 @@ class StuckTools {
         }
         books.add("email");
         return "sent";
+    }
+
+    @Tool("Needs an approval, and has a label")
+    @SideEffect(approval = true, singleChange = true, dependency = "bank", label = "Pay {amount} to {payee}")
+    String pay(String payee, int amount) {
+        refuse();
+        books.add("pay " + payee + " " + amount);
+        return "paid";
+    }
+
+    @Tool("Needs its user's yes, and then an approval")
+    @SideEffect(confirm = true, approval = true)
+    void close(String account) {
+        books.add("close " + account);
+    }
+
+    @Tool("Needs an approval, and loses its replies until the service is back")
+    @SideEffect(approval = true)
+    @Idempotent(keyTtl = "24h")
+    void transfer(Attempt attempt) {
+        if (!books.contains(attempt.idempotencyKey())) {
+            books.add(attempt.idempotencyKey());
+        }
+        if (down) {
+            throw ToolFailure.of(Failure.unknown(FailureClass.TRANSIENT));
+        }
+    }
+
+    @Tool("Throws an exception that it has not declared")
+    @SideEffect
+    void cancel(String order) {
+        throw new NoSuchElementException("No such order");
+    }
+
+    private void refuse() {
+        if (refusal != null) {
+            throw refusal;
+        }
     }
 }

@@ -9,7 +9,7 @@ import java.util.function.Function;
 /**
  * What became of an action on one revision of an operation.
  *
- * @param signed the step that followed that revision, if it bears this operator's name
+ * @param signed the first step that a person took after that revision, if it bears this operator's name
  * @param outcome where the operation then stood
  */
 public record Receipt(Optional<HistoryEntry.Kind> signed, Outcome outcome) {
@@ -19,6 +19,7 @@ public record Receipt(Optional<HistoryEntry.Kind> signed, Outcome outcome) {
         Outcome outcome = action.apply(operations.ifUnchanged(revision));
         Optional<HistoryEntry.Kind> signed = operations.history(id).stream()
                 .skip(revision)
+                .filter(entry -> entry.actor().isPresent())
                 .findFirst()
                 .filter(entry -> entry.actor().equals(Optional.of(by)))
                 .map(HistoryEntry::kind);
@@ -32,6 +33,6 @@ public record Receipt(Optional<HistoryEntry.Kind> signed, Outcome outcome) {
 
     /** Why the action was not recorded. */
     public String refusal() {
-        return outcome.message().orElse("It has changed since it was read.");
+        return outcome.message().map(Wording::plain).orElse("It has changed since it was read.");
     }
 }

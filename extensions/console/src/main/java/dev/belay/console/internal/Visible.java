@@ -1,10 +1,12 @@
 package dev.belay.console.internal;
 
 import java.util.ArrayList;
+import java.util.HexFormat;
 import java.util.List;
 import java.util.Locale;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 
 /** Spells out each character that a reader could not see, or that would move, hide or reorder the text around it. */
 public final class Visible {
@@ -30,6 +32,34 @@ public final class Visible {
     /** The text on one line, with each unseen character written like {@code <U+202E>}. */
     public static String line(String text) {
         return isPlain(text) ? text : IN_LINE.matcher(text).replaceAll(found -> "<" + code(found.group()) + ">");
+    }
+
+    /** The same JSON, with each unseen character as an escape. It must be compact, so that all of them are in strings. */
+    public static String json(String compact) {
+        return IN_LINE.matcher(compact)
+                .replaceAll(found -> found.group()
+                        .chars()
+                        .mapToObj(unit -> "\\\\u" + HexFormat.of().toHexDigits((char) unit))
+                        .collect(Collectors.joining()));
+    }
+
+    /** The text without what pasting brings along at either end, such as a non-breaking or a zero-width space. */
+    public static String trimmed(String text) {
+        int start = 0;
+        int end = text.length();
+        while (start < end && isPadding(text.charAt(start))) {
+            start++;
+        }
+        while (start < end && isPadding(text.charAt(end - 1))) {
+            end--;
+        }
+        return text.substring(start, end);
+    }
+
+    private static boolean isPadding(char character) {
+        return Character.isWhitespace(character)
+                || Character.isSpaceChar(character)
+                || Character.getType(character) == Character.FORMAT;
     }
 
     /** Most text is printable ASCII, and the pattern would take most of a long listing's time. */

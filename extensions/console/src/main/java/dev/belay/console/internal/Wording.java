@@ -1,155 +1,103 @@
 package dev.belay.console.internal;
 
-import dev.belay.Effect;
 import dev.belay.FailureClass;
 import dev.belay.HistoryEntry;
 import dev.belay.Operation;
 import dev.belay.OperationState;
-import dev.belay.Operations;
-import dev.belay.Outcome;
-import java.time.Instant;
-import java.util.ArrayList;
 import java.util.LinkedHashMap;
-import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.Optional;
+import java.util.regex.Pattern;
 
-/** What an operation's facts mean, in plain words. It explains; the rules are behind {@link Operations}. */
+/** Belay's constants in plain words. */
 public final class Wording {
-    public static final String ENCRYPTED = "The arguments are encrypted, and this process does not have the key.";
+    private static final Pattern CONSTANT = Pattern.compile("\\b[A-Z][A-Z_]{5,}\\b");
+    private static final Pattern STATE = Pattern.compile("(?<=\\b(?:is|now|as) )[A-Z][A-Z_]{5,}\\b");
+    private static final Pattern FAILED_ATTEMPT = Pattern.compile("(Attempt \\d+ failed[^:]*): (\\w+), (\\w+).*");
 
     private Wording() {}
 
-    /** Whether it is stored as running only because no live worker has looked at it since. */
-    public static boolean isAbandoned(Operation operation, Instant now) {
-        return operation.state() == OperationState.RUNNING
-                && operation.expiresAt().filter(expiry -> !expiry.isAfter(now)).isPresent();
-    }
-
-    /** What is known of the effect, in a few words. */
-    public static String headline(Operation operation, Instant now) {
-        return switch (operation.state()) {
-            case AWAITING_APPROVAL ->
-                operation.approvedBy().isPresent() ? "Approved, and not yet run" : "Nothing has happened yet";
-            case RUNNING ->
-                isAbandoned(operation, now)
-                        ? "Its worker has fallen silent: it may or may not have happened"
-                        : "A worker is running it";
-            case DEFERRED -> "It could not run, and nothing was applied";
-            case UNKNOWN, NEEDS_REVIEW -> "It may or may not have happened";
-            case SUCCEEDED -> "It was applied";
-            case FAILED -> "It was not applied";
-            case ACCEPTED -> "The service has started on it, and has not finished";
-            case UNDONE -> "It was applied, and has been undone";
-        };
-    }
-
-    /** Why the operation stands where it does, and what comes next if nobody acts. */
-    public static List<String> explanation(Operation operation, Instant now) {
-        List<String> sentences = new ArrayList<>();
-        if (!operation.state().isSettled()) {
-            operation.failureClass().map(Wording::cause).ifPresent(sentences::add);
-        }
-        sentences.add(position(operation));
-        if (operation.attemptRunning()
-                && operation.state() != OperationState.RUNNING
-                && operation.effect() != Effect.APPLIED) {
-            sentences.add("An attempt that was given up is still running, and may yet apply it.");
-        }
-        owedWait(operation, now).ifPresent(sentences::add);
-        if (operation.workerRequested()) {
-            sentences.add("A request is recorded, and a live worker that has the tool will carry it out.");
-        }
-        operation
-                .expiresAt()
-                .map(expiry -> fate(operation.state(), now, expiry))
-                .ifPresent(sentences::add);
-        return sentences;
-    }
-
-    /** That a retry now may send nothing. */
-    public static Optional<String> owedWait(Operation operation, Instant now) {
-        return operation
-                .notBefore()
-                .map(end -> "The service asked to be left alone for another " + Times.between(now, end)
-                        + ", and a retry that cannot wait that long sends nothing.");
-    }
-
-    private static String position(Operation operation) {
-        return switch (operation.state()) {
-            case AWAITING_APPROVAL ->
-                operation
-                        .approvedBy()
-                        .map(by -> "It was approved by " + by + ".")
-                        .orElse("This tool runs only with an approval.");
-            case RUNNING -> "Attempt " + operation.attempts() + " has started.";
-            case DEFERRED -> "It will not run again unless you or its conversation ask.";
-            case UNKNOWN -> "Belay is still finding out, and needs nothing from you yet.";
-            case NEEDS_REVIEW ->
-                (operation.reconcilable() ? "Its reconciler has given no final answer." : "Its tool has no reconciler.")
-                        + (operation.retryRefusal().isEmpty() ? " Retry it, or look" : " Look")
-                        + " it up at the service, and record what you find.";
-            case ACCEPTED -> "Belay waits for the service to report its end.";
-            case SUCCEEDED, FAILED, UNDONE ->
-                operation.reported() ? "Its conversation has been told." : "Its conversation is told at its next turn.";
-        };
-    }
-
-    private static String fate(OperationState state, Instant now, Instant expiry) {
-        String when = expiry.isAfter(now) ? "in " + Times.between(now, expiry) : "when a worker next looks at it";
-        return switch (state) {
-            case RUNNING -> "Without word from its worker, it is taken to be in doubt " + when + ".";
-            case UNKNOWN, ACCEPTED -> "If nothing settles it, it goes to review " + when + ".";
-            default -> "Left alone, it expires " + when + ".";
-        };
-    }
-
-    private static String cause(FailureClass failure) {
+    /** A clause, to follow a colon. */
+    public static String cause(FailureClass failure) {
         return switch (failure) {
-            case TRANSIENT -> "The last attempt met a passing fault, such as a timeout or a lost connection.";
-            case RATE_LIMITED -> "The last attempt was over a rate limit.";
-            case QUOTA_EXHAUSTED -> "The service's quota or credit has run out.";
-            case CIRCUIT_OPEN -> "The dependency's breaker was open.";
-            case BUDGET_EXHAUSTED -> "Its task ran out of budget.";
-            case CANCELLED -> "Its task was cancelled.";
-            case KEY_IN_USE -> "The service was still working on an earlier request under the same key.";
-            case UNSUPPORTED -> "The service cannot do this, or the tool has changed since it was recorded.";
-            case UNCLASSIFIED -> "The tool threw an exception that no classifier recognises.";
-            default -> "The last attempt failed as " + failure + ".";
+            case TRANSIENT -> "there was a passing fault, such as a timeout or a lost connection";
+            case RATE_LIMITED -> "it was over a rate limit";
+            case QUOTA_EXHAUSTED -> "the service's quota or credit has run out";
+            case INVALID_INPUT -> "its arguments were not accepted";
+            case DENIED -> "access was denied";
+            case NOT_FOUND -> "what it names was not found";
+            case CONFLICT -> "it was at odds with the present state";
+            case KEY_IN_USE -> "the service was still working on an earlier request under the same key";
+            case KEY_MISMATCH -> "its key had been used with other arguments";
+            case UNSUPPORTED -> "the service cannot do this, or the tool has changed since it was recorded";
+            case REJECTED -> "a business rule did not allow it";
+            case CIRCUIT_OPEN -> "the breaker was open, so the service was not asked";
+            case BUDGET_EXHAUSTED -> "its task ran out of budget";
+            case CANCELLED -> "it was cancelled";
+            case INVALID_OUTPUT -> "its result was not valid";
+            case UNCLASSIFIED -> "the tool threw an exception that Belay does not recognise";
+            default -> words(failure.name());
+        };
+    }
+
+    /** Whether somebody said no, as opposed to something going wrong. */
+    static boolean isRefusal(FailureClass failure) {
+        return switch (failure) {
+            case DENIED, REJECTED, INVALID_INPUT, NOT_FOUND, CONFLICT, KEY_MISMATCH -> true;
+            default -> false;
         };
     }
 
     public static String step(HistoryEntry entry) {
         return switch (entry.kind()) {
             case RESOLVED -> entry.state() == OperationState.SUCCEEDED ? "Marked applied" : "Marked not applied";
-            case ATTEMPT_STARTED -> "Dispatched";
-            case RECONCILED -> "Reconciler asked";
-            default -> {
-                String words = entry.kind().name().replace('_', ' ');
-                yield words.charAt(0) + words.substring(1).toLowerCase(Locale.ROOT);
-            }
+            case RECONCILED -> "Looked up";
+            case REOPENED -> "Decline lifted";
+            case ERASED -> "Personal data erased";
+            default -> capitalised(words(entry.kind().name()));
         };
     }
 
-    /** Where an action has left its operation. */
-    public static String result(Outcome outcome) {
-        return switch (outcome.status()) {
-            case SUCCEEDED, ALREADY_DONE -> "It was applied.";
-            case FAILED -> "It is closed, with nothing applied.";
-            case TOOL_UNAVAILABLE -> "It could not run, and is deferred with nothing applied.";
-            case AWAITING_APPROVAL -> "It now waits for an approval.";
-            case OUTCOME_UNKNOWN, NEEDS_REVIEW -> "It is in doubt: it may or may not have happened.";
-            case ACCEPTED -> "The service has started on it, and will finish later.";
-            case UNDONE -> "It has been undone.";
-            case IN_PROGRESS, BLOCKED -> outcome.message().orElse("It has not finished yet.");
+    /** An entry's detail. What a person wrote is left as it is, and advice for the developer is left to {@link Advice}. */
+    public static String detail(HistoryEntry entry) {
+        if (entry.actor().isPresent()) {
+            return entry.detail();
+        }
+        var attempt = FAILED_ATTEMPT.matcher(entry.detail());
+        if (attempt.matches()) {
+            String effect = switch (attempt.group(3)) {
+                case "NOT_APPLIED" -> " It applied nothing.";
+                case "UNKNOWN" -> " It may have been applied.";
+                default -> "";
+            };
+            return attempt.group(1) + ": " + cause(attempt.group(2)) + "." + effect;
+        }
+        return switch (entry.kind()) {
+            case FAILED, DEFERRED, IN_DOUBT, RECONCILED ->
+                capitalised(CONSTANT.matcher(entry.detail()).replaceAll(found -> cause(found.group())));
+            default -> plain(entry.detail());
         };
+    }
+
+    /** One of Belay's messages, with each state that it names in words. */
+    public static String plain(String message) {
+        return STATE.matcher(message).replaceAll(found -> switch (found.group()) {
+            case "AWAITING_APPROVAL" -> "waiting for a decision";
+            case "NEEDS_REVIEW" -> "under review";
+            case "UNKNOWN" -> "in doubt";
+            case "RUNNING", "DEFERRED", "ACCEPTED", "UNDONE" -> words(found.group());
+            case "SUCCEEDED" -> "done";
+            case "FAILED" -> "closed with nothing applied";
+            default -> found.group();
+        });
     }
 
     /** The facts that an operation has, under their labels, in reading order. */
     public static Map<String, String> details(Operation operation) {
         Map<String, String> details = new LinkedHashMap<>();
+        details.put("Reference", operation.reference());
         details.put("Id", operation.id());
+        details.put("Tool", operation.tool());
         operation.key().ifPresent(key -> details.put("Key", key));
         operation.caller().tenant().ifPresent(tenant -> details.put("Tenant", tenant));
         operation.caller().principal().ifPresent(principal -> details.put("Principal", principal));
@@ -157,10 +105,36 @@ public final class Wording {
         details.put("Owner", operation.owner());
         details.put("Recorded", Times.exact(operation.createdAt()));
         details.put("Attempts", Integer.toString(operation.attempts()));
-        operation.failureClass().ifPresent(failure -> details.put("Failure", failure.name()));
-        operation.approvedBy().ifPresent(by -> details.put("Approved by", by));
+        if (operation.approvals().size() > 1) {
+            details.put("Approved by", String.join(", ", operation.approvals()));
+        } else {
+            operation.approvedBy().ifPresent(by -> details.put("Approved by", by));
+        }
+        operation.replacedBy().ifPresent(id -> details.put("Replaced by", id));
         operation.repeatOf().ifPresent(id -> details.put("Repeats", id));
         operation.traceId().ifPresent(trace -> details.put("Trace", trace));
         return details;
+    }
+
+    /** Such as {@code 1 review} or {@code 1,200 reviews}. */
+    public static String count(long number, String noun) {
+        return String.format(Locale.ROOT, "%,d %s%s", number, noun, number == 1 ? "" : "s");
+    }
+
+    /** A later release may have written a constant that this one lacks. */
+    private static String cause(String constant) {
+        try {
+            return cause(FailureClass.valueOf(constant));
+        } catch (IllegalArgumentException unknown) {
+            return words(constant);
+        }
+    }
+
+    private static String words(String constant) {
+        return constant.replace('_', ' ').toLowerCase(Locale.ROOT);
+    }
+
+    private static String capitalised(String text) {
+        return text.isEmpty() ? text : Character.toUpperCase(text.charAt(0)) + text.substring(1);
     }
 }
