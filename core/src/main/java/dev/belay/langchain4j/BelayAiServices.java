@@ -65,7 +65,7 @@ public final class BelayAiServices<T> extends AiServices<T> {
 
     /** Starts a service that implements this interface. */
     public static <T> BelayAiServices<T> builder(Class<T> service, Belay belay) {
-        if (Classes.HAS_QUARKUS) {
+        if (Classes.hasQuarkus()) {
             throw new IllegalConfigurationException(
                     "Quarkus LangChain4j is not supported: it runs tools in a loop of its"
                             + " own, which Belay cannot guard. Use plain LangChain4j, or call the tools through Belay.run.");
@@ -170,7 +170,7 @@ public final class BelayAiServices<T> extends AiServices<T> {
     public T build() {
         requireUnused();
         performBasicValidation();
-        Agent configured = agent.build(tools.choose(belay.tools()));
+        Agent configured = agent.undoOnFailure(tools.compensates()).build(tools.choose(belay.tools()));
         Toolbox toolbox = new Toolbox(configured.tools(), belay.controlTools());
         tools.offer(toolbox);
         ServiceSettings settings = new ServiceSettings(
@@ -192,6 +192,10 @@ public final class BelayAiServices<T> extends AiServices<T> {
         if (!Classes.HAS_AGENTIC) {
             throw new IllegalConfigurationException("wrap needs the dependency dev.langchain4j:langchain4j-agentic");
         }
+        if (tools.compensates()) {
+            throw new IllegalConfigurationException(
+                    "Belay does not undo across agents. Give compensateOnToolErrors to each agent instead.");
+        }
         built = true;
         return GuardedSystem.create(system, context, agent.build(tools.choose(belay.tools())), callers);
     }
@@ -212,6 +216,15 @@ public final class BelayAiServices<T> extends AiServices<T> {
     @Override
     public BelayAiServices<T> tools(Collection<Object> registered) {
         return chain(super.tools(registered));
+    }
+
+    /**
+     * Undoes an invocation's successes through their {@code @Undoes} methods, if it ends on a side effect that failed for
+     * good. A refusal that the model corrects, a doubt and a wait for approval undo nothing.
+     */
+    @Override
+    public BelayAiServices<T> compensateOnToolErrors(boolean compensates) {
+        return chain(super.compensateOnToolErrors(compensates));
     }
 
     @Override

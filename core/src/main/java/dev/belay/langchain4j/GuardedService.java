@@ -21,10 +21,13 @@ import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.Flow;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The proxy that the application calls. It opens a turn around each invocation of LangChain4j's own proxy. */
 final class GuardedService implements InvocationHandler {
+    private static final String KOTLIN_CONTINUATION = "kotlin.coroutines.Continuation";
+
     private final ServiceSettings settings;
     private final InvocationHandler service;
     private final Map<Method, Route> routes = new HashMap<>();
@@ -55,6 +58,11 @@ final class GuardedService implements InvocationHandler {
     }
 
     private Route route(Method method, AiServiceContext context) {
+        if (Stream.of(method.getParameterTypes())
+                .anyMatch(type -> type.getName().equals(KOTLIN_CONTINUATION))) {
+            throw new IllegalConfigurationException("Kotlin's suspend functions are not supported, and "
+                    + method.getName() + " is one. Have it return a CompletableFuture, and await that.");
+        }
         AdaptedType type = AdaptedType.of(method.getGenericReturnType());
         boolean adaptsStream = type.plain() == TokenStream.class && method.getReturnType() != TokenStream.class;
         return new Route(

@@ -1,8 +1,10 @@
 package dev.belay.langchain4j;
 
+import dev.belay.annotations.Undoes;
 import dev.belay.langchain4j.internal.Toolbox;
 import dev.belay.spi.ToolDefinition;
 import dev.belay.spi.ToolSet;
+import dev.langchain4j.agent.tool.CompensateFor;
 import dev.langchain4j.agent.tool.ToolExecutionRequest;
 import dev.langchain4j.agent.tool.ToolSpecification;
 import dev.langchain4j.data.message.ChatMessage;
@@ -18,6 +20,7 @@ import dev.langchain4j.service.tool.ToolExecutionResult;
 import dev.langchain4j.service.tool.ToolExecutor;
 import dev.langchain4j.service.tool.ToolService;
 import dev.langchain4j.service.tool.ToolServiceContext;
+import java.lang.reflect.Method;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashSet;
@@ -78,7 +81,8 @@ final class GuardedTools extends ToolService {
     @Override
     public void onCompensableToolExecution(BiConsumer<ToolExecution, Consumer<ToolExecution>> listener) {
         throw new IllegalConfigurationException(
-                "An agentic system's compensateOnError keeps its list in memory, and cannot undo Belay's operations.");
+                "An agentic system's compensateOnError keeps its list in memory, and cannot undo Belay's operations."
+                        + " Give each agent compensateOnToolErrors(true) instead.");
     }
 
     /** Checks what the builder was given, and returns the tools that it chose. */
@@ -89,10 +93,6 @@ final class GuardedTools extends ToolService {
         }
         if (!toolProviders().isEmpty()) {
             throw new IllegalConfigurationException("A ToolProvider given to the assistant's builder" + HOW_TO_DECLARE);
-        }
-        if (compensates) {
-            throw new IllegalConfigurationException("compensateOnToolErrors would undo changes outside Belay's ledger,"
-                    + " even while an outcome is unknown. Offer the compensation as a @SideEffect tool instead.");
         }
         Set<String> names = new HashSet<>();
         for (Object object : chosen) {
@@ -111,9 +111,26 @@ final class GuardedTools extends ToolService {
             }
             names.addAll(found);
         }
-        return registered.stream()
+        List<ToolDefinition> offered = registered.stream()
                 .filter(tool -> !hasChoice || names.contains(tool.name()))
                 .toList();
+        if (compensates) {
+            offered.stream().flatMap(tool -> tool.method().stream()).forEach(GuardedTools::requireBelaysUndos);
+        }
+        return offered;
+    }
+
+    private static void requireBelaysUndos(Method tool) {
+        for (Method method : tool.getDeclaringClass().getDeclaredMethods()) {
+            if (method.isAnnotationPresent(CompensateFor.class) && !method.isAnnotationPresent(Undoes.class)) {
+                throw new IllegalConfigurationException("Belay would never call " + method.getName()
+                        + ". Replace its @CompensateFor with @Undoes, and declare its effect, such as @SideEffect.");
+            }
+        }
+    }
+
+    boolean compensates() {
+        return compensates;
     }
 
     void offer(Toolbox toolbox) {

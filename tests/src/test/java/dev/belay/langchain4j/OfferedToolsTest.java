@@ -142,8 +142,6 @@ class OfferedToolsTest extends Fixture {
                         .tools(ToolSets.of(SEND, executor, ToolEffect.sideEffect()))
                         .build())
                 .hasMessageContaining("not registered");
-        assertThatThrownBy(() -> assistant().compensateOnToolErrors(true).build())
-                .hasMessageContaining("@SideEffect");
         AiServiceTool bare = AiServiceTool.builder()
                 .toolSpecification(SEND)
                 .toolExecutor(executor)

@@ -1,17 +1,24 @@
 package dev.belay.langchain4j.internal;
 
+import org.jspecify.annotations.Nullable;
+
 /** Which other parts of LangChain4j the application has. */
 public final class Classes {
     /** Check this before touching a class that names one of {@code langchain4j-agentic}'s. */
-    public static final boolean HAS_AGENTIC = has("dev.langchain4j.agentic.Agent");
-
-    public static final boolean HAS_QUARKUS = has("io.quarkiverse.langchain4j.RegisterAiService");
+    public static final boolean HAS_AGENTIC = has("dev.langchain4j.agentic.Agent", Classes.class.getClassLoader());
 
     private Classes() {}
 
-    private static boolean has(String name) {
+    /** Quarkus may load an application's libraries apart from one another, but its threads' loader sees them all. */
+    public static boolean hasQuarkus() {
+        return has(
+                "io.quarkiverse.langchain4j.RegisterAiService",
+                Thread.currentThread().getContextClassLoader());
+    }
+
+    private static boolean has(String name, @Nullable ClassLoader loader) {
         try {
-            Class.forName(name, false, Classes.class.getClassLoader());
+            Class.forName(name, false, loader);
             return true;
         } catch (ClassNotFoundException e) {
             return false;

@@ -31,6 +31,7 @@ public final class Agent {
     private final Belay belay;
     private final Map<String, Boolean> changesByTool = new HashMap<>();
     private final Set<String> registeredNames = new LinkedHashSet<>();
+    private final Set<String> undoTools = new LinkedHashSet<>();
     private final List<ToolDefinition> tools;
     private final List<AnswerChecks.Check> checks;
     private final List<Consumer<TaskReport>> listeners;
@@ -38,6 +39,7 @@ public final class Agent {
     private final @Nullable Budget budget;
     private final @Nullable String promptVersion;
     private final boolean readsConfirmations;
+    private final boolean undoesOnFailure;
 
     private Agent(Builder builder, List<ToolDefinition> registered) {
         belay = builder.belay;
@@ -46,12 +48,16 @@ public final class Agent {
         notice = builder.notice;
         budget = builder.budget;
         promptVersion = builder.promptVersion;
+        undoesOnFailure = builder.undoesOnFailure;
         // Any of Belay's tools, since a turn with another agent also comes between a question and a later yes.
         readsConfirmations =
                 belay.tools().stream().anyMatch(tool -> tool.effect().confirm());
         for (ToolDefinition tool : registered) {
             registeredNames.add(tool.name());
             changesByTool.put(tool.name(), !tool.effect().isReadOnly());
+            if (!tool.effect().undoes().isEmpty()) {
+                undoTools.add(tool.name());
+            }
         }
         List<ToolDefinition> controls = changesByTool.containsValue(true) ? belay.controlTools() : List.of();
         controls.forEach(tool -> changesByTool.put(tool.name(), true));
@@ -101,7 +107,7 @@ public final class Agent {
         AgentTask task = belay.agentTask(caller, budget);
         task.restrictTo(registeredNames);
         task.promptVersion(promptVersion);
-        TurnCalls calls = new TurnCalls(task, changesByTool);
+        TurnCalls calls = new TurnCalls(task, changesByTool, undoTools);
         return new Turn<>(
                 task,
                 format,
@@ -110,7 +116,8 @@ public final class Agent {
                 new AnswerChecks(answer, checks, task),
                 new ChatConfirmation(task, readsConfirmations),
                 listeners,
-                notice);
+                notice,
+                undoesOnFailure);
     }
 
     /** Configures an {@link Agent}. Not thread-safe. */
@@ -121,6 +128,7 @@ public final class Agent {
         private @Nullable Function<TaskReport, String> notice;
         private @Nullable Budget budget;
         private @Nullable String promptVersion;
+        private boolean undoesOnFailure;
 
         private Builder(Belay belay) {
             this.belay = belay;
@@ -135,6 +143,15 @@ public final class Agent {
         /** Names the version of the prompts, for spans. */
         public Builder promptVersion(String version) {
             promptVersion = Objects.requireNonNull(version, "version");
+            return this;
+        }
+
+        /**
+         * Has a turn {@linkplain dev.belay.Task#undo undo} its successes if it ends on a side effect that failed for good. The
+         * default is not to.
+         */
+        public Builder undoOnFailure(boolean undoes) {
+            undoesOnFailure = undoes;
             return this;
         }
 

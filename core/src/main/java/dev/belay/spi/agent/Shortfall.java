@@ -1,9 +1,11 @@
 package dev.belay.spi.agent;
 
+import dev.belay.FailureClass;
 import dev.belay.NextAction;
 import dev.belay.Outcome;
 import dev.belay.TaskReport;
 import java.util.HashSet;
+import java.util.List;
 import java.util.Set;
 
 /** Finds out whether a turn was denied a side effect that it asked for. Thread-safe. */
@@ -29,6 +31,34 @@ final class Shortfall {
         return report.unfulfilled().stream()
                 .map(TaskReport.Entry::outcome)
                 .anyMatch(outcome -> !outcome.isDone() && wasWanted(outcome));
+    }
+
+    /**
+     * Whether a side effect failed for good. It did not if a later one was or may yet be carried out, since that may be another
+     * way to the same end. The model's own undos are no such way.
+     */
+    synchronized boolean isFinalIn(TaskReport report, Set<String> undoTools) {
+        List<TaskReport.Entry> entries = report.entries();
+        for (int i = entries.size() - 1; i >= 0; i--) {
+            Outcome outcome = entries.get(i).outcome();
+            if (outcome.tool().filter(undoTools::contains).isPresent()) {
+                continue;
+            }
+            if (outcome.status() == Outcome.Status.FAILED) {
+                boolean mendable = outcome.failureClass()
+                        .filter(reason -> reason == FailureClass.INVALID_INPUT || reason == FailureClass.CANCELLED)
+                        .isPresent();
+                if (mendable || entries.get(i).repaired()) {
+                    return false;
+                }
+                if (outcome.operationId().map(requested::contains).orElse(true)) {
+                    return true;
+                }
+            } else if (outcome.status() != Outcome.Status.BLOCKED && outcome.status() != Outcome.Status.UNDONE) {
+                return false;
+            }
+        }
+        return false;
     }
 
     /**

@@ -1,6 +1,7 @@
 package dev.belay.spi.agent;
 
 import dev.belay.FailureClass;
+import dev.belay.LedgerException;
 import dev.belay.Outcome;
 import dev.belay.TaskReport;
 import dev.belay.Verdict;
@@ -49,9 +50,11 @@ public final class Turn<M> {
     private final TurnCalls calls;
     private final Message.Format<M> format;
     private final ChatConfirmation confirmation;
+    private final boolean undoesOnFailure;
     private final AtomicBoolean ended = new AtomicBoolean();
     private volatile boolean cancelled;
     private volatile boolean didMoreThanCheck;
+    private volatile boolean undid;
 
     /** The turns of other agents that work on this turn's message. */
     private final List<Turn<?>> steps = new CopyOnWriteArrayList<>();
@@ -83,7 +86,8 @@ public final class Turn<M> {
             AnswerChecks checks,
             ChatConfirmation confirmation,
             List<Consumer<TaskReport>> listeners,
-            @Nullable Function<TaskReport, String> wording) {
+            @Nullable Function<TaskReport, String> wording,
+            boolean undoesOnFailure) {
         this.task = task;
         this.type = type;
         this.calls = calls;
@@ -92,6 +96,7 @@ public final class Turn<M> {
         this.confirmation = confirmation;
         this.listeners = listeners;
         this.wording = wording;
+        this.undoesOnFailure = undoesOnFailure;
         rounds = new ModelRounds<>(task, format, checks, calls);
         delivery = new Delivery(type);
     }
@@ -275,7 +280,21 @@ public final class Turn<M> {
         return verdict.kind() == Verdict.Kind.VALID ? null : StopReason.rejected(verdict);
     }
 
+    /** It waits for the end of the turn, since until then the model may correct a call or find another way. */
+    private void undoIfFailed() {
+        if (undoesOnFailure && calls.endedInFailure(without(task.report(), confirmation::wasDeclined))) {
+            try {
+                undid = !task.undo().isEmpty();
+            } catch (LedgerException e) {
+                // Some undos may have been recorded, and recovery runs those.
+                undid = true;
+                ExceptionLog.warn(LOG, "A turn that failed could not undo all of its steps", e);
+            }
+        }
+    }
+
     private Ending answered(@Nullable Object answer) {
+        undoIfFailed();
         TaskReport report = report();
         boolean heard = publish(report);
         boolean isText = type.kind() == Kind.TEXT;
@@ -307,9 +326,12 @@ public final class Turn<M> {
         return Ending.answer(notice, question, delivery.hasPieces());
     }
 
-    /** A step that is still at work closes its own task. */
+    /**
+     * A step that is still at work closes its own task. An undo stays unreported, because the model's memory still shows
+     * the original as done.
+     */
     private void close(boolean delivered) {
-        withSteps().filter(turn -> turn.ended.get()).forEach(turn -> turn.task.close(delivered));
+        withSteps().filter(turn -> turn.ended.get()).forEach(turn -> turn.task.close(delivered && !turn.undid));
     }
 
     private boolean fellShort(TaskReport report) {
@@ -335,6 +357,7 @@ public final class Turn<M> {
 
     private Ending stopped(StopReason stop) {
         confirmation.dropAnswer();
+        undoIfFailed();
         task.stop(stop.failureClass());
         // Not close(): the user has no answer, so the next turn must hear of the successes again.
         withSteps().forEach(turn -> turn.task.cancel());

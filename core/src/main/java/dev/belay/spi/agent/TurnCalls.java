@@ -10,6 +10,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Supplier;
@@ -22,6 +23,7 @@ final class TurnCalls {
 
     private final AgentTask task;
     private final Map<String, Boolean> changesByTool;
+    private final Set<String> undoTools;
     private final Shortfall shortfall = new Shortfall();
     private volatile Latest latest = new Latest(List.of(), Map.of(), false);
     private CompletableFuture<?> previous = CompletableFuture.completedFuture(null);
@@ -30,7 +32,8 @@ final class TurnCalls {
 
     private record CallState(Supplier<CallResult> run, AtomicBoolean started, CompletableFuture<CallResult> result) {}
 
-    TurnCalls(AgentTask task, Map<String, Boolean> changesByTool) {
+    TurnCalls(AgentTask task, Map<String, Boolean> changesByTool, Set<String> undoTools) {
+        this.undoTools = undoTools;
         this.task = task;
         this.changesByTool = changesByTool;
     }
@@ -131,5 +134,9 @@ final class TurnCalls {
     /** Whether a side effect that this turn asked for was not carried out. */
     boolean fellShort(TaskReport report) {
         return shortfall.isIn(report);
+    }
+
+    boolean endedInFailure(TaskReport report) {
+        return shortfall.isFinalIn(report, undoTools);
     }
 }
