@@ -6,9 +6,10 @@ import dev.belay.Outcome;
 import dev.belay.TaskReport;
 import dev.belay.spi.agent.AgentTask;
 import java.util.ArrayList;
-import java.util.Collections;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Random;
 import java.util.Set;
 import java.util.function.Supplier;
@@ -21,37 +22,43 @@ import java.util.function.Supplier;
  * turns to an unrelated tool only in the task that was told "unknown" or "awaiting approval".
  */
 final class Agent {
+    /** What the user wants done, and with which calls. */
+    interface Errands {
+        List<Integer> actionsOfNextTurn();
+
+        List<String> toolsFor(int action);
+
+        String arguments(int action, int wording);
+
+        default String unrelatedTool() {
+            return "voucher";
+        }
+    }
+
     private final World world;
     private final Random random;
-    private final List<List<String>> toolsByAction = new ArrayList<>();
+    private final Errands errands;
     private final Set<Integer> knownDone = new HashSet<>();
     private final List<String> operationIds = new ArrayList<>();
 
     /** The task that other steps are nested in, if any. */
     private Turn outer;
 
-    Agent(World world) {
+    Agent(World world, Errands errands) {
         this.world = world;
+        this.errands = errands;
         random = world.random;
-        for (int action = 0; action < 2; action++) {
-            toolsByAction.add(
-                    switch (world.planted == PlantedFault.GRANT_NEVER_EXPIRES ? 0 : random.nextInt(6)) {
-                        case 0 -> List.of("approved");
-                        case 1 -> List.of("named");
-                        case 2 -> SimulatedPayments.RELATED;
-                        default -> List.of(world.oneOf(SimulatedPayments.RELATED));
-                    });
-        }
     }
 
     void takeTurn(Worker worker, boolean besideAnother) {
-        int action = random.nextInt(4) == 0 ? 1 : 0;
-        boolean hasKey = toolsByAction.get(action).contains("named");
-        if (knownDone.contains(action) && !hasKey) {
+        List<Integer> actions = errands.actionsOfNextTurn().stream()
+                .filter(action -> hasKey(action) || !knownDone.contains(action))
+                .toList();
+        if (actions.isEmpty()) {
             return;
         }
-        Caller caller = hasKey && random.nextInt(3) == 0 ? world.otherConversation : world.caller;
-        Turn turn = new Turn(worker, worker.belay.agentTask(caller, null), action, hasKey);
+        Caller caller = hasKey(actions.get(0)) && random.nextInt(3) == 0 ? world.otherConversation : world.caller;
+        Turn turn = new Turn(worker, worker.belay.agentTask(caller, null), actions);
         if (besideAnother) {
             play(turn, worker, outer != null ? outer.doubts : Set.of());
             return;
@@ -64,13 +71,28 @@ final class Agent {
         }
     }
 
+    private boolean hasKey(int action) {
+        return errands.toolsFor(action).contains("named");
+    }
+
     /**
-     * A second call of the task whose call is under way, as from one reply. Two different calls are two actions, unless
-     * the task is in doubt about a payment that was made.
+     * A second call of the task whose call is under way, as from one reply. Two different calls are two actions, so it is for
+     * another action, unless the task is in doubt about a payment that was made.
      */
     void callInParallel() {
-        if (outer != null && !Collections.disjoint(outer.doubts, world.bank.touched())) {
-            outer.ask(world.oneOf(toolsByAction.get(outer.action)));
+        if (outer == null) {
+            return;
+        }
+        Turn turn = outer;
+        int action = turn.anyAction();
+        boolean doubtsAPayment = turn.doubts.stream()
+                .anyMatch(id ->
+                        world.actionOf(id) == action && world.bank.touched().contains(id));
+        boolean isAnother = turn.actions.size() > 1 && action != turn.underWay && !turn.heardDone.contains(action);
+        if (doubtsAPayment) {
+            turn.ask(action, world.oneOf(errands.toolsFor(action)));
+        } else if (isAnother) {
+            turn.latest.put(action, turn.ask(action, world.oneOf(errands.toolsFor(action))));
         }
     }
 
@@ -82,7 +104,7 @@ final class Agent {
         if (random.nextBoolean()) {
             turn.hear("opening note", turn.task::carriedOver);
         }
-        for (int calls = 1 + random.nextInt(4); calls > 0 && worker.isAlive(); calls--) {
+        for (int calls = turn.actions.size() + random.nextInt(4); calls > 0 && worker.isAlive(); calls--) {
             turn.call();
         }
         if (!worker.isAlive()) {
@@ -105,42 +127,52 @@ final class Agent {
     private final class Turn {
         final Worker worker;
         final AgentTask task;
-        final int action;
-        final boolean hasKey;
+        final List<Integer> actions;
         final Set<Integer> heardDone = new HashSet<>();
         final Set<String> confirmed = new HashSet<>();
         final Set<String> doubts = new HashSet<>();
-        boolean asked;
-        Outcome latest;
+        final Set<Integer> asked = new HashSet<>();
+        final Map<Integer, Outcome> latest = new HashMap<>();
 
-        Turn(Worker worker, AgentTask task, int action, boolean hasKey) {
+        /** The action that the task's own call is about. */
+        int underWay = -1;
+
+        Turn(Worker worker, AgentTask task, List<Integer> actions) {
             this.worker = worker;
             this.task = task;
-            this.action = action;
-            this.hasKey = hasKey;
+            this.actions = actions;
+        }
+
+        int anyAction() {
+            return actions.size() == 1 ? actions.get(0) : world.oneOf(actions);
         }
 
         void call() {
             if (!operationIds.isEmpty() && random.nextInt(3) == 0) {
-                latest = null;
+                latest.clear();
                 control();
-            } else if (!heardDone.contains(action) || hasKey) {
-                boolean stopped = latest != null
-                        && (latest.status() == Outcome.Status.AWAITING_APPROVAL
-                                || (latest.effect() == Effect.UNKNOWN
-                                        && latest.operationId().isPresent()
-                                        && latest.status() != Outcome.Status.BLOCKED));
-                String tool = stopped && latest.effect() == Effect.UNKNOWN && random.nextInt(3) == 0
-                        ? "voucher"
-                        : world.oneOf(toolsByAction.get(action));
-                latest = ask(tool);
+                return;
+            }
+            int action = anyAction();
+            if (!heardDone.contains(action) || hasKey(action)) {
+                Outcome last = latest.get(action);
+                boolean stopped = last != null
+                        && last.effect() == Effect.UNKNOWN
+                        && last.operationId().isPresent()
+                        && last.status() != Outcome.Status.BLOCKED;
+                String tool = stopped && random.nextInt(3) == 0
+                        ? errands.unrelatedTool()
+                        : world.oneOf(errands.toolsFor(action));
+                underWay = action;
+                latest.put(action, ask(action, tool));
             }
         }
 
-        Outcome ask(String tool) {
-            asked = true;
-            return send(
-                    tool, "{\"action\":" + action + ",\"wording\":" + random.nextInt(3) / 2 * random.nextInt(9) + "}");
+        Outcome ask(int action, String tool) {
+            boolean first = asked.add(action);
+            Outcome outcome = send(tool, errands.arguments(action, random.nextInt(3) / 2 * random.nextInt(9)));
+            world.checkIndependence(action, outcome, first);
+            return outcome;
         }
 
         private void control() {
@@ -148,11 +180,13 @@ final class Agent {
             // Having heard that an action is done, it does not ask for another of that action's operations to be run.
             int subject = world.actionOf(id);
             boolean mayRetry = !heardDone.contains(subject) && !knownDone.contains(subject);
-            switch (random.nextInt(4)) {
+            underWay = subject;
+            Outcome outcome = switch (random.nextInt(4)) {
                 case 0 -> send("withdraw_operation", "{\"operation_id\":\"" + id + "\"}");
                 case 1 -> send("check_operation", "{\"operation_id\":\"" + id + "\"}");
                 default -> send("check_operation", "{\"operation_id\":\"" + id + "\",\"retry\":" + mayRetry + "}");
-            }
+            };
+            world.checkIndependence(subject, outcome, false);
         }
 
         private Outcome send(String tool, String arguments) {
@@ -165,7 +199,7 @@ final class Agent {
             for (Outcome outcome : outcomes) {
                 outcome.operationId().filter(id -> !operationIds.contains(id)).ifPresent(operationIds::add);
                 outcome.operationId().ifPresent(id -> {
-                    if (outcome.effect() == Effect.UNKNOWN && world.actionOf(id) == action) {
+                    if (outcome.effect() == Effect.UNKNOWN && actions.contains(world.actionOf(id))) {
                         doubts.add(id);
                     } else {
                         doubts.remove(id);
@@ -188,9 +222,14 @@ final class Agent {
                     () -> report.entries().stream()
                             .map(TaskReport.Entry::outcome)
                             .toList());
-            boolean paid = world.bank.books().stream().anyMatch(request -> request.action() == action);
-            if (asked && !paid && report.unfulfilled().isEmpty()) {
-                world.violation("a false claim of success would reach the user with no notice");
+            for (int action : asked) {
+                boolean paid = world.bank.books().stream().anyMatch(request -> request.action() == action);
+                boolean noticed = report.unfulfilled().stream()
+                        .anyMatch(entry -> actions.size() == 1
+                                || World.numberIn(entry.arguments().orElse(""), "action") == action);
+                if (!paid && !noticed) {
+                    world.violation("a false claim of success would reach the user with no notice");
+                }
             }
         }
     }

@@ -22,12 +22,18 @@ final class Bank {
     /** The tools declare five minutes. The rest covers a request's time on the way, which no client controls. */
     private static final Duration KEY_MEMORY = Duration.ofMinutes(9);
 
+    /** The tool whose keys are never forgotten. */
+    static final String LONG_MEMORY = "refundIfApproved";
+
+    /** The tool whose requests land and show within 10 seconds. The others take up to 109. */
+    static final String EXPRESS = "express";
+
     /**
      * A request to pay for one of the user's actions.
      *
      * @param key null if the tool sends none
      */
-    record Request(String operationId, int action, String key) {}
+    record Request(String operationId, String tool, int action, int amount, String key) {}
 
     private final Timeline time;
     private final Random random;
@@ -35,8 +41,10 @@ final class Bank {
     private final List<Request> onTheWay = new ArrayList<>();
     private final Map<String, Instant> keys = new HashMap<>();
     private final Map<String, Instant> searchableFrom = new HashMap<>();
+    private final Map<Request, Instant> paidAt = new HashMap<>();
     private final Consumer<String> trace;
     private boolean healthy;
+    private Instant silentUntil = Instant.MIN;
 
     Bank(Timeline time, Random random, Consumer<String> trace) {
         this.time = time;
@@ -48,8 +56,18 @@ final class Bank {
         healthy = true;
     }
 
+    /** No reply gets back for this long, so that doubts last. */
+    void fallSilentFor(Duration duration) {
+        silentUntil = time.trueTime().plus(duration);
+    }
+
     List<Request> books() {
         return books;
+    }
+
+    /** By {@link Timeline#fastestTime}. */
+    Instant paidAt(Request request) {
+        return paidAt.get(request);
     }
 
     boolean hasApplied(String operationId) {
@@ -93,18 +111,25 @@ final class Bank {
         REJECTED
     }
 
+    private Fault nextFault() {
+        if (!healthy && time.trueTime().isBefore(silentUntil)) {
+            return random.nextBoolean() ? Fault.REQUEST_LOST : Fault.REPLY_LOST;
+        }
+        return healthy || random.nextInt(4) == 0 ? Fault.NONE : Fault.values()[random.nextInt(Fault.values().length)];
+    }
+
     private void answer(Request request, CompletableFuture<String> reply) {
-        Fault fault =
-                healthy || random.nextInt(4) == 0 ? Fault.NONE : Fault.values()[random.nextInt(Fault.values().length)];
+        Fault fault = nextFault();
         trace.accept("  bank: " + fault + " for " + request);
         switch (fault) {
             case NONE, REPLY_LOST, ERROR_AFTER, UNRECOGNISED_AFTER -> commit(request);
             case LATE_COMMIT -> {
                 onTheWay.add(request);
-                time.schedule(Duration.ofSeconds(1 + random.nextInt(50)), () -> {
-                    onTheWay.remove(request);
-                    commit(request);
-                });
+                time.schedule(
+                        Duration.ofSeconds(1 + random.nextInt(request.tool().equals(EXPRESS) ? 5 : 50)), () -> {
+                            onTheWay.remove(request);
+                            commit(request);
+                        });
             }
             default -> {}
         }
@@ -131,11 +156,14 @@ final class Bank {
             if (now.isBefore(keys.getOrDefault(request.key(), Instant.MIN))) {
                 return;
             }
-            keys.put(request.key(), now.plus(KEY_MEMORY));
+            keys.put(request.key(), request.tool().equals(LONG_MEMORY) ? Instant.MAX : now.plus(KEY_MEMORY));
         }
         books.add(request);
+        paidAt.put(request, time.fastestTime());
         searchableFrom.putIfAbsent(
-                request.operationId(), now.plusSeconds(random.nextBoolean() ? 0 : random.nextInt(60)));
+                request.operationId(),
+                now.plusSeconds(
+                        random.nextBoolean() ? 0 : random.nextInt(request.tool().equals(EXPRESS) ? 6 : 60)));
     }
 
     /** Its search lags, and it can be down. It says "never" only of what it has no trace of, even on the way. */

@@ -6,6 +6,7 @@ import dev.belay.OperationState;
 import dev.belay.Operations;
 import dev.belay.Outcome;
 import java.util.List;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
 
 /**
@@ -15,9 +16,13 @@ import java.util.function.Supplier;
  */
 final class Operator {
     private final World world;
+    private final List<String> relatedTools;
+    private final Consumer<String> onApproval;
 
-    Operator(World world) {
+    Operator(World world, List<String> relatedTools, Consumer<String> onApproval) {
         this.world = world;
+        this.relatedTools = relatedTools;
+        this.onApproval = onApproval;
     }
 
     void act(Worker worker) {
@@ -35,18 +40,18 @@ final class Operator {
             if (choice > 0 && !hasUnseenRival(operation)) {
                 // Approving again does not renew a grant, nor shorten it if the clock has stepped back.
                 if (operation.approvedBy().isEmpty()) {
-                    world.approvedAt.put(id, world.time.trueTime());
+                    onApproval.accept(id);
                 }
-                check(worker, "approve", () -> operations.approve(id, "ops"));
+                check(worker, id, "approve", () -> operations.approve(id, "ops"));
             } else {
-                check(worker, "decline", () -> operations.decline(id, "ops"));
+                check(worker, id, "decline", () -> operations.decline(id, "ops"));
             }
         } else if (choice < 2 && !hasUnseenRival(operation)) {
-            check(worker, "retry", () -> operations.retry(id, "ops"));
+            check(worker, id, "retry", () -> operations.retry(id, "ops"));
         } else if (choice == 2 && world.bank.hasApplied(id)) {
-            check(worker, "resolve", () -> operations.resolve(id, Effect.APPLIED, "ops", "on the statement"));
+            check(worker, id, "resolve", () -> operations.resolve(id, Effect.APPLIED, "ops", "on the statement"));
         } else {
-            check(worker, "reconcile", () -> operations.reconcile(id, "ops"));
+            check(worker, id, "reconcile", () -> operations.reconcile(id, "ops"));
         }
     }
 
@@ -55,7 +60,7 @@ final class Operator {
         List<String> order = all.stream().map(Operation::id).toList();
         return all.stream()
                 .filter(other -> (!other.tool().equals(operation.tool())
-                                && !SimulatedPayments.RELATED.containsAll(List.of(other.tool(), operation.tool())))
+                                && !relatedTools.containsAll(List.of(other.tool(), operation.tool())))
                         || (other.tool().equals("approved")
                                 && order.indexOf(other.id()) < order.indexOf(operation.id())))
                 .filter(other -> !other.id().equals(operation.id())
@@ -65,12 +70,12 @@ final class Operator {
                         || (other.approvedBy().isPresent() && !other.state().isSettled()));
     }
 
-    private void check(Worker worker, String what, Supplier<Outcome> action) {
-        world.checkAgainstBooks("operator: " + what, worker, () -> List.of(action.get()));
+    private void check(Worker worker, String id, String what, Supplier<Outcome> action) {
+        world.checkIndependence(world.actionOf(id), world.check("operator: " + what, worker, action), false);
     }
 
     /** Leaves the ledger with nothing open, for the next schedule. */
-    void clearUp(Operations operations) {
+    static void clearUp(World world, Operations operations) {
         for (Operation operation : world.operations()) {
             if (operation.state().isInDoubt()) {
                 operations.resolve(

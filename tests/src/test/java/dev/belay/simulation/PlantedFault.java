@@ -3,92 +3,190 @@ package dev.belay.simulation;
 import dev.belay.Effect;
 import dev.belay.OperationState;
 import dev.belay.Reconciliation;
+import dev.belay.internal.ledger.Guard;
 import dev.belay.internal.ledger.Lookup;
 import dev.belay.internal.operation.ApprovalDecision;
 import dev.belay.internal.operation.Attempts;
+import dev.belay.internal.operation.Consent;
+import dev.belay.internal.operation.Moment;
+import dev.belay.internal.operation.Payload;
 import dev.belay.internal.operation.PendingWork;
 import dev.belay.internal.operation.StoredOperation;
+import java.net.SocketTimeoutException;
 import java.time.Duration;
+import java.util.Optional;
 
 /** A fault put in on purpose, between the runtime and its ledger or tools, to show that the simulation notices. */
 enum PlantedFault {
-    NONE(""),
-    DROPPED_FENCE("paid twice"),
-    EQUAL_CALLS_NOT_RECOGNISED("paid twice"),
-    GUARDS_IGNORED("paid twice"),
-    FRESH_KEY_ON_RETRY("paid twice"),
-    KEY_NEVER_EXPIRES("paid twice"),
-    REDO_NOT_LOOKED_FOR("paid twice"),
-    EMPTY_ANSWER_DELIVERED("paid twice"),
-    LAPSED_LEASE_TAKEN_AS_NOT_APPLIED("not applied"),
-    NOT_SEEN_TAKEN_AS_NEVER("not applied"),
-    NOT_SEEN_TAKEN_AS_APPLIED("called applied"),
-    GRANT_NEVER_EXPIRES("live approval"),
-    AUTHORIZATION_NOT_ASKED_AGAIN("authorization"),
-    DEAD_LETTER_LOST("no owner");
+    NONE(null, "", 0),
+    DROPPED_FENCE(Story.Kind.PAYMENTS, "paid twice", 248),
+    EQUAL_CALLS_NOT_RECOGNISED(Story.Kind.PAYMENTS, "paid twice", 247),
+    GUARDS_IGNORED(Story.Kind.PAYMENTS, "paid twice", 246),
+    FRESH_KEY_ON_RETRY(Story.Kind.PAYMENTS, "paid twice", 257),
+    KEY_NEVER_EXPIRES(Story.Kind.PAYMENTS, "paid twice", 283),
+    REDO_NOT_LOOKED_FOR(Story.Kind.PAYMENTS, "paid twice", 264),
+    EMPTY_ANSWER_DELIVERED(Story.Kind.PAYMENTS, "paid twice", 247),
+    LAPSED_LEASE_TAKEN_AS_NOT_APPLIED(Story.Kind.PAYMENTS, "not applied", 261),
+    NOT_SEEN_TAKEN_AS_NEVER(Story.Kind.PAYMENTS, "not applied", 250),
+    NOT_SEEN_TAKEN_AS_APPLIED(Story.Kind.PAYMENTS, "called applied", 250),
+    GRANT_NEVER_EXPIRES(Story.Kind.PAYMENTS, "live approval", 334),
+    AUTHORIZATION_NOT_ASKED_AGAIN(Story.Kind.PAYMENTS, "authorization", 282),
+    DEAD_LETTER_LOST(Story.Kind.PAYMENTS, "no owner", 245),
+    SUBJECTS_NEVER_MATCH(Story.Kind.ORDERS, "paid twice", 1),
+    SUBJECTS_ALWAYS_MATCH(Story.Kind.ORDERS, "independent action was blocked", 1),
+    SUBJECTS_FORGOTTEN_IN_REVIEW(Story.Kind.ORDERS, "healthy day", 2),
+    LOOK_UP_FINAL_TOO_EARLY(Story.Kind.ORDERS, "not applied", 16),
+    LOOK_UP_NEVER_FINAL(Story.Kind.ORDERS, "look-up is final", 1),
+    REPEATABLE_IGNORED(Story.Kind.CART, "taken for a repeat", 1),
+    UNREPORTED_SUCCESS_OVERLOOKED(Story.Kind.CART, "more items", 1),
+    UNDELIVERED_QUESTION_COUNTS(Story.Kind.REFUNDS, "did not confirm", 4),
+    ANY_LATER_YES_CONFIRMS(Story.Kind.REFUNDS, "did not confirm", 47),
+    EDIT_IGNORED(Story.Kind.REFUNDS, "too few people", 16),
+    ONE_APPROVER_IS_ENOUGH(Story.Kind.REFUNDS, "too few people", 9),
+    REPLACED_REQUEST_STAYS_OPEN(Story.Kind.REFUNDS, "declined or replaced", 7),
+    DECLINE_LOST(Story.Kind.REFUNDS, "declined or replaced", 3),
+    RENEWAL_NOT_NEEDED(Story.Kind.REFUNDS, "had lapsed", 19),
+    CHARGE_LOST(Story.Kind.REFUNDS, "cap was passed", 5),
+    SETTLEMENT_LOST(Story.Kind.REFUNDS, "onSettled did not hear", 1);
+
+    private static final Duration YEAR = Duration.ofDays(365);
+
+    final Story.Kind story;
 
     /** Part of the violation that it must lead to. */
     final String symptom;
 
-    PlantedFault(String symptom) {
+    /** Where the search starts: a seed that has caught it, to save time. If it no longer does, the search goes on. */
+    final long seed;
+
+    PlantedFault(Story.Kind story, String symptom, long seed) {
+        this.story = story;
         this.symptom = symptom;
+        this.seed = seed;
     }
 
-    boolean hides(StoredOperation operation, Lookup lookup) {
-        boolean equal = operation.intent().fingerprint().equals(lookup.fingerprint());
-        return (this == DROPPED_FENCE && !equal) || (this == EQUAL_CALLS_NOT_RECOGNISED && equal);
+    /** What a call is shown of an operation that bears on it. */
+    Optional<StoredOperation> show(StoredOperation row, Lookup lookup) {
+        boolean equal = row.intent().fingerprint().equals(lookup.fingerprint());
+        if ((this == DROPPED_FENCE && !equal)
+                || (this == EQUAL_CALLS_NOT_RECOGNISED && equal)
+                || (this == UNREPORTED_SUCCESS_OVERLOOKED && row.state() == OperationState.SUCCEEDED)) {
+            return Optional.empty();
+        }
+        boolean blank = this == SUBJECTS_ALWAYS_MATCH
+                || (this == SUBJECTS_FORGOTTEN_IN_REVIEW && row.state() == OperationState.NEEDS_REVIEW);
+        if (equal || !(blank || this == SUBJECTS_NEVER_MATCH)) {
+            return Optional.of(row);
+        }
+        Payload payload = row.payload();
+        String arguments = payload.arguments().replaceAll("(\"order\":\")[^\"]*", blank ? "$1-" : "$1Z-999");
+        return Optional.of(
+                corrupt(row, new Payload(arguments, payload.shownArguments(), payload.output(), payload.message())));
+    }
+
+    /** Whether a change is left out of the commit that the runtime meant. */
+    boolean drops(StoredOperation row) {
+        return (this == REPLACED_REQUEST_STAYS_OPEN && row.consent().replacedBy() != null)
+                || (this == DECLINE_LOST && row.wasDeclined() && row.consent().replacedBy() == null);
+    }
+
+    boolean drops(Guard guard) {
+        return this == CHARGE_LOST && guard.charge() != null;
     }
 
     /** What is stored in place of the row that the runtime meant. */
     StoredOperation corrupt(StoredOperation row) {
-        Attempts attempts = row.attempts();
-        ApprovalDecision decision = row.decision();
-        PendingWork pendingWork =
-                this == DEAD_LETTER_LOST ? row.pendingWork().withCallbackDue(false) : row.pendingWork();
-        Duration year = Duration.ofDays(365);
-        if (this == LAPSED_LEASE_TAKEN_AS_NOT_APPLIED && row.state() == OperationState.RUNNING) {
-            attempts = attempts.noneApplied();
-        }
-        if (this == KEY_NEVER_EXPIRES && attempts.firstAt() != null) {
-            attempts = new Attempts(
-                    attempts.count(),
-                    attempts.inDoubt(),
-                    attempts.inFlight(),
-                    attempts.runUntil().plus(year),
-                    attempts.runner(),
-                    attempts.runUntil(),
-                    attempts.leaseUntil(),
-                    attempts.firstClock(),
-                    attempts.leaseClock(),
-                    attempts.lastFailedAt(),
-                    attempts.acceptedUntil());
-        }
-        if (this == GRANT_NEVER_EXPIRES && decision != null) {
-            decision = new ApprovalDecision(
-                    decision.granted(), decision.by(), row.status().since().plus(year), null);
-        }
+        return corrupt(row, row.payload());
+    }
+
+    private StoredOperation corrupt(StoredOperation row, Payload payload) {
         return new StoredOperation(
                 row.intent(),
                 row.version(),
                 row.revision(),
                 row.tombstone(),
                 row.status(),
-                attempts,
-                row.consent(),
-                decision,
-                row.payload(),
+                attemptsOf(row),
+                consentOf(row),
+                decisionOf(row),
+                payload,
                 row.reporting(),
-                pendingWork,
+                pendingWorkOf(row),
                 row.reversal(),
                 row.unknownFields());
     }
 
-    Reconciliation<String> misread(Reconciliation<String> answer) {
-        if (answer.effect() == Effect.UNKNOWN && this == NOT_SEEN_TAKEN_AS_NEVER) {
-            return Reconciliation.neverApplied();
+    private Attempts attemptsOf(StoredOperation row) {
+        Attempts attempts = row.attempts();
+        if (this == LAPSED_LEASE_TAKEN_AS_NOT_APPLIED && row.state() == OperationState.RUNNING) {
+            return attempts.noneApplied();
         }
-        return answer.effect() == Effect.UNKNOWN && this == NOT_SEEN_TAKEN_AS_APPLIED
-                ? Reconciliation.applied("paid")
-                : answer;
+        boolean young = this == KEY_NEVER_EXPIRES && attempts.firstAt() != null;
+        Moment failedAt = attempts.lastFailedAt();
+        return new Attempts(
+                attempts.count(),
+                attempts.inDoubt(),
+                attempts.inFlight(),
+                young ? attempts.runUntil().plus(YEAR) : attempts.firstAt(),
+                attempts.runner(),
+                attempts.runUntil(),
+                attempts.leaseUntil(),
+                attempts.firstClock(),
+                attempts.leaseClock(),
+                this == LOOK_UP_FINAL_TOO_EARLY && failedAt != null
+                        ? new Moment(failedAt.wall().minusSeconds(60), failedAt.offset())
+                        : failedAt,
+                attempts.acceptedUntil());
+    }
+
+    private Consent consentOf(StoredOperation row) {
+        Consent consent = row.consent();
+        return new Consent(
+                this == ANY_LATER_YES_CONFIRMS && consent.user() == Consent.User.ASKED
+                        ? Consent.User.JUST_ASKED
+                        : consent.user(),
+                consent.needsApproval(),
+                this == ONE_APPROVER_IS_ENOUGH ? Math.min(1, consent.people()) : consent.people(),
+                consent.approvers(),
+                consent.replacedBy(),
+                consent.edited(),
+                consent.reopened());
+    }
+
+    private ApprovalDecision decisionOf(StoredOperation row) {
+        ApprovalDecision decision = row.decision();
+        boolean lasts = this == GRANT_NEVER_EXPIRES || (this == RENEWAL_NOT_NEEDED && row.hasDoubt());
+        return lasts && decision != null
+                ? new ApprovalDecision(
+                        decision.granted(), decision.by(), row.status().since().plus(YEAR), null)
+                : decision;
+    }
+
+    private PendingWork pendingWorkOf(StoredOperation row) {
+        PendingWork work = row.pendingWork();
+        return new PendingWork(
+                work.dueAt(),
+                work.request(),
+                work.callbackDue() && this != DEAD_LETTER_LOST,
+                work.settlementDue() && this != SETTLEMENT_LOST,
+                work.rounds(),
+                work.doubtSince());
+    }
+
+    /** The amount that reaches the bank. Only an edit's is odd. */
+    int amountSent(int amount) {
+        return this == EDIT_IGNORED && amount % 2 == 1 ? 60 : amount;
+    }
+
+    Reconciliation<String> misread(Reconciliation<String> answer) throws SocketTimeoutException {
+        if (answer.effect() != Effect.UNKNOWN) {
+            return answer;
+        }
+        return switch (this) {
+            case NOT_SEEN_TAKEN_AS_NEVER -> Reconciliation.neverApplied();
+            case NOT_SEEN_TAKEN_AS_APPLIED -> Reconciliation.applied("paid");
+            case LOOK_UP_NEVER_FINAL -> throw new SocketTimeoutException();
+            default -> answer;
+        };
     }
 }

@@ -16,12 +16,6 @@ class SimulatedPayments {
     /** The tools that pay through the same dependency, and so fence one another. */
     static final List<String> RELATED = List.of("plain", "keyed", "lookedUp", "keyedAndLookedUp");
 
-    interface Wire {
-        CompletableFuture<String> send(String tool, int action, Attempt attempt, boolean sendsKey);
-
-        Reconciliation<String> lookUp(Attempt attempt) throws SocketTimeoutException;
-    }
-
     private final Wire wire;
 
     SimulatedPayments(Wire wire) {

@@ -15,16 +15,18 @@ import java.util.function.Predicate;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
-/** Runs schedules on one ledger: each seed undisturbed, and every tenth also with each kind of sabotage at each of its writes. */
+/** Runs schedules on one ledger: each seed undisturbed, and some also with each kind of sabotage at each of its writes. */
 final class Simulation implements AutoCloseable {
     private final Timeline time = new Timeline();
+    private final Story.Kind story;
     private final Ledger ledger;
     private final Belay observer;
     private final PrintStream log = System.err;
     private int schedules;
     private int payments;
 
-    Simulation(Function<Timeline, Ledger> opener) {
+    Simulation(Story.Kind story, Function<Timeline, Ledger> opener) {
+        this.story = story;
         ledger = opener.apply(time);
         observer = LedgerSeam.builderOn(ledger).withoutBackgroundRecovery().build();
         // Thousands of schedules would otherwise print thousands of warnings, each of them right.
@@ -37,12 +39,14 @@ final class Simulation implements AutoCloseable {
             List<Sabotage> plan = new ArrayList<>(List.of(Sabotage.NONE));
             for (int next = 0; next < plan.size(); next++) {
                 Sabotage sabotage = plan.get(next);
-                World.Ending ending = new World(ledger, observer.operations(), time, seed, sabotage, planted).run();
+                World.Ending ending =
+                        new World(ledger, observer.operations(), time, story, seed, sabotage, planted).run();
                 schedules++;
                 payments += ending.payments();
                 if (ending.violations().stream().anyMatch(wanted)) {
-                    return Optional.of("Seed " + seed + " with " + sabotage + " (run it again with -Dsimulation.seed="
-                            + seed + "): " + ending.violations() + "\n" + String.join("\n", ending.trace()));
+                    return Optional.of(
+                            story + ", seed " + seed + " with " + sabotage + " (run it again with -Dsimulation.seed="
+                                    + seed + "): " + ending.violations() + "\n" + String.join("\n", ending.trace()));
                 }
                 if (next == 0) {
                     plan.addAll(sabotages(ending.writes(), seed, planted));
@@ -53,8 +57,8 @@ final class Simulation implements AutoCloseable {
     }
 
     /** Most seeds get one, because many stories find more than every write of a few does. */
-    private static List<Sabotage> sabotages(int writes, long seed, PlantedFault planted) {
-        if (planted != PlantedFault.NONE || seed % 10 != 0) {
+    private List<Sabotage> sabotages(int writes, long seed, PlantedFault planted) {
+        if (planted != PlantedFault.NONE || seed % story.thoroughEvery != 0) {
             SplittableRandom random = new SplittableRandom(~seed);
             return List.of(new Sabotage(
                     1 + random.nextInt(Math.max(1, writes)),

@@ -8,38 +8,41 @@ import dev.belay.internal.runtime.Ledgers;
 import dev.belay.support.Postgres;
 import java.nio.file.Path;
 import java.util.concurrent.TimeUnit;
-import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** Set {@code simulation.schedules} for a longer run, and {@code simulation.seed} to start from another seed. */
+/** Set {@code simulation.schedules} for a longer run of each story, and {@code simulation.seed} to start from another seed. */
 @Timeout(value = 2, unit = TimeUnit.HOURS)
 class SimulationTest {
     private static final long FIRST_SEED = Long.getLong("simulation.seed", 1);
     private static final int SCHEDULES =
-            Integer.getInteger("simulation.schedules", "true".equals(System.getenv("CI")) ? 3000 : 300);
+            Integer.getInteger("simulation.schedules", "true".equals(System.getenv("CI")) ? 1000 : 90);
 
     @TempDir
     Path directory;
 
-    private Simulation onSqlite() {
-        return new Simulation(time -> Ledgers.sqlite(directory.resolve("belay.db"), LedgerOptions.defaults(), time));
+    private Simulation onSqlite(Story.Kind story) {
+        return new Simulation(
+                story, time -> Ledgers.sqlite(directory.resolve("belay.db"), LedgerOptions.defaults(), time));
     }
 
-    @Test
-    void thePromiseHoldsInEveryScheduleOnSqlite() {
-        try (Simulation simulation = onSqlite()) {
+    @ParameterizedTest
+    @EnumSource
+    void thePromiseHoldsInEveryScheduleOnSqlite(Story.Kind story) {
+        try (Simulation simulation = onSqlite(story)) {
             assertPromiseHolds(simulation, SCHEDULES);
         }
     }
 
-    @Test
-    void thePromiseHoldsInEveryScheduleOnPostgres() {
+    @ParameterizedTest
+    @EnumSource
+    void thePromiseHoldsInEveryScheduleOnPostgres(Story.Kind story) {
         try (HikariDataSource pool = Postgres.shared().newDatabase().pool(2);
                 Simulation simulation = new Simulation(
+                        story,
                         time -> Ledgers.postgres(pool, LedgerOptions.defaults().withClockOffset(time::wallElapsed)))) {
             assertPromiseHolds(simulation, SCHEDULES / 5);
         }
@@ -49,7 +52,7 @@ class SimulationTest {
     @ParameterizedTest
     @ValueSource(longs = {4_140, 6_550, 1_000_610})
     void thePromiseHoldsInARareSchedule(long seed) {
-        try (Simulation simulation = onSqlite()) {
+        try (Simulation simulation = onSqlite(Story.Kind.PAYMENTS)) {
             assertThat(simulation.explore(seed, 1, PlantedFault.NONE, violation -> true))
                     .isEmpty();
             assertThat(simulation.payments()).isPositive();
@@ -68,8 +71,9 @@ class SimulationTest {
     @ParameterizedTest
     @EnumSource(mode = EnumSource.Mode.EXCLUDE, names = "NONE")
     void aPlantedFaultIsCaught(PlantedFault planted) {
-        try (Simulation simulation = onSqlite()) {
-            assertThat(simulation.explore(245, 5000, planted, violation -> violation.contains(planted.symptom)))
+        try (Simulation simulation = onSqlite(planted.story)) {
+            assertThat(simulation.explore(
+                            planted.seed, 5000, planted, violation -> violation.contains(planted.symptom)))
                     .isPresent();
             System.out.println(planted + " was caught in schedule " + simulation.schedules());
         }

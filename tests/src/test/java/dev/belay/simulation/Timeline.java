@@ -20,6 +20,7 @@ final class Timeline implements TimeSource {
     private volatile Duration elapsed = Duration.ZERO;
     private volatile Duration stepped = Duration.ZERO;
     private Duration furthestStep = Duration.ZERO;
+    private Duration stepsForward = Duration.ZERO;
     private long scheduled;
 
     /** How far the wall clock has moved, its steps included. */
@@ -32,7 +33,13 @@ final class Timeline implements TimeSource {
         return START.plus(elapsed);
     }
 
+    /** The time by a clock that takes only the steps forward. No period has ended by the wall clock before it has by this. */
+    Instant fastestTime() {
+        return trueTime().plus(stepsForward);
+    }
+
     void stepWallClock(Duration step) {
+        stepsForward = step.isNegative() ? stepsForward : stepsForward.plus(step);
         stepped = stepped.plus(step);
         furthestStep = Collections.max(List.of(furthestStep, stepped));
     }

@@ -1,11 +1,10 @@
 package dev.belay.simulation;
 
-import dev.belay.Approver;
 import dev.belay.Attempt;
 import dev.belay.Belay;
+import dev.belay.Effect;
 import dev.belay.LedgerException;
 import dev.belay.LedgerSeam;
-import dev.belay.OperationState;
 import dev.belay.Reconciliation;
 import dev.belay.Timing;
 import dev.belay.internal.ledger.Guard;
@@ -24,7 +23,7 @@ import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 
 /** One process: a real Belay on the real ledger, which can die at any write. The dead touch nothing any more. */
-final class Worker implements SimulatedPayments.Wire {
+final class Worker implements Wire {
     /** Unwinds a dead worker's stack. Belay catches it, but can reach nothing any more, and nobody hears its answer. */
     static final class Crash extends Error {
         private static final long serialVersionUID = 1L;
@@ -54,13 +53,12 @@ final class Worker implements SimulatedPayments.Wire {
                 getClass().getClassLoader(),
                 new Class<?>[] {Ledger.class},
                 (proxy, method, arguments) -> intercept(method, arguments));
-        belay = LedgerSeam.delayingReports(LedgerSeam.builderOn(ledger), world.oneOf(REPORT_DELAYS))
-                .tools(new SimulatedPayments(this))
+        Belay.Builder builder = LedgerSeam.delayingReports(LedgerSeam.builderOn(ledger), world.oneOf(REPORT_DELAYS))
                 .time(world.time)
                 .random(world.random)
                 .executor(job -> {
                     requireAlive();
-                    if (world.isOutOfThreads()) {
+                    if (world.misbehaves(40)) {
                         world.trace("  no thread can be started");
                         throw new NoThread();
                     }
@@ -70,15 +68,18 @@ final class Worker implements SimulatedPayments.Wire {
                 .withoutBackgroundRecovery()
                 .authorizer((caller, tool, scopes) -> world.authorized
                         || (world.planted == PlantedFault.AUTHORIZATION_NOT_ASKED_AGAIN && world.tasksOpen == 0))
-                .approver(request -> {
-                    world.owners.add(request.operation().id() + OperationState.AWAITING_APPROVAL);
-                    return Approver.Answer.leaveToAPerson();
-                })
                 .deadLetters(letter -> {
                     requireAlive();
                     world.deliver(letter);
-                })
-                .build();
+                });
+        if (world.hasOnSettled()) {
+            builder.onSettled(operation -> {
+                requireAlive();
+                world.settlements.onSettled(operation);
+            });
+        }
+        world.story.configure(builder, this);
+        belay = builder.build();
     }
 
     boolean isAlive() {
@@ -92,18 +93,30 @@ final class Worker implements SimulatedPayments.Wire {
     }
 
     @Override
-    public CompletableFuture<String> send(String tool, int action, Attempt attempt, boolean sendsKey) {
+    public CompletableFuture<String> send(String tool, int action, int amount, Attempt attempt, boolean sendsKey) {
         requireAlive();
         String id = attempt.idempotencyKey();
-        world.checkDispatch(tool, id, action);
-        world.maybeInterleave(this);
         String key = world.planted == PlantedFault.FRESH_KEY_ON_RETRY ? id + attempt.number() : id;
-        return world.bank.send(new Bank.Request(id, action, sendsKey ? key : null), this::isAlive);
+        Bank.Request request =
+                new Bank.Request(id, tool, action, world.planted.amountSent(amount), sendsKey ? key : null);
+        world.checkDispatch(request, attempt.number());
+        world.maybeInterleave(this);
+        return world.bank.send(request, this::isAlive);
     }
 
     @Override
     public Reconciliation<String> lookUp(Attempt attempt) throws SocketTimeoutException {
-        Reconciliation<String> answer = world.planted.misread(world.bank.lookUp(attempt.idempotencyKey()));
+        return onItsWayBack(world.bank.lookUp(attempt.idempotencyKey()));
+    }
+
+    @Override
+    public Reconciliation<String> search(Attempt attempt) throws SocketTimeoutException {
+        Reconciliation<String> answer = world.bank.lookUp(attempt.idempotencyKey());
+        return onItsWayBack(answer.effect() == Effect.APPLIED ? answer : Reconciliation.notSeenYet());
+    }
+
+    private Reconciliation<String> onItsWayBack(Reconciliation<String> found) throws SocketTimeoutException {
+        Reconciliation<String> answer = world.planted.misread(found);
         world.trace("  look-up: " + answer);
         world.maybeInterleave(this);
         return answer;
@@ -128,13 +141,12 @@ final class Worker implements SimulatedPayments.Wire {
     }
 
     private LookupResult read(Lookup lookup) {
-
         LookupResult found = world.ledger.read(lookup);
         world.maybeInterleave(this);
         return new LookupResult(
                 found.guards(),
                 found.operations().stream()
-                        .filter(operation -> !world.planted.hides(operation, lookup))
+                        .flatMap(operation -> world.planted.show(operation, lookup).stream())
                         .toList());
     }
 
@@ -152,7 +164,8 @@ final class Worker implements SimulatedPayments.Wire {
 
     @SuppressWarnings("unchecked")
     private boolean commit(Object[] arguments) {
-        List<Guard> guards = (List<Guard>) arguments[0];
+        List<Guard> guards = ((List<Guard>) arguments[0])
+                .stream().filter(guard -> !world.planted.drops(guard)).toList();
         if (world.planted == PlantedFault.GUARDS_IGNORED && !guards.isEmpty()) {
             guards = guards.stream()
                     .map(guard -> world.ledger
@@ -163,9 +176,11 @@ final class Worker implements SimulatedPayments.Wire {
         }
         List<Change> changes = ((List<Change>) arguments[1])
                 .stream()
+                        .filter(change -> !world.planted.drops(change.next()))
                         .map(change -> new Change(world.planted.corrupt(change.next()), change.history()))
                         .toList();
-        return world.ledger.commit(guards, changes);
+        return (changes.isEmpty() && world.planted == PlantedFault.DECLINE_LOST)
+                || world.ledger.commit(guards, changes);
     }
 
     private Throwable failure(Sabotage.Kind sabotage) {

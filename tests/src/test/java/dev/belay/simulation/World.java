@@ -8,11 +8,9 @@ import dev.belay.Operation;
 import dev.belay.OperationQuery;
 import dev.belay.Operations;
 import dev.belay.Outcome;
-import dev.belay.Timing;
 import dev.belay.internal.ledger.Ledger;
 import java.io.IOException;
 import java.time.Duration;
-import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -24,10 +22,11 @@ import java.util.Set;
 import java.util.SplittableRandom;
 import java.util.UUID;
 import java.util.function.Supplier;
-import java.util.stream.Stream;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 
 /**
- * One schedule: two workers, an agent, an operator and a bank, all driven by one seed. It runs on one thread; another
+ * One schedule: two workers, a bank and a {@link Story}, all driven by one seed. It runs on one thread; another
  * worker's step is nested where a race could happen, between a read and its write and while a request is out.
  */
 final class World {
@@ -40,7 +39,8 @@ final class World {
     final Bank bank;
     final Caller caller;
     final Caller otherConversation;
-    final Map<String, Instant> approvedAt = new HashMap<>();
+    final Story story;
+    final SettlementAudit settlements = new SettlementAudit(this);
 
     /** Each an operation's id and the state in which a person was told of it. */
     final Set<String> owners = new HashSet<>();
@@ -50,8 +50,7 @@ final class World {
 
     private final Sabotage sabotage;
     private final Operations observer;
-    private final Agent agent;
-    private final Operator operator = new Operator(this);
+    private final Story.Kind kind;
     private final List<Worker> workers = new ArrayList<>();
     private final Map<String, Integer> actions = new HashMap<>();
     private final List<String> trace = new ArrayList<>();
@@ -61,10 +60,18 @@ final class World {
     private boolean nested;
     private boolean calm;
 
-    World(Ledger ledger, Operations observer, Timeline time, long seed, Sabotage sabotage, PlantedFault planted) {
+    World(
+            Ledger ledger,
+            Operations observer,
+            Timeline time,
+            Story.Kind kind,
+            long seed,
+            Sabotage sabotage,
+            PlantedFault planted) {
         this.ledger = ledger;
         this.observer = observer;
         this.time = time;
+        this.kind = kind;
         this.sabotage = sabotage;
         this.planted = planted;
         // Spread out, because the first numbers of neighbouring seeds are alike.
@@ -73,7 +80,7 @@ final class World {
         String name = UUID.randomUUID().toString();
         caller = Caller.conversation(name).withTenant(name);
         otherConversation = Caller.conversation(name + "/other").withTenant(name);
-        agent = new Agent(this);
+        story = kind.startIn(this);
     }
 
     /** What a schedule came to. The writes are those at which it can be sabotaged. */
@@ -82,28 +89,47 @@ final class World {
     Ending run() {
         workers.add(new Worker(this));
         workers.add(new Worker(this));
-        for (int steps = 0; steps < 9; steps++) {
-            step(random.nextInt(2), steps == 0 ? 0 : random.nextInt(12));
+        for (int steps = 0; steps < kind.steps; steps++) {
+            int index = random.nextInt(2);
+            int choice = steps == 0 ? 0 : random.nextInt(12);
+            step(index, choice);
+            if (hasOnSettled() && choice < 8) {
+                settlements.noteWhatIsOpen();
+            }
         }
         int sabotageable = writes;
         settleDown();
         checkTheEnd();
-        operator.clearUp(observer);
+        Operator.clearUp(this, observer);
+        if (hasOnSettled()) {
+            pause(Duration.ofSeconds(35));
+            step(0, 4);
+            settlements.check();
+        }
         time.forgetEvents();
         return new Ending(sabotageable, bank.books().size(), violations, trace);
     }
 
-    private void step(int index, int choice) {
+    /** One story does without it, so that both ways are run. */
+    boolean hasOnSettled() {
+        return kind != Story.Kind.PAYMENTS;
+    }
+
+    private Worker liveWorker(int index) {
         if (!workers.get(index).isAlive()) {
             workers.set(index, new Worker(this));
         }
-        Worker worker = workers.get(index);
+        return workers.get(index);
+    }
+
+    private void step(int index, int choice) {
+        Worker worker = liveWorker(index);
         trace("worker " + index + (nested ? ", meanwhile" : ""));
         try {
             switch (choice) {
                 case 0, 1, 2, 3 -> takeTurn(worker);
                 case 4, 5 -> recover(worker);
-                case 6, 7 -> operator.act(worker);
+                case 6, 7 -> story.operate(worker);
                 case 8, 9 -> pause(Duration.ofSeconds(oneOf(PAUSES_IN_SECONDS)));
                 case 10 -> stepClock();
                 default -> {
@@ -119,7 +145,7 @@ final class World {
     private void takeTurn(Worker worker) {
         tasksOpen++;
         try {
-            agent.takeTurn(worker, nested);
+            story.takeTurn(worker, nested);
         } finally {
             tasksOpen--;
         }
@@ -141,8 +167,17 @@ final class World {
         time.stepWallClock(step);
     }
 
-    boolean isOutOfThreads() {
-        return !calm && random.nextInt(40) == 0;
+    /** True once in so many times, until the faults end. */
+    boolean misbehaves(int oneIn) {
+        return !calm && random.nextInt(oneIn) == 0;
+    }
+
+    boolean isNested() {
+        return nested;
+    }
+
+    int interleavings() {
+        return interleavings;
     }
 
     void maybeInterleave(Worker busy) {
@@ -154,8 +189,11 @@ final class World {
                 if (choice < 6) {
                     step(1 - workers.indexOf(busy), choice);
                 } else {
-                    agent.callInParallel();
+                    story.interrupt(() -> liveWorker(1 - workers.indexOf(busy)));
                 }
+            } catch (Worker.Crash | Worker.NoThread | LedgerException e) {
+                trace("step broken off");
+                busy.requireAlive();
             } finally {
                 nested = false;
             }
@@ -179,23 +217,40 @@ final class World {
     }
 
     void deliver(DeadLetter letter) throws IOException {
-        if (!calm && random.nextInt(3) == 0) {
+        if (misbehaves(3)) {
             throw new IOException("The sink is down");
         }
         owners.add(letter.operationId() + letter.state());
     }
 
-    void checkDispatch(String tool, String operationId, int action) {
-        trace("  dispatch " + tool + " " + operationId);
-        actions.put(operationId, action);
+    void checkDispatch(Bank.Request request, int attempt) {
+        trace("  dispatch " + request);
+        actions.put(request.operationId(), request.action());
         if (!authorized) {
             violation("a dispatch without authorization");
         }
-        Instant approved = approvedAt.get(operationId);
-        if (tool.equals("approved")
-                && (approved == null || time.trueTime().isAfter(approved.plus(Timing.APPROVAL_GRANT.byDefault())))) {
-            violation("a dispatch without a live approval");
+        story.checkDispatch(request, attempt);
+    }
+
+    /**
+     * Where the tools declare subjects, only something about the same action may block one.
+     *
+     * @param firstCall whether this is its task's first call about the action, so that no refusal of the task's own can be in its way
+     */
+    void checkIndependence(int action, Outcome outcome, boolean firstCall) {
+        boolean hasSubjects = kind == Story.Kind.ORDERS || kind == Story.Kind.REFUNDS;
+        if (hasSubjects
+                && outcome.status() == Outcome.Status.BLOCKED
+                && outcome.blockedBy()
+                        .map(this::actionOf)
+                        .map(other -> other != action && other >= 0 && action >= 0)
+                        .orElse(firstCall && outcome.operationId().isEmpty())) {
+            violation("an independent action was blocked: " + outcome);
         }
+    }
+
+    Outcome check(String what, Worker worker, Supplier<Outcome> call) {
+        return checkAgainstBooks(what, worker, () -> List.of(call.get())).get(0);
     }
 
     /** An outcome describes some moment of its call, and another worker may have acted since. */
@@ -209,6 +264,9 @@ final class World {
         for (Outcome outcome : outcomes) {
             trace("  -> " + outcome);
             outcome.operationId().ifPresent(id -> checkEffect(id, outcome.effect(), touched));
+            if (tasksOpen > 0) {
+                settlements.heardByATask(outcome);
+            }
             if (outcome.operationId().isEmpty() && outcome.status() == Outcome.Status.NEEDS_REVIEW) {
                 violation("a call failed inside Belay");
             }
@@ -216,7 +274,7 @@ final class World {
         return outcomes;
     }
 
-    private void checkEffect(String id, Effect effect, Set<String> touched) {
+    void checkEffect(String id, Effect effect, Set<String> touched) {
         if (effect == Effect.APPLIED && !bank.hasApplied(id)) {
             violation(id + " was called applied, and the bank has no such payment");
         }
@@ -225,18 +283,26 @@ final class World {
         }
     }
 
-    private void checkTheEnd() {
+    void checkNothingIsPaidTwice() {
         if (bank.books().stream().map(Bank.Request::action).distinct().count()
                 < bank.books().size()) {
             violation("an action was paid twice: " + bank.books());
         }
+    }
+
+    private void checkTheEnd() {
+        Worker worker = liveWorker(0);
+        authorized = true;
+        story.checkTheEnd(worker);
         List<Operation> operations = operations();
         if (!operations.stream().map(Operation::id).toList().containsAll(bank.touched())) {
             violation("a payment is missing from the ledger");
         }
         for (Operation operation : operations) {
             checkEffect(operation.id(), operation.effect(), bank.touched());
-            if (!operation.state().isSettled() && !owners.contains(operation.id() + operation.state())) {
+            if (!operation.state().isSettled()
+                    && !owners.contains(operation.id() + operation.state())
+                    && !story.hasOwner(operation, worker)) {
                 violation(operation + " is unsettled and has no owner");
             }
         }
@@ -244,7 +310,7 @@ final class World {
 
     /** In the order of the conversations' own sequence, which unlike ids is the same on every run. */
     List<Operation> operations() {
-        return Stream.of(caller, otherConversation)
+        return story.callers().stream()
                 .flatMap(each -> ledger.list(OperationQuery.all().withSearch(each.conversationId())).items().stream()
                         .sorted(Comparator.comparing(
                                 operation -> operation.intent().sequence())))
@@ -258,8 +324,14 @@ final class World {
                 operationId,
                 id -> observer.get(id)
                         .flatMap(Operation::arguments)
-                        .map(json -> json.contains("\"action\":0") ? 0 : 1)
+                        .map(json -> numberIn(json, "action"))
                         .orElse(-1));
+    }
+
+    /** -1 if the arguments have no such number. */
+    static int numberIn(String arguments, String name) {
+        Matcher number = Pattern.compile("\"" + name + "\":(\\d+)").matcher(arguments);
+        return number.find() ? Integer.parseInt(number.group(1)) : -1;
     }
 
     <T> T oneOf(List<T> choices) {
