@@ -61,6 +61,8 @@ final class JsonListing {
                 .put("approvalsNeeded", operation.approvalsNeeded())
                 .put("awaitsConfirmation", operation.awaitsConfirmation())
                 .put("replacedBy", operation.replacedBy().orElse(null))
+                .put("undoes", operation.undoes().orElse(null))
+                .put("undoneBy", operation.undoneBy().orElse(null))
                 .put("workerRequested", operation.workerRequested())
                 .put("createdAt", operation.createdAt().toString())
                 .put("since", operation.since().toString())

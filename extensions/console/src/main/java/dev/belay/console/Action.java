@@ -15,6 +15,7 @@ enum Action {
     RECONCILE("Look-up requested", Kind.RECONCILIATION_REQUESTED),
     RESOLVE("Your finding is recorded", Kind.RESOLVED, "reason", "finding"),
     RETRY("Retry requested", Kind.RETRY_REQUESTED),
+    UNDO("Undo requested", Kind.UNDO_REQUESTED),
     WITHDRAW("Withdrawn", Kind.WITHDRAWN);
 
     final String done;

@@ -17,12 +17,15 @@ import java.util.Map;
  * @param typed what was in the form when it was last sent
  */
 record ActionForm(Situation situation, ConsoleUser user, boolean hasTool, Map<String, String> typed) {
-    private Operation operation() {
+    Operation operation() {
         return situation.operation();
     }
 
     boolean hasActions() {
-        return offersWithdraw() || offersResolve() || offersReopen();
+        return offersWithdraw()
+                || offersResolve()
+                || offersReopen()
+                || operation().undoable();
     }
 
     boolean offersApprove() {
@@ -52,7 +55,7 @@ record ActionForm(Situation situation, ConsoleUser user, boolean hasTool, Map<St
     }
 
     boolean offersEdit() {
-        return offersApprove() && !boxes().isEmpty();
+        return offersApprove() && operation().undoes().isEmpty() && !boxes().isEmpty();
     }
 
     boolean isEdited() {
@@ -74,11 +77,15 @@ record ActionForm(Situation situation, ConsoleUser user, boolean hasTool, Map<St
     }
 
     boolean offersReconcile() {
-        return operation().state().isInDoubt() && operation().reconcilable();
+        return awaitsFinding() && operation().reconcilable();
     }
 
     boolean offersResolve() {
-        return operation().state().isInDoubt() || situation.isAbandoned();
+        return awaitsFinding() || situation.isAbandoned();
+    }
+
+    private boolean awaitsFinding() {
+        return operation().state().isInDoubt() || operation().state() == OperationState.ACCEPTED;
     }
 
     boolean offersRenew() {

@@ -62,8 +62,9 @@ final class HealthPage {
     /** Why the period's latest operations were not applied, since a decline is no sign of ill health. */
     List<Badge> endings() {
         Instant from = now.minus(span.periodUntil(now));
-        OperationQuery latest =
-                OperationQuery.all().withStates(OperationState.FAILED).withNewestFirst(true);
+        OperationQuery latest = OperationQuery.all()
+                .withStates(OperationState.FAILED, OperationState.UNDONE)
+                .withNewestFirst(true);
         Map<Badge, Long> counts = visit.list(latest.withLimit(MOST_ENDINGS)).items().stream()
                 .filter(operation -> !operation.createdAt().isBefore(from))
                 .collect(groupingBy(operation -> Badge.of(visit.situation(operation)), LinkedHashMap::new, counting()));

@@ -13,7 +13,9 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** What {@code operation.html} shows: what was asked, why it stands where it does, and what can be done. */
@@ -29,6 +31,8 @@ final class OperationPage {
     record Step(String title, Tone tone, String actor, String detail, String time, Instant at) {}
 
     record Detail(String label, String value) {}
+
+    record Link(String text, String address) {}
 
     /** Another operation, to compare with this one. */
     record Other(String id, String label, String address, Badge badge, String askedAt, List<Field> fields) {}
@@ -81,7 +85,8 @@ final class OperationPage {
 
     List<Field> result() {
         List<Field> fields = new ArrayList<>(operation.output().map(Field::of).orElse(List.of()));
-        operation.message().ifPresent(message -> fields.add(new Field("message", message, "", List.of())));
+        String name = operation.state() == OperationState.ACCEPTED ? "the service's reference" : "message";
+        operation.message().ifPresent(message -> fields.add(new Field(name, message, "", List.of())));
         return fields;
     }
 
@@ -114,8 +119,13 @@ final class OperationPage {
                 .orElse("");
     }
 
-    String replacement() {
-        return operation.replacedBy().map(visit::link).orElse("");
+    List<Link> links() {
+        return Stream.of(
+                        operation.replacedBy().map(id -> new Link("See the request that replaced it", visit.link(id))),
+                        operation.undoneBy().map(id -> new Link("See its undo", visit.link(id))),
+                        operation.undoes().map(id -> new Link("See what it undoes", visit.link(id))))
+                .flatMap(Optional::stream)
+                .toList();
     }
 
     /** Empty if the caller is nobody in particular, or has been erased. */
@@ -160,6 +170,7 @@ final class OperationPage {
         return operation.workerRequested()
                 || operation.state() == OperationState.RUNNING
                 || operation.state() == OperationState.UNKNOWN
+                || operation.state() == OperationState.ACCEPTED
                 || situation.standing() == Standing.WAITING_FOR_USER;
     }
 }

@@ -14,6 +14,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.NoSuchElementException;
+import java.util.Optional;
 import java.util.stream.Stream;
 
 /** A posted form, carried out against the revision that its page showed. */
@@ -46,11 +47,16 @@ final class Submission {
         try {
             Receipt receipt = Receipt.of(
                     visit.operations(), operation.id(), revision, visit.user().name(), this::apply);
-            if (!receipt.recorded()) {
+            // An undo is signed in its own history, and not in that of the operation which it reverses.
+            boolean recorded =
+                    action == Action.UNDO ? receipt.outcome().status() != Outcome.Status.BLOCKED : receipt.recorded();
+            if (!recorded) {
                 return refusal(receipt).keeping(typed).showOn(visit, operation.id());
             }
-            // An edit makes a new operation.
-            String id = action == Action.EDIT ? receipt.outcome().operationId().orElseThrow() : operation.id();
+            // An edit or an undo is a new operation.
+            String id = action == Action.EDIT || action == Action.UNDO
+                    ? receipt.outcome().operationId().orElseThrow()
+                    : operation.id();
             typed.keySet().removeIf(action::uses);
             return result(read(id)).keeping(typed).showOn(visit, id);
         } catch (IllegalArgumentException e) {
@@ -77,6 +83,7 @@ final class Submission {
             case RECONCILE -> operations.reconcile(id, by);
             case RESOLVE -> operations.resolve(id, finding(), by, visit.parameter("reason"));
             case RETRY, REOPEN -> operations.retry(id, by);
+            case UNDO -> operations.undo(id, by);
             case WITHDRAW -> operations.withdraw(id, by);
         };
     }
@@ -94,6 +101,9 @@ final class Submission {
         if (action == Action.RECONCILE && after.standing() != Standing.WAITING_FOR_WORKER) {
             return lookUp(after, tone);
         }
+        if (action == Action.UNDO && after.standing() == Standing.SUCCEEDED) {
+            return new Notice(tone, "Undone.", "This is the operation that reversed it.");
+        }
         String result = after.result();
         if (action.approves() && after.standing() == Standing.REFUSED) {
             return new Notice(
@@ -104,7 +114,7 @@ final class Submission {
 
     /** The outcome says only that it is still in doubt; the history says why. */
     private Notice lookUp(Situation after, Tone tone) {
-        if (!after.operation().state().isInDoubt()) {
+        if (after.operation().effect() != Effect.UNKNOWN) {
             return new Notice(tone, "The service has answered.", after.headline() + ".");
         }
         List<HistoryEntry> answers = after.history().stream()
@@ -129,6 +139,7 @@ final class Submission {
         if (outcome.blockRule().filter(BlockRule.CHANGED_SINCE_READ::equals).isEmpty()) {
             Notice refusal = Notice.refused(receipt.refusal());
             return outcome.blockedBy()
+                    .filter(other -> outcome.blockRule().equals(Optional.of(BlockRule.POSSIBLY_REDONE)))
                     .map(other -> refusal.blockedBy(other, action))
                     .orElse(refusal);
         }

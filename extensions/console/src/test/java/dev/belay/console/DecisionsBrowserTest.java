@@ -4,9 +4,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.belay.Caller;
 import dev.belay.Effect;
+import dev.belay.ToolFailure;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.openqa.selenium.By;
@@ -116,6 +118,41 @@ class DecisionsBrowserTest extends InBrowser {
 
         assertThat(press(id, "renew")).contains("Approval renewed. It was applied.");
         assertThat(cases.tools.books).containsExactly(id);
+    }
+
+    @Test
+    void undoesOnceAndSaysWhenAnUndoIsRefused() throws IOException {
+        String id = cases.payment("Ann", 50);
+        press(id, "approve");
+        cases.tools.refusal = ToolFailure.http(403, Map.of(), "");
+        find("#undo summary").click();
+        screenshot("undo");
+        assertThat(press("undo")).contains("The service refused it");
+        assertThat(text(".situation")).contains("has not reversed anything");
+
+        cases.tools.refusal = null;
+        leaveBy(() -> browser.findElement(By.linkText("See what it undoes")).click());
+        find("#undo summary").click();
+        assertThat(press("undo")).contains("Undone.");
+        assertThat(text("h1")).isEqualTo("Take back 50");
+
+        open("operations/" + id);
+        assertThat(text(".title .badge")).isEqualTo("Undone");
+        assertThat(texts("#undo")).isEmpty();
+        assertThat(cases.tools.books).containsExactly("pay Ann 50", "take back 50");
+    }
+
+    @Test
+    void settlesWhatAServiceAcceptedAndNeverReported() {
+        open("operations/" + cases.call("acme", "print", "{}"));
+        assertThat(text("main"))
+                .contains("has not finished", "job-71", "goes to review in 4")
+                .doesNotContain("Retry");
+
+        find("input[value=applied]").click();
+        find("input[name=reason]").sendKeys("It is in the tray");
+
+        assertThat(press("resolve")).contains("It was applied.");
     }
 
     @Test

@@ -44,7 +44,7 @@ class InformationBrowserTest extends InBrowser {
         operations().decline(cases.payment("Ann", 1), "ops-2");
         operations().approve(cases.payment("Ann", 2), "ops-2");
         for (ToolFailure refusal :
-                List.of(forbidden(), ToolFailure.http(429, Map.of("Retry-After", List.of("630")), ""))) {
+                List.of(forbidden(), ToolFailure.http(429, Map.of("Retry-After", List.of("9000")), ""))) {
             cases.tools.refusal = refusal;
             IntStream.range(0, 12).forEach(i -> operations().approve(cases.payment("Ann", 10 + i), "ops-2"));
         }
@@ -52,17 +52,13 @@ class InformationBrowserTest extends InBrowser {
         open("health");
 
         assertThat(browser.findElement(By.xpath("//li[div/h3 = 'bank']")).getText())
-                .contains(
-                        "Failing",
-                        "24 of 25 attempts failed",
-                        "over a rate limit",
-                        "(Retry-After) that ends in 10 min");
+                .contains("Failing", "24 of 25 attempts failed", "over a rate limit", "(Retry-After) that ends in 2 h");
         assertThat(text("#endings")).contains("Refused: 12", "Declined: 1");
         assertThat(text(".tiles li")).containsSubsequence("Needs review", "1", "oldest 25 h");
         emulate(1200, 1300, "light");
         screenshot("health-failing");
 
-        cases.clock.advance(Duration.ofMinutes(61));
+        cases.clock.advance(Duration.ofHours(3));
         open("health");
         assertThat(text("#dependencies")).doesNotContain("Failing", "Retry-After");
     }
@@ -189,6 +185,7 @@ class InformationBrowserTest extends InBrowser {
     @Test
     void aDeveloperSeesWhichToolsNeedPeopleAndTheLineToAdd() throws IOException {
         String line = "@SideEffect(rejectOn = java.util.NoSuchElementException.class)";
+        operations().approve(cases.payment("Ann", 2), "rule");
         cases.payment("Ann", 1);
         operations()
                 .resolve(
@@ -207,6 +204,7 @@ class InformationBrowserTest extends InBrowser {
         open("tools");
         assertThat(texts(".tool h2")).containsExactly("cancel", "pay");
         assertThat(text(".tool")).contains("2 of 2 operations", "2 reviews", line);
+        assertThat(texts(".tool").get(1)).contains("1 of 2 operations", "1 approval");
         screenshot("tools");
         signInAs(ConsoleUser.viewer("audit-1").withTenant("globex"));
         open("tools");

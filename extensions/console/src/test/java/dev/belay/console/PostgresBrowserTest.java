@@ -8,19 +8,20 @@ import dev.belay.testkit.VirtualClock;
 import java.time.Duration;
 import java.time.Instant;
 import org.junit.jupiter.api.Nested;
+import org.junit.jupiter.api.condition.EnabledIfEnvironmentVariable;
 
-/** The same flows on a PostgreSQL ledger. */
+/** The same flows on a PostgreSQL ledger. They run only with {@code CI=true}, since they double the browser's time. */
+@EnabledIfEnvironmentVariable(named = "CI", matches = "true")
 class PostgresBrowserTest {
-    private static final Instant START = new VirtualClock().instant();
-
+    private final Instant start = Instant.now();
     private final TestDatabase database = Postgres.shared().newDatabase();
 
-    /** The database's own clock is the ledger's, so it is moved by as much as the test moves its own. */
+    /** The database's own clock is the ledger's, so it is made to follow the test's. */
     private Belay.Builder onPostgres(VirtualClock clock) {
         return Belay.builder()
                 .ledger(
                         database.dataSource(),
-                        LedgerOptions.defaults().withClockOffset(() -> Duration.between(START, clock.instant())));
+                        LedgerOptions.defaults().withClockOffset(() -> Duration.between(start, clock.instant())));
     }
 
     @Nested

@@ -3,6 +3,7 @@ package dev.belay.console;
 import dev.belay.Attempt;
 import dev.belay.Failure;
 import dev.belay.FailureClass;
+import dev.belay.Pending;
 import dev.belay.Reconciliation;
 import dev.belay.ToolFailure;
 import dev.belay.annotations.Idempotent;
@@ -10,8 +11,10 @@ import dev.belay.annotations.OperationKey;
 import dev.belay.annotations.Reconciles;
 import dev.belay.annotations.Sensitive;
 import dev.belay.annotations.SideEffect;
+import dev.belay.annotations.Undoes;
 import dev.langchain4j.agent.tool.Tool;
 import java.math.BigDecimal;
+import java.time.Duration;
 import java.util.List;
 import java.util.NoSuchElementException;
 import java.util.concurrent.CompletableFuture;
@@ -98,6 +101,19 @@ class StuckTools {
     @SideEffect
     void cancel(String order) {
         throw new NoSuchElementException("No such order");
+    }
+
+    @Undoes("pay")
+    @SideEffect(singleChange = true, label = "Take back {amount}")
+    void takeBack(int amount) {
+        refuse();
+        books.add("take back " + amount);
+    }
+
+    @Tool("Finishes later")
+    @SideEffect
+    Pending<String> print() {
+        return Pending.of("job-71", Duration.ofDays(2));
     }
 
     private void refuse() {

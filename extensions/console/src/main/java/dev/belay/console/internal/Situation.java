@@ -171,7 +171,9 @@ public final class Situation {
             case IN_DOUBT -> "Belay is still finding out whether it happened" + cause();
             case NEEDS_REVIEW -> "Belay could not find out whether it happened" + cause();
             case ACCEPTED -> "Belay waits for the service to report its end.";
-            case SUCCEEDED, UNDONE, NOT_APPLIED -> "";
+            case SUCCEEDED ->
+                operation.undoneBy().isPresent() ? "An undo has been asked for, and has not finished." : "";
+            case UNDONE, NOT_APPLIED -> "";
             case DECLINED -> "An approver declined it.";
             case DECLINED_BY_USER -> "The user who asked said no.";
             case DECLINE_LIFTED -> "Its sensitive values are gone, so its user must ask again.";
@@ -198,6 +200,12 @@ public final class Situation {
                 && operation.state() != OperationState.RUNNING
                 && operation.effect() != Effect.APPLIED) {
             sentences.add("An attempt that was given up is still running, and may yet apply it.");
+        }
+        if (hasStep(Kind.CONTRADICTED)) {
+            sentences.add("Its service has reported two different ends. Find out there which is true.");
+        }
+        if (operation.undoes().isPresent() && operation.state() == OperationState.FAILED) {
+            sentences.add("This undo has not reversed anything.");
         }
         owedWait().ifPresent(sentences::add);
         sentences.add(fate());

@@ -111,6 +111,8 @@ public final class Wording {
             operation.approvedBy().ifPresent(by -> details.put("Approved by", by));
         }
         operation.replacedBy().ifPresent(id -> details.put("Replaced by", id));
+        operation.undoes().ifPresent(id -> details.put("Undoes", id));
+        operation.undoneBy().ifPresent(id -> details.put("Its undo", id));
         operation.repeatOf().ifPresent(id -> details.put("Repeats", id));
         operation.traceId().ifPresent(trace -> details.put("Trace", trace));
         return details;
