@@ -22,6 +22,7 @@
     <module>extensions/micrometer</module>
     <module>extensions/opentelemetry</module>
     <module>extensions/mcp</module>
+    <module>extensions/mcp-server</module>
     <module>extensions/sqs</module>
     <module>extensions/spring-boot-starter</module>
     <module>extensions/spring-boot-sample</module>

@@ -41,6 +41,11 @@
       </dependency>
       <dependency>
         <groupId>dev.belay</groupId>
+        <artifactId>belay-mcp-server</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.belay</groupId>
         <artifactId>belay-micrometer</artifactId>
         <version>${project.version}</version>
       </dependency>
