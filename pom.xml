@@ -26,6 +26,7 @@
     <module>extensions/sqs</module>
     <module>extensions/spring-boot-starter</module>
     <module>extensions/spring-boot-sample</module>
+    <module>extensions/spring-ai</module>
     <module>samples</module>
     <module>samples/workflows</module>
     <module>samples/promptfoo</module>

@@ -61,6 +61,11 @@
       </dependency>
       <dependency>
         <groupId>dev.belay</groupId>
+        <artifactId>belay-spring-ai</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.belay</groupId>
         <artifactId>belay-spring-boot-starter</artifactId>
         <version>${project.version}</version>
       </dependency>

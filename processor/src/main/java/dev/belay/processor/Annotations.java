@@ -67,6 +67,7 @@ record Annotations(List<Annotation> all) {
 
     Optional<String> description() {
         return text("dev.langchain4j.model.output.structured.Description", "value")
+                .or(() -> ToolAnnotations.SPRING_AI.parameterDescription(this))
                 .or(() -> text(JACKSON + "JsonPropertyDescription", "value"))
                 .or(() -> text(JACKSON + "JsonClassDescription", "value"));
     }

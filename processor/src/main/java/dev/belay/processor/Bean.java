@@ -139,7 +139,9 @@ final class Bean {
         if (input == null || isIgnored(name, slot, annotations)) {
             return null;
         }
-        boolean required = !annotations.nullable() && !SchemaReader.isOptional(input);
+        boolean required = !annotations.nullable()
+                && !SchemaReader.isOptional(input)
+                && !ToolAnnotations.SPRING_AI.isOptional(annotations);
         if (!required && input.getKind().isPrimitive()) {
             throw new Unbindable(
                     type,

@@ -14,17 +14,20 @@ import java.util.Optional;
  * @param parameterDescriptions its attributes that describe the parameter, of which the first that is set counts
  */
 record ToolAnnotations(String tool, String toolDescription, String parameter, List<String> parameterDescriptions) {
-    private static final List<ToolAnnotations> FRAMEWORKS = List.of(
-            new ToolAnnotations(
-                    "dev.langchain4j.agent.tool.Tool",
-                    "value",
-                    "dev.langchain4j.agent.tool.P",
-                    List.of("description", "value")),
-            new ToolAnnotations(
-                    "org.springframework.ai.tool.annotation.Tool",
-                    "description",
-                    "org.springframework.ai.tool.annotation.ToolParam",
-                    List.of("description")));
+    private static final ToolAnnotations LANGCHAIN4J = new ToolAnnotations(
+            "dev.langchain4j.agent.tool.Tool",
+            "value",
+            "dev.langchain4j.agent.tool.P",
+            List.of("description", "value"));
+
+    /** Its annotation for a parameter also goes on fields and record components. */
+    static final ToolAnnotations SPRING_AI = new ToolAnnotations(
+            "org.springframework.ai.tool.annotation.Tool",
+            "description",
+            "org.springframework.ai.tool.annotation.ToolParam",
+            List.of("description"));
+
+    private static final List<ToolAnnotations> FRAMEWORKS = List.of(LANGCHAIN4J, SPRING_AI);
 
     /** The nearest annotation that makes a method a tool, in any framework. */
     static Optional<Annotation> findTool(Annotations annotations) {
@@ -47,7 +50,7 @@ record ToolAnnotations(String tool, String toolDescription, String parameter, Li
 
     /** Whether a parameter's annotation can give it a name and a default. */
     boolean hasNamesAndDefaults() {
-        return parameterAnnotation().equals("@P");
+        return equals(LANGCHAIN4J);
     }
 
     Optional<String> toolName(Annotation onMethod) {
