@@ -343,7 +343,7 @@ class ChatConfirmationTest extends Fixture {
         ask();
         model.says("Hm.");
 
-        send.apply(forms());
+        Object unused = send.apply(forms());
 
         assertStillOpen();
     }

@@ -137,6 +137,7 @@ interface LookupContract extends LedgerFixture {
                         twins.get(RUNNING),
                         twins.get(UNKNOWN),
                         twins.get(NEEDS_REVIEW),
+                        twins.get(OperationState.ACCEPTED),
                         twins.get(SUCCEEDED));
     }
 
@@ -166,7 +167,7 @@ interface LookupContract extends LedgerFixture {
         List<String> all = Stream.concat(Stream.of(OperationState.values()), Stream.of(RUNNING, FAILED))
                 .map(state -> draft().in(state).save(ledger()).id)
                 .toList();
-        OperationQuery query = OperationQuery.all().withLimit(3);
+        OperationQuery query = OperationQuery.all().withLimit(4);
 
         Page<StoredOperation> first = ledger().list(query);
         Page<StoredOperation> second =

@@ -6,6 +6,7 @@ import static dev.belay.Effect.UNKNOWN;
 import static dev.belay.Outcome.Status.SUCCEEDED;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.belay.BlockRule;
 import dev.belay.Failure;
 import dev.belay.FailureClass;
 import dev.belay.OperationState;
@@ -93,5 +94,15 @@ class FinalLookUpTest extends ShopTest {
 
         assertThat(operation(doubt).state()).isEqualTo(OperationState.NEEDS_REVIEW);
         assertThat(shop.requests).hasSize(6);
+    }
+
+    @Test
+    void aDoubtThatFollowsAnEarlierOnesEndIsNewsAgain() {
+        shop.next(Shop.LOSES_REQUEST, Shop.LOSES_REPLY);
+        Outcome doubt = turn("freight", id("a"));
+        kit.recoverAfter(Duration.ofMinutes(31));
+        operations().retry(idOf(doubt), "ops");
+
+        assertThat(turn("mail", id("a")).blockRule()).contains(BlockRule.DOUBT_UNCHECKED);
     }
 }

@@ -1,12 +1,17 @@
 package dev.belay.rules;
 
+import dev.belay.ErrorResult;
 import dev.belay.Reconciliation;
+import dev.belay.ToolFailure;
 import dev.belay.annotations.Reconciles;
 import dev.belay.annotations.Sensitive;
 import dev.belay.annotations.SideEffect;
 import dev.belay.annotations.Subject;
 import dev.langchain4j.agent.tool.Tool;
+import java.time.LocalDateTime;
 import java.util.List;
+import java.util.Locale;
+import java.util.Map;
 
 /** Tools with subjects, labels and confirmations, over the same service as the {@link Shop}'s. */
 class Orders {
@@ -89,5 +94,23 @@ class Orders {
     @SideEffect
     String resize(@Subject String id, int amount) throws Exception {
         return shop.serve("resize " + id + " " + amount);
+    }
+
+    @Tool
+    @SideEffect(repeatable = true, approval = true)
+    String ticket(String id) throws Exception {
+        return shop.serve("ticket " + id);
+    }
+
+    @Tool
+    @SideEffect(rejectOn = ErrorResult.class)
+    String answer(String id) {
+        return "Error: " + id;
+    }
+
+    @Tool
+    @SideEffect
+    void refuse(@Sensitive String iban, @Sensitive LocalDateTime born, @Sensitive Map<String, Integer> cards) {
+        throw ToolFailure.rejected(iban.replace(" ", "").toLowerCase(Locale.ROOT) + " " + born + " " + cards.keySet());
     }
 }

@@ -6,9 +6,13 @@ import static dev.belay.Outcome.Status.SUCCEEDED;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.belay.Caller;
+import dev.belay.OperationState;
 import dev.belay.Outcome;
 import dev.belay.Reconciliation;
 import dev.belay.Task;
+import dev.belay.spi.agent.AgentTask;
+import dev.belay.testkit.ScriptedModel;
+import java.time.Duration;
 import java.util.List;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -76,5 +80,42 @@ class RepeatableTest extends ShopTest {
         assertOutcome(later, ALREADY_DONE, APPLIED);
         assertThat(later.output()).isEmpty();
         assertThat(later.message().orElseThrow()).contains("repeat_operation");
+    }
+
+    @Test
+    void twoCallsOfOneReplyThatNeedApprovalAreTwoRequests() {
+        try (AgentTask task = kit.belay().agentTask(CALLER, null)) {
+            task.nextRound();
+            task.call("ticket", id("a"));
+            task.call("ticket", id("a"));
+            task.nextRound();
+            task.call("ticket", id("a"));
+        }
+        assertThat(operations().list(OperationState.AWAITING_APPROVAL)).hasSize(2);
+    }
+
+    @Test
+    void aChangeThatWasAskedForEarlierAndRanLaterAlsoOvertakesAResult() {
+        shop.next(Shop.throttlingFor(600));
+        turn("pay", id("b"));
+        try (Task task = task()) {
+            task.call("mail", id("a"));
+            kit.clock().advance(Duration.ofMinutes(11));
+            task.call("pay", id("b"));
+
+            assertThat(task.call("mail", id("a")).output()).isEmpty();
+        }
+    }
+
+    @Test
+    void twoCallsOfOneReplyThatComeToOneOperationAreReportedAsDoneOnce() {
+        shop.next(Shop.LOSES_REPLY);
+        shop.lookUp = () -> shop.lookUps.get() == 1 ? Reconciliation.notSeenYet() : Reconciliation.applied("added");
+        kit.model()
+                .calls(ScriptedModel.call("add", id("tea")), ScriptedModel.call("add", id("tea")))
+                .says("Two added.");
+
+        assertThat(kit.chat("Two teas")).contains("done once");
+        assertThat(shop.books).hasSize(1);
     }
 }

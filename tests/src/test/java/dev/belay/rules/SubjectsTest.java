@@ -48,6 +48,35 @@ class SubjectsTest extends ShopTest {
         assertThat(shop.books).hasSize(independent ? 2 : 1);
     }
 
+    @ParameterizedTest
+    @CsvSource({
+        "José García, Jose Garcia",
+        "İSTANBUL-1, istanbul-1",
+        "A-٧, A-7",
+        "O'Brien, Mr OBrien",
+        "DE89 3704 0044, IBAN DE8937040044"
+    })
+    void anotherSpellingIsTheSameSubject(String first, String second) {
+        shop.next(Shop.LOSES_REPLY);
+        turn("cancelOrder", id(first));
+
+        assertOutcome(turn("cancelOrder", id(second)), BLOCKED, UNKNOWN);
+    }
+
+    @Test
+    void theNextActionForAToldDoubtDoesNotSwing() {
+        shop.next(Shop.LOSES_REPLY);
+        Outcome doubt = turn("ship", id("a"));
+        try (Task task = task()) {
+            assertThat(List.of(
+                            task.call("ship", id("b")),
+                            task.call("check_operation", about(doubt)),
+                            task.call("ship", id("a"))))
+                    .extracting(Outcome::nextAction)
+                    .containsOnly(NextAction.STOP_FOR_REVIEW);
+        }
+    }
+
     @Test
     void oneSharedElementOfAListIsEnoughAndAnEmptyListCouldBeAnything() {
         shop.next(Shop.LOSES_REPLY);

@@ -494,6 +494,39 @@ abstract class TransactionContract {
     }
 
     @Test
+    void onlyTheRowsOfSettledOperationsArePurged() {
+        credit("settled");
+        Belay ofAnotherLedger = worker(builder -> builder.ledger(directory.resolve("another.db")));
+        credit(ofAnotherLedger, ANA, "another's");
+        database.atNextCommit(connection -> {
+            throw new NoSuchElementException();
+        });
+        assertThat(credit("failed").status()).isEqualTo(FAILED);
+        loseNextReply(() -> database.away = true);
+        credit("open");
+        database.away = false;
+
+        belay.operations().purge();
+        assertThat(database.column("select result from belay_transactions"))
+                .containsExactlyInAnyOrder("\"Credited another's\"", "\"Credited open\"", null);
+
+        clock.advance(Duration.ofDays(2));
+        belay.operations().purge(Duration.ofDays(1));
+        assertThat(database.column("select result from belay_transactions"))
+                .containsExactlyInAnyOrder("\"Credited another's\"", "\"Credited open\"");
+    }
+
+    @Test
+    void erasingAPersonRemovesTheirResults() {
+        credit("Ana's");
+        credit(belay, Caller.conversation("c-2").withPrincipal("ben"), "Ben's");
+
+        belay.operations().erase(ANA, "ops");
+
+        assertThat(storedResults()).containsExactly("\"Credited Ben's\"");
+    }
+
+    @Test
     void withoutMigrationsTheTableIsLeftToTheApplication() {
         database.execute("drop table belay_transactions");
         UnaryOperator<Belay.Builder> withoutMigrations = builder -> builder.ledger(

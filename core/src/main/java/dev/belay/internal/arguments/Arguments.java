@@ -143,18 +143,28 @@ public final class Arguments {
         }
         JsonNode clean = clean();
         List<String> secrets = secretsIn(clean, CleanValues.masked(parameters.root(), clean, false))
+                // Java writes a time without its seconds if they are zero.
+                .flatMap(secret -> Stream.of(secret, secret.replaceFirst("(?<=\\d\\d:\\d\\d):00$", "")))
                 .filter(secret -> !secret.isBlank())
                 .distinct()
                 .sorted(Comparator.comparing(String::length).reversed())
                 .toList();
         String masked = text;
         for (String secret : secrets) {
-            // A short value within a longer word or number is more likely chance, and a mask would give it away.
-            String edge = secret.length() < LONG_SECRET ? "[\\p{Alnum}]" : "(?!)";
-            masked = masked.replaceAll(
-                    "(?<!" + edge + ")" + Pattern.quote(secret.strip()) + "(?!" + edge + ")", Secrets.MASK);
+            masked = masked.replaceAll(quotationOf(secret.strip()), Secrets.MASK);
         }
         return masked;
+    }
+
+    private static String quotationOf(String secret) {
+        if (secret.length() < LONG_SECRET) {
+            // A short value within a longer word or number is more likely chance, and a mask would give it away.
+            return "(?<!\\p{Alnum})" + Pattern.quote(secret) + "(?!\\p{Alnum})";
+        }
+        // A service may group an account's or a card's number differently, or change its case.
+        return secret.matches("(?=.*\\p{Alnum}{2})[\\p{Alnum} -]{1,64}")
+                ? "(?i)" + String.join("[ -]*+", secret.replaceAll("[ -]", "").split(""))
+                : Pattern.quote(secret);
     }
 
     /** The scalars that masking has changed or removed. */
@@ -163,7 +173,13 @@ public final class Arguments {
             return IntStream.range(0, clean.size()).boxed().flatMap(i -> secretsIn(clean.get(i), masked.path(i)));
         }
         if (clean.isObject()) {
-            return clean.properties().stream().flatMap(each -> secretsIn(each.getValue(), masked.path(each.getKey())));
+            // A masked map's keys are values too, unlike the names of a record's components, which seldom have digits.
+            Stream<String> keys = clean.propertyStream()
+                    .map(Map.Entry::getKey)
+                    .filter(key -> !masked.has(key) && !key.matches("\\p{Alpha}+"));
+            return Stream.concat(
+                    keys,
+                    clean.propertyStream().flatMap(each -> secretsIn(each.getValue(), masked.path(each.getKey()))));
         }
         return clean.isNull() || clean.equals(masked) ? Stream.empty() : Stream.of(clean.asText());
     }

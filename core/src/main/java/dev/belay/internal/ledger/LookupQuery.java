@@ -69,10 +69,10 @@ final class LookupQuery {
         }
         if (lookup.unnamedKey() != null) {
             // The document's text is searched only to spare the reading of rows that the planner would pass over.
-            ranges.add(
-                    Sql.of(IDS + "{using belay_twins} WHERE twin_key = ? AND reported_at IS NULL AND state <> 'FAILED'"
-                                    + " AND (state <> 'DEFERRED' OR progress LIKE '%\"RUN\"%')")
-                            .text(lookup.unnamedKey()));
+            ranges.add(Sql.of(IDS
+                            + "{using belay_twins} WHERE twin_key = ? AND reported_at IS NULL AND state NOT IN ('FAILED', 'UNDONE')"
+                            + " AND (state <> 'DEFERRED' OR progress LIKE '%\"RUN\"%')")
+                    .text(lookup.unnamedKey()));
         }
         return Sql.join(" UNION ALL ", ranges);
     }

@@ -44,9 +44,10 @@ public final class SqlLedger implements Ledger {
             OperationRows.SELECT + "{using belay_links} WHERE link = ? ORDER BY sequence DESC, created_at DESC LIMIT 1";
     private static final String IN_SCOPE = "SELECT id FROM {schema}.belay_operations {using belay_by_scope} WHERE %s";
 
-    // The index holds the sequence, so no earlier operation's row is read. The guard spares the latest one the search.
+    // The guard spares the latest operation the search. One that was asked for earlier may have waited, and run later.
     private static final String LATER_CHANGE = IN_SCOPE + " AND ? < " + Guards.columnOf("version", "?")
-            + " AND sequence > ? AND state NOT IN ('FAILED', 'DEFERRED', 'AWAITING_APPROVAL') LIMIT 1";
+            + " AND (sequence > ? OR (state_since >= ? AND id <> ? AND (history LIKE '%DEFERRED%' OR history LIKE '%AWAITING%')))"
+            + " AND state NOT IN ('FAILED', 'UNDONE', 'DEFERRED', 'AWAITING_APPROVAL') LIMIT 1";
 
     // The categories of reported operations are in capitals, and so sort before those of the others.
     private static final String AWAITING_APPROVAL = OperationRows.SELECT
@@ -158,7 +159,9 @@ public final class SqlLedger implements Ledger {
                 .within(LATER_CHANGE)
                 .number(intent.sequence())
                 .text(intent.scope())
-                .number(intent.sequence());
+                .number(intent.sequence())
+                .time(operation.status().since())
+                .text(intent.id());
         return first(query, Row::text).isPresent();
     }
 

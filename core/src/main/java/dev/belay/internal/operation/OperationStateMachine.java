@@ -359,7 +359,7 @@ public final class OperationStateMachine {
         } else if (event instanceof SettlementDelivered) {
             work = work.withSettlementDue(false);
         } else if (event instanceof DoubtReported) {
-            reporting = reporting.toldOfDoubt();
+            reporting = reporting.withDoubtTold(true);
         } else if (event instanceof RecoveryRoundEnded) {
             work = state() == OperationState.RUNNING ? work : work.afterRound();
             rescheduled = true;
@@ -643,6 +643,8 @@ public final class OperationStateMachine {
         if (history.isEmpty() && !rescheduled && current().equals(base)) {
             return Optional.empty();
         }
+        // Once a doubt has ended, the user may hear "not done", so a later doubt is news again.
+        reporting = reporting.withDoubtTold(reporting.doubtTold() && state().effect() == Effect.UNKNOWN);
         if (state() != OperationState.SUCCEEDED) {
             reporting = reporting.handedTo(current().isLeftToAPerson() ? reporting.task() : null);
         }

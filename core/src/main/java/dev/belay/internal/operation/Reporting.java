@@ -35,8 +35,8 @@ public record Reporting(
         return new Reporting(task, seenBy, true, doubtTold, reportedAt, reportedSequence);
     }
 
-    Reporting toldOfDoubt() {
-        return new Reporting(task, seenBy, wasInDoubt, true, reportedAt, reportedSequence);
+    Reporting withDoubtTold(boolean doubtTold) {
+        return new Reporting(task, seenBy, wasInDoubt, doubtTold, reportedAt, reportedSequence);
     }
 
     public Reporting reported(@Nullable Instant at) {

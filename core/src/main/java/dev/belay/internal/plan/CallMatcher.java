@@ -89,6 +89,7 @@ public final class CallMatcher {
                 .filter(operation -> (operation.belongsTo(call.caller()) && identity.isEqualTo(operation))
                         || isUnnamedRetryOf(operation))
                 .filter(operation -> !operation.state().isSettled() || task.hasYetToSee(operation))
+                .filter(operation -> !operation.awaitsDecision() || !isOfThisReply(operation))
                 .min(Comparator.comparing((StoredOperation operation) -> operation.state() == OperationState.DEFERRED)
                         .thenComparing(operation -> operation.intent().sequence()))
                 .<Plan>map(Plan.Existing::new)
@@ -136,10 +137,7 @@ public final class CallMatcher {
                 .filter(operation -> !isVoid(operation))
                 .max(Comparator.comparingLong(operation -> operation.intent().sequence()))
                 .filter(operation -> !isOver(
-                        operation,
-                        timings,
-                        now,
-                        () -> related.followedByChange().contains(operation.id())));
+                        operation, timings, now, () -> related.movedOnFrom().contains(operation.id())));
         return equal.filter(operation -> operation.state() != OperationState.DEFERRED)
                 .or(() -> related.all().stream().filter(this::isUnnamedRetryOf).findFirst())
                 .or(() -> equal)
@@ -152,7 +150,7 @@ public final class CallMatcher {
      * it was reported.
      */
     public static boolean isOver(
-            StoredOperation operation, ToolTimings timings, Moment now, BooleanSupplier followedByChange) {
+            StoredOperation operation, ToolTimings timings, Moment now, BooleanSupplier movedOnFrom) {
         if (operation.state() != OperationState.SUCCEEDED) {
             return false;
         }
@@ -161,7 +159,7 @@ public final class CallMatcher {
                 || (reportedAt != null
                         && (!now.earliestSince(operation.attempts().leaseClock())
                                         .isBefore(timings.after(reportedAt, Timing.DUPLICATE_WINDOW))
-                                || followedByChange.getAsBoolean()));
+                                || movedOnFrom.getAsBoolean()));
     }
 
     /** An unnamed conversation cannot be resumed, so a retry of its task arrives as an equal call in another one. */
@@ -184,13 +182,13 @@ public final class CallMatcher {
                 .orElseGet(() -> new Plan.RunNew(replaced != null ? replaced : requestAboutTheSame()));
     }
 
-    /** "Make it 30, not 50" replaces the request for 50. Two calls of one reply were written together, and are two requests. */
+    /** "Make it 30, not 50" replaces the request for 50.  */
     private @Nullable StoredOperation requestAboutTheSame() {
         return related.all().stream()
                 .filter(operation -> operation.awaitsDecision() && operation.belongsTo(call.caller()))
                 .filter(operation -> operation.intent().tool().equals(identity.tool())
                         && call.subjects().areSameAs(related.subjectsOf(operation)))
-                .filter(operation -> !task.reply().equals(operation.intent().reply()))
+                .filter(operation -> !isOfThisReply(operation))
                 .filter(operation -> operation.intent().key() == null || hasKey(operation))
                 .max(Comparator.comparingLong(operation -> operation.intent().sequence()))
                 .orElse(null);
@@ -203,5 +201,10 @@ public final class CallMatcher {
 
     private boolean hasSamePrincipal(StoredOperation operation) {
         return Pseudonyms.isSamePrincipal(operation.intent().caller(), call.caller());
+    }
+
+    /** Two calls of one reply were written together, and are two requests. */
+    private boolean isOfThisReply(StoredOperation operation) {
+        return task.reply().equals(operation.intent().reply());
     }
 }

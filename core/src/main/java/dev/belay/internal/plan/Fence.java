@@ -39,7 +39,7 @@ final class Fence {
             new Rule(BlockRule.RELATED_RUNNING, Fence::isRunningAndNoSibling),
             new Rule(BlockRule.RELATED_AWAITS_APPROVAL, Fence::isUnseenRequest),
             new Rule(BlockRule.RELATED_ABOUT_TO_RUN, Fence::isAboutToRun),
-            new Rule(BlockRule.RELATED_SUCCESS_UNSEEN, Fence::isUnseenSuccess),
+            new Rule(BlockRule.RELATED_SUCCESS_UNSEEN, (fence, other) -> fence.task.hasYetToSee(other)),
             new Rule(BlockRule.CONFIRMED_IN_THIS_REPLY, Fence::wasConfirmedInThisReply));
 
     /** For its operations of any tool. The task's own stops come before these; see {@link TaskEntry#stop()}. */
@@ -94,11 +94,10 @@ final class Fence {
                                         && other.intent().undo() == null)));
     }
 
-    /** A model that is sent to check a review which it knows of would only be told to stop again, a round later. */
+    /** A model that is sent to check a doubt which it knows of would only be told to stop again, a round later. */
     private boolean waitsForReview(Plan.Blocked blocked) {
         return related.withId(blocked.by())
-                .filter(other -> other.state() == OperationState.NEEDS_REVIEW
-                        && (other.isToldDoubt() || !isUncheckedDoubt(other)))
+                .filter(other -> other.state().isInDoubt() && (other.isToldDoubt() || !isUncheckedDoubt(other)))
                 .filter(other -> blocked.rule() == BlockRule.TASK_HAS_DOUBT || isRecent(other))
                 .isPresent();
     }
@@ -118,6 +117,7 @@ final class Fence {
 
     /** A doubt that no one settles must not lock the conversation out for ever. */
     private boolean isRecentOrUncheckedDoubt(StoredOperation other) {
+        // The tools of an MCP server share a dependency only for want of a declared one.
         if (other.isToldDoubt()
                 && call.effect().broadDependency()
                 && !other.intent().tool().equals(call.identity().tool())) {
@@ -159,10 +159,6 @@ final class Fence {
     private boolean isAboutToRun(StoredOperation other) {
         return other.mayRunAnyMoment()
                 && (other.state() == OperationState.DEFERRED || task.of(other).told() != null);
-    }
-
-    private boolean isUnseenSuccess(StoredOperation other) {
-        return task.hasYetToSee(other);
     }
 
     private boolean wasConfirmedInThisReply(StoredOperation other) {

@@ -1,6 +1,7 @@
 package dev.belay.internal.plan;
 
 import java.text.Normalizer;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Set;
@@ -8,22 +9,44 @@ import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 
-/** A value as a model might rewrite it: its runs of letters and of digits, without their case. */
+/** A value as a model might rewrite it: its runs of letters and of digits, without their case or accents. */
 public record LooseText(List<String> runs) {
     private static final Pattern RUN = Pattern.compile("[\\p{L}\\p{M}]+|\\p{N}+");
+    private static final Pattern ACCENTS = Pattern.compile("(?<=\\p{IsLatin})\\p{M}+");
+    private static final Pattern OTHER_DIGIT = Pattern.compile("[\\p{Nd}&&[^0-9]]");
     private static final Pattern LEADING_ZEROS = Pattern.compile("^0+(?=.)");
 
     public static LooseText of(String text) {
-        String folded = Normalizer.normalize(text, Normalizer.Form.NFKC)
+        String lower = Normalizer.normalize(text, Normalizer.Form.NFKD)
                 .toUpperCase(Locale.ROOT)
                 .toLowerCase(Locale.ROOT);
+        String folded = OTHER_DIGIT
+                .matcher(ACCENTS.matcher(lower).replaceAll(""))
+                .replaceAll(
+                        digit -> String.valueOf(Character.digit(digit.group().codePointAt(0), 10)));
         return new LooseText(
                 RUN.matcher(folded).results().map(MatchResult::group).toList());
     }
 
     /** Whether the two could name one thing: {@code A-007} matches {@code a7} and {@code order A-007}. Blank matches all. */
     public boolean matches(LooseText other) {
-        return joined().equals(other.joined()) || hasAllRunsOf(other) || other.hasAllRunsOf(this);
+        return hasAllRunsOf(other)
+                || other.hasAllRunsOf(this)
+                || hasStretch(other.joined())
+                || other.hasStretch(joined());
+    }
+
+    /** Whether some of its runs in a row spell this, as those of {@code IBAN DE89 3704} spell {@code de893704}. */
+    private boolean hasStretch(String text) {
+        String joined = joined();
+        Set<Integer> edges = new HashSet<>(Set.of(0));
+        int end = 0;
+        for (String run : runs) {
+            end += run.length();
+            edges.add(end);
+        }
+        return edges.stream()
+                .anyMatch(start -> edges.contains(start + text.length()) && joined.startsWith(text, start));
     }
 
     /** As {@link #matches}, where order matters, as it does in a key of several values. */

@@ -11,14 +11,14 @@ import org.jspecify.annotations.Nullable;
  * What the ledger holds that bears on one call.
  *
  * @param all the conversation's open and unreported operations, those equal to the call, and those under its keys
- * @param followedByChange the ids of equal successes after which the conversation has had a different success reported
+ * @param movedOnFrom the ids of equal successes after which the conversation has had a different success reported
  * @param subjects by operation id; empty if the call itself has none
  * @param named the operation that a retry names, that an undo reverses, or that already repeats the one that a repeat names
  * @param possibleRedo for a retry, the newest operation that may since have done the same
  */
 public record RelatedOperations(
         List<StoredOperation> all,
-        Set<String> followedByChange,
+        Set<String> movedOnFrom,
         Map<String, Subjects> subjects,
         @Nullable StoredOperation named,
         @Nullable StoredOperation possibleRedo,
@@ -40,7 +40,7 @@ public record RelatedOperations(
     public RelatedOperations readOnly() {
         return access == Access.NONE
                 ? this
-                : new RelatedOperations(all, followedByChange, subjects, named, possibleRedo, Access.READ_ONLY);
+                : new RelatedOperations(all, movedOnFrom, subjects, named, possibleRedo, Access.READ_ONLY);
     }
 
     Subjects subjectsOf(StoredOperation operation) {

@@ -27,12 +27,12 @@ public final class ReplyCounter {
      * A name that the operations of one reply share, and no others of the task. With no model, each use gives a new
      * one.
      */
-    public String nextName() {
-        return hasModel ? String.valueOf(current()) : "call-" + namedCalls.incrementAndGet();
+    public String nextName(String taskId) {
+        return hasModel ? currentName(taskId) : taskId + "/call-" + namedCalls.incrementAndGet();
     }
 
     /** The name that the operations of the model's current reply have; with no model, one that none has. */
-    String currentName() {
-        return String.valueOf(current());
+    String currentName(String taskId) {
+        return taskId + "/" + current();
     }
 }

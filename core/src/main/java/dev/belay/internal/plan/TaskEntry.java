@@ -47,6 +47,9 @@ final class TaskEntry {
     /** The reply in which the task first had an answer. */
     int firstReply;
 
+    /** The reply in which a call last made or found the operation. */
+    int askedInReply = -1;
+
     /** The reply in which a doubt turned out to be a success. */
     int confirmedInReply = -1;
 

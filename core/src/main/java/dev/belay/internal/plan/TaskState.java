@@ -128,9 +128,10 @@ public final class TaskState {
         TaskEntry entry = entryFor(operation);
         boolean first = entry.told == null;
         entry.asked = true;
-        // Asking again after "unknown" is a retry. Asking again after "done", or side by side, may mean a second one.
-        entry.askedAgain |= (entry.isDone() && !entry.doneEarlier)
-                || (entry.has(Outcome.Status.IN_PROGRESS) && entry.firstReply == replies.current());
+        // Asking again after "unknown" is a retry. Asking again after "done", or in the same reply, may mean a second
+        // one.
+        entry.askedAgain |= (entry.isDone() && !entry.doneEarlier) || entry.askedInReply == replies.current();
+        entry.askedInReply = replies.current();
         entry.interest = TaskEntry.Interest.ASKED;
         recordAnswer(entry, operation, outcome);
         inReport.add(entry);
@@ -287,7 +288,7 @@ public final class TaskState {
         TaskEntry equal = latestByFingerprint.get(call.identity().fingerprint());
         return new TaskSnapshot(
                 taskId,
-                taskId + "/" + replies.currentName(),
+                replies.currentName(taskId),
                 known,
                 stops,
                 equal == null ? null : equal.told,
@@ -438,9 +439,8 @@ public final class TaskState {
             }
         } else {
             ownRequests.remove(entry);
-            requestsBySubjects
-                    .getOrDefault(entry.action.subjects(), new HashSet<>())
-                    .remove(entry.operationId);
+            Optional.ofNullable(requestsBySubjects.get(entry.action.subjects()))
+                    .ifPresent(ids -> ids.remove(entry.operationId));
         }
         if (isWatched(entry)) {
             watched.add(entry);

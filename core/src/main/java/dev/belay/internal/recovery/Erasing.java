@@ -8,8 +8,10 @@ import dev.belay.internal.ledger.Erasures;
 import dev.belay.internal.ledger.Ledger;
 import dev.belay.internal.operation.StoredOperation;
 import dev.belay.internal.store.OperationViews;
+import dev.belay.internal.transaction.TransactionTable;
 import java.util.ArrayList;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** Erases one person's data from the operations that no longer need it. Thread-safe. */
 public final class Erasing {
@@ -19,9 +21,11 @@ public final class Erasing {
     private final Ledger ledger;
     private final OperationViews views;
     private final Runnable chargeCaps;
+    private final @Nullable TransactionTable transactions;
 
     /** Takes what charges operations to caps, which is possible only while they have their callers and arguments. */
-    public Erasing(Ledger ledger, OperationViews views, Runnable chargeCaps) {
+    public Erasing(Ledger ledger, OperationViews views, Runnable chargeCaps, @Nullable TransactionTable transactions) {
+        this.transactions = transactions;
         this.ledger = ledger;
         this.views = views;
         this.chargeCaps = chargeCaps;
@@ -41,7 +45,15 @@ public final class Erasing {
         List<Operation> open = new ArrayList<>();
         for (int from = 0; from < ids.size(); from += BATCH) {
             List<String> batch = new ArrayList<>(ids.subList(from, Math.min(from + BATCH, ids.size())));
-            List<String> done = erasures.erase(batch, this::isOver, by);
+            List<String> erasable = batch;
+            if (transactions != null) {
+                // First, since afterwards nothing would lead from the person to these rows.
+                erasable = batch.stream()
+                        .filter(id -> ledger.get(id).filter(this::isOver).isPresent())
+                        .toList();
+                transactions.eraseResults(erasable);
+            }
+            List<String> done = erasures.erase(erasable, this::isOver, by);
             erased += done.size();
             batch.removeAll(done);
             batch.forEach(id -> ledger.get(id).map(views::forOperator).ifPresent(open::add));

@@ -2,13 +2,17 @@ package dev.belay.internal.recovery;
 
 import dev.belay.Timing;
 import dev.belay.internal.ledger.Ledger;
+import dev.belay.internal.operation.StoredOperation;
 import dev.belay.internal.operation.ToolTimings;
 import dev.belay.internal.store.DeclaredTimings;
 import dev.belay.internal.store.Fingerprints;
+import dev.belay.internal.transaction.TransactionTable;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.List;
 import java.util.Locale;
 import java.util.function.BooleanSupplier;
+import org.jspecify.annotations.Nullable;
 
 /** Removes settled operations once they are past their retention. Thread-safe. */
 public final class Purging {
@@ -19,6 +23,7 @@ public final class Purging {
     private final DeclaredTimings timings;
     private final Fingerprints fingerprints;
     private final Runnable capUpkeep;
+    private final @Nullable TransactionTable transactions;
     private final BooleanSupplier closing;
 
     /** Takes the upkeep of caps, since an operation cannot be removed while its charge is read with it. */
@@ -27,7 +32,9 @@ public final class Purging {
             DeclaredTimings timings,
             Fingerprints fingerprints,
             Runnable capUpkeep,
+            @Nullable TransactionTable transactions,
             BooleanSupplier closing) {
+        this.transactions = transactions;
         this.capUpkeep = capUpkeep;
         this.ledger = ledger;
         this.timings = timings;
@@ -52,6 +59,10 @@ public final class Purging {
     private long purgeOlderThan(Duration age) {
         capUpkeep.run();
         Instant cutoff = ledger.now().minus(age);
+        if (transactions != null) {
+            // First, since only the ledger can say which rows are no longer needed.
+            purgeRows(transactions, cutoff);
+        }
         long purged = 0;
         int batch;
         do {
@@ -61,5 +72,24 @@ public final class Purging {
 
         fingerprints.upkeep();
         return purged;
+    }
+
+    private void purgeRows(TransactionTable table, Instant cutoff) {
+        List<TransactionTable.Mark> page = table.after("", BATCH);
+        while (!page.isEmpty() && !closing.getAsBoolean()) {
+            table.delete(page.stream().filter(mark -> isObsolete(mark, cutoff)).toList());
+            page = table.after(page.get(page.size() - 1).operationId(), BATCH);
+        }
+    }
+
+    /**
+     * A commit's row goes as soon as the ledger has the result. One that forbids a commit stays as long as its operation. One
+     * whose operation is not here may belong to another ledger.
+     */
+    private boolean isObsolete(TransactionTable.Mark mark, Instant cutoff) {
+        StoredOperation operation = ledger.get(mark.operationId()).orElse(null);
+        return operation != null
+                && operation.state().isSettled()
+                && (mark.applied() || operation.status().since().isBefore(cutoff));
     }
 }

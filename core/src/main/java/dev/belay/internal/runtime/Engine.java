@@ -28,6 +28,7 @@ import dev.belay.internal.tool.ToolAccess;
 import dev.belay.internal.tool.ToolRegistry;
 import dev.belay.internal.tracing.ArgumentHashes;
 import dev.belay.internal.tracing.Trace;
+import dev.belay.internal.transaction.TransactionTable;
 import dev.belay.internal.transaction.TransactionalTools;
 import dev.belay.spi.Meters;
 import dev.belay.spi.TimeSource;
@@ -88,7 +89,7 @@ public final class Engine {
                 binders,
                 time.withZone(ZoneOffset.UTC));
         Caps.validate(settings.caps, tools);
-        transactional.open(tools, settings.migrates);
+        TransactionTable transactions = transactional.open(tools, settings.migrates);
         Ledger ledger = settings.ledger == null ? null : settings.ledger.apply(time);
         if (ledger != null) {
             resources.push(ledger::close);
@@ -110,6 +111,7 @@ public final class Engine {
                         settings,
                         ledger,
                         tools,
+                        transactions,
                         runner,
                         access,
                         trace,

@@ -52,6 +52,7 @@ import dev.belay.internal.tool.ToolAccess;
 import dev.belay.internal.tool.ToolRegistry;
 import dev.belay.internal.tracing.ArgumentHashes;
 import dev.belay.internal.tracing.Trace;
+import dev.belay.internal.transaction.TransactionTable;
 import dev.belay.spi.TimeSource;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -91,6 +92,7 @@ final class LedgerRuntime {
             Settings settings,
             Ledger ledger,
             ToolRegistry tools,
+            @Nullable TransactionTable transactions,
             AttemptRunner runner,
             ToolAccess access,
             Trace trace,
@@ -163,7 +165,7 @@ final class LedgerRuntime {
                 own,
                 threads,
                 closing);
-        Purging purging = new Purging(ledger, timings, fingerprints, caps::upkeep, closing);
+        Purging purging = new Purging(ledger, timings, fingerprints, caps::upkeep, transactions, closing);
         Undos undoing = new Undos(ledger, store, views, versions, actions, fingerprints, newOperations, dueWork);
         undos = new TaskUndos(undoing, actions, tools);
         OperatorActions decisions = new OperatorActions(
@@ -187,7 +189,7 @@ final class LedgerRuntime {
                 versions,
                 decisions,
                 purging,
-                new Erasing(ledger, views, caps::catchUp),
+                new Erasing(ledger, views, caps::catchUp, transactions),
                 new ServiceReports(ledger, tools, versions, completions, store, views, values, trace),
                 pendingReports,
                 () -> {

@@ -109,7 +109,7 @@ public final class OperationLookup {
         return new Found(
                 new RelatedOperations(
                         current,
-                        followedByChange(request, current),
+                        movedOnFrom(request, current),
                         subjects(request, current),
                         named,
                         possibleRedo(request, named),
@@ -161,7 +161,7 @@ public final class OperationLookup {
     }
 
     /** Whether the conversation has made, or may have made, another change since this one. */
-    boolean isFollowedByChange(StoredOperation operation, Found found) {
+    boolean hasLaterChange(StoredOperation operation, Found found) {
         return found.nextSequence() > operation.intent().sequence() + 1 && ledger.hasLaterChange(operation);
     }
 
@@ -185,7 +185,7 @@ public final class OperationLookup {
         return redos.of(named).stream().findFirst().orElse(null);
     }
 
-    private Set<String> followedByChange(SideEffectRequest request, List<StoredOperation> operations) {
+    private Set<String> movedOnFrom(SideEffectRequest request, List<StoredOperation> operations) {
         if (!request.isByArguments() || request.identity().key() != null) {
             return Set.of();
         }

@@ -18,6 +18,7 @@ import dev.belay.internal.execution.Reconciler;
 import dev.belay.internal.operation.Intent;
 import dev.belay.internal.operation.OperationEvent;
 import dev.belay.internal.operation.Outcomes;
+import dev.belay.internal.operation.ReplayRules;
 import dev.belay.internal.operation.StoredOperation;
 import dev.belay.internal.operation.ToolTimings;
 import dev.belay.internal.plan.CallIdentity;
@@ -101,7 +102,7 @@ public final class SideEffects {
                         actions.of(tool, arguments),
                         arguments,
                         null));
-        submission.replaysSteps = typed;
+        submission.typed = typed;
         return submission.submit();
     }
 
@@ -157,7 +158,7 @@ public final class SideEffects {
         private boolean reconciled;
         private boolean charged;
         private boolean isLiveOperation;
-        private boolean replaysSteps;
+        private boolean typed;
 
         Submission(CallContext call, TaskContext task, SideEffectRequest request) {
             this.call = call;
@@ -306,7 +307,7 @@ public final class SideEffects {
                     task.caller,
                     task.conversation(),
                     basis.nextSequence(),
-                    task.id() + "/" + task.replies.nextName(),
+                    task.replies.nextName(task.id()),
                     request.repeatOf(),
                     request.undo(),
                     call.trace().traceparent());
@@ -378,10 +379,13 @@ public final class SideEffects {
                     && operation.state() != OperationState.FAILED
                     && operation.state() != OperationState.DEFERRED;
             Outcome.Builder outcome = views.foundBy(task.caller, operation);
+            if (operation.isToldDoubt() && !ReplayRules.replayCanSettle(operation, store.now())) {
+                outcome.nextAction(NextAction.STOP_FOR_REVIEW);
+            }
             if (isOutOfDate(operation)) {
                 outcome.output(null)
                         .message(
-                                "Another change has followed it, so its result may be out of date and is not shown. To run it again now, call repeat_operation.");
+                                "Another change has followed it, so its result may be out of date and is not shown. To run it again now, call repeat_operation. check_operation gives the old result.");
             }
             return answer(operation, outcome);
         }
@@ -395,11 +399,11 @@ public final class SideEffects {
                     || operation.intent().key() != null
                     || tool.effect().repeatable()
                     || reconciled
-                    || replaysSteps) {
+                    || typed) {
                 return false;
             }
             try {
-                return lookup.isFollowedByChange(operation, found);
+                return lookup.hasLaterChange(operation, found);
             } catch (LedgerException e) {
                 return true;
             }

@@ -32,7 +32,7 @@ final class Notes {
             - CHECK_OPERATION: call check_operation before you ask for that action again.
             - REPORT_DONE, REPORT_OR_REPEAT: done earlier, not again now. Call repeat_operation only if the user wants another.
             - WAIT_FOR_USER: not done yet. Belay adds the question to your answer, so do not ask it.
-            - WAIT_FOR_APPROVAL, STOP_FOR_REVIEW, TRY_LATER, STOP: stop that action, with no check. \
+            - WAIT_FOR_APPROVAL, STOP_FOR_REVIEW, TRY_LATER, STOP: stop that action, with no check, until the user asks again. \
             Never resend it reworded or through another tool. Tell the user any retry_after.
             A next_action covers only its own action: go on with the user's other requests. \
             A BLOCKED call was not sent; lifted_by says what would let it run.""";

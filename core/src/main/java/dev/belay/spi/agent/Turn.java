@@ -53,7 +53,6 @@ public final class Turn<M> {
     private final boolean undoesOnFailure;
     private final AtomicBoolean ended = new AtomicBoolean();
     private volatile boolean cancelled;
-    private volatile boolean didMoreThanCheck;
     private volatile boolean undid;
 
     /** The turns of other agents that work on this turn's message. */
@@ -118,7 +117,6 @@ public final class Turn<M> {
      */
     public void lead() {
         settled = confirmation.takeAnswer();
-        didMoreThanCheck = settled != null;
     }
 
     /**
@@ -146,7 +144,7 @@ public final class Turn<M> {
         CallResult answered = confirmation.takeAnswer();
         settled = answered;
         if (answered != null) {
-            didMoreThanCheck = true;
+
             Message check =
                     new Message(Message.Role.ASSISTANT, List.of(), List.of(answered.call()), null, 0, false, Map.of());
             return new Reply<>(format.write(check, null), List.of());
@@ -177,9 +175,7 @@ public final class Turn<M> {
         if (answered != null) {
             return answered;
         }
-        if (!call.name().equals(AgentTask.CHECK_OPERATION)) {
-            didMoreThanCheck = true;
-        }
+
         return confirmation.runningTool(() -> calls.result(call));
     }
 
@@ -400,11 +396,10 @@ public final class Turn<M> {
         return new TaskReport(task.caller(), report().entries(), Optional.of(stop.failureClass()));
     }
 
-    /** Leaves out a doubt that the user knows of, unless checking it was all that the turn did: then they asked about it. */
-    private TaskReport news(TaskReport report) {
-        return withSteps().anyMatch(turn -> turn.didMoreThanCheck)
-                ? without(report, TaskReport.Entry::toldBefore)
-                : report;
+    /** Leaves out a doubt that the user knows of, if it was checked on the way to another side effect. If not, they asked about it. */
+    private static TaskReport news(TaskReport report) {
+        TaskReport others = without(report, TaskReport.Entry::toldBefore);
+        return others.entries().isEmpty() ? report : others;
     }
 
     private static TaskReport without(TaskReport report, Predicate<TaskReport.Entry> leftOut) {

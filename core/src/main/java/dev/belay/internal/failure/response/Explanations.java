@@ -20,11 +20,12 @@ public final class Explanations {
             "/errorMessage",
             "/msg",
             "/title",
-            "/error");
+            "/error",
+            "/errors");
 
     /** Where services list what is wrong with each field. */
-    private static final List<String> LISTS =
-            List.of("/errors", "/invalid-params", "/violations", "/detail", "/message", "/errorMessages");
+    private static final List<String> LISTS = List.of(
+            "/errors", "/error/errors", "/invalid-params", "/violations", "/detail", "/message", "/errorMessages");
 
     private static final List<String> FIELD = List.of("/pointer", "/field", "/name", "/param", "/source/pointer");
     private static final List<String> PROBLEM =
