@@ -3,6 +3,7 @@ package example;
 import dev.belay.Belay;
 import dev.belay.OperationState;
 import dev.belay.langchain4j.BelayAiServices;
+import dev.belay.langchain4j.ToolSets;
 import dev.langchain4j.agent.tool.ToolExecutionRequest;
 import dev.langchain4j.data.message.AiMessage;
 import dev.langchain4j.data.message.ChatMessage;
@@ -29,7 +30,7 @@ public class Main {
             "findBooking B1 Smith");
 
     public static void main(String[] args) {
-        talk("before", AiServices.builder(Assistant.class), new Bookings());
+        talk("before", AiServices.builder(Assistant.class).tools(ToolSets.unguarded(new Bookings())));
 
         Bookings bookings = new Bookings();
         try (Belay belay = Belay.builder()
@@ -37,15 +38,14 @@ public class Main {
                 .tools(bookings)
                 .rejectOn(BookingException.class)
                 .build()) {
-            talk("after", BelayAiServices.builder(Assistant.class, belay), bookings);
+            talk("after", BelayAiServices.builder(Assistant.class, belay).tools(bookings));
             System.out.println("reviews " + belay.operations().list(OperationState.NEEDS_REVIEW).size());
         }
     }
 
-    private static void talk(String name, AiServices<Assistant> builder, Bookings bookings) {
+    private static void talk(String name, AiServices<Assistant> builder) {
         Assistant assistant = builder.chatModel(new RelayingModel())
                 .chatMemory(MessageWindowChatMemory.withMaxMessages(100))
-                .tools(bookings)
                 .build();
         for (String message : MESSAGES) {
             String[] answerAndNotice = assistant.chat(message).split("\n\n", 2);

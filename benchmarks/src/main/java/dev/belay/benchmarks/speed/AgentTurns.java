@@ -8,6 +8,7 @@ import dev.belay.Caller;
 import dev.belay.benchmarks.speed.Catalog.Sample;
 import dev.belay.langchain4j.BelayAiServices;
 import dev.belay.langchain4j.BelayHttpClient;
+import dev.belay.langchain4j.ToolSets;
 import dev.langchain4j.model.openai.OpenAiChatModel;
 import dev.langchain4j.service.AiServices;
 import java.io.IOException;
@@ -49,7 +50,7 @@ final class AgentTurns {
     }
 
     static Side plain(Bench bench) throws IOException {
-        return chatting(unguarded(bench, () -> READS).tools(new Catalog()));
+        return chatting(unguarded(bench, () -> READS).tools(ToolSets.unguarded(new Catalog())));
     }
 
     /** Each turn is in a new conversation with a random name, so Belay opens it from the ledger as it would a real one. */
@@ -64,7 +65,7 @@ final class AgentTurns {
     static Side writingPlain(Bench bench) throws IOException, SQLException {
         Payments payments = new Payments();
         return chatting(unguarded(bench, () -> readsAndPayment(payments))
-                .tools(new Catalog(), new SqliteWrites(bench, payments)));
+                .tools(ToolSets.unguarded(new Catalog(), new SqliteWrites(bench, payments))));
     }
 
     private static BelayAiServices<Assistant> guarded(Bench bench, Belay.Builder belay, Supplier<byte[]> calls)

@@ -2,6 +2,7 @@ package dev.belay.benchmarks.wide;
 
 import dev.belay.Belay;
 import dev.belay.Caller;
+import dev.belay.langchain4j.ToolSets;
 import dev.belay.testkit.ScriptedModel;
 import dev.langchain4j.memory.chat.MessageWindowChatMemory;
 import dev.langchain4j.service.AiServices;
@@ -132,7 +133,7 @@ public final class ManyTools {
                 Result<String> answer = AiServices.builder(Clerk.class)
                         .chatModel(model())
                         .chatMemoryProvider(id -> MessageWindowChatMemory.withMaxMessages(10))
-                        .tools(desks(loader, tools))
+                        .tools(ToolSets.unguarded(desks(loader, tools)))
                         .build()
                         .ask("c-0", "order1");
                 Wide.expect("Done.", answer.content());
