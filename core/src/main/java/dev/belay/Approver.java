@@ -27,6 +27,12 @@ public interface Approver {
 
         /** See {@link Operations#related}. */
         List<Operation> related();
+
+        /** Whether it would pass a {@link Cap} that asks for an approval. */
+        boolean overCap();
+
+        /** Whether a person has lifted its decline. Only the number of people in the answer then counts. */
+        boolean reopened();
     }
 
     /**

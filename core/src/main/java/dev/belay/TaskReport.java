@@ -79,7 +79,7 @@ public record TaskReport(Caller caller, List<Entry> entries, Optional<FailureCla
             return arguments;
         }
 
-        /** Whether the user has yet to say yes or no to it. */
+        /** Whether the user is to be asked for their yes or no to it now. */
         public boolean awaitsConfirmation() {
             return awaitsConfirmation;
         }

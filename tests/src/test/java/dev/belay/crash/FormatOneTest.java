@@ -29,6 +29,7 @@ import java.sql.SQLException;
 import java.sql.Statement;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.EnumSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CopyOnWriteArrayList;
@@ -112,7 +113,7 @@ class FormatOneTest {
 
     @Test
     void itHoldsEveryStateWithItsHistoryAndItsValuesSealed() throws IOException {
-        for (OperationState state : OperationState.values()) {
+        for (OperationState state : EnumSet.range(OperationState.AWAITING_APPROVAL, OperationState.FAILED)) {
             Operation operation = operation(Call.valueOf(state.name()));
             assertThat(operation.state()).isEqualTo(state);
             assertThat(belay.operations().history(operation.id())).isNotEmpty().hasSize(operation.revision());

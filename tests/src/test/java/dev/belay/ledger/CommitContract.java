@@ -96,7 +96,7 @@ interface CommitContract extends LedgerFixture {
                         Draft.CLOCK,
                         new Moment(t.plusSeconds(10), Draft.CLOCK),
                         t.plusSeconds(11)),
-                new Consent(Consent.User.JUST_ASKED, true, 2, List.of("ops-1", "ops\n2"), "newer", true, true),
+                new Consent(Consent.User.JUST_ASKED, true, 2, List.of("ops-1", "ops\n2"), "newer", true, true, true),
                 new ApprovalDecision(true, "ops", t.plusSeconds(6), new ClockOffset("boot", 4)),
                 new Payload("arguments", "shown", "output", "message"),
                 new Reporting("task", "seer", true, true, t.plusSeconds(7), 43),

@@ -175,4 +175,15 @@ class AcceptedTest extends ShopTest {
     void aMisspeltToolIsRefused() {
         assertThatThrownBy(() -> operations().complete("payout", "po_A1", null)).hasMessageContaining("payOut");
     }
+
+    @Test
+    void aWebhookThatComesAgainAfterAnErasureIsNotKept() {
+        Outcome started = turn("payOut", id("A1"));
+        complete("po_A1");
+        kit.recoverAfter(Duration.ofMinutes(1));
+        operations().erase(CALLER, "ops");
+
+        assertOutcome(complete("po_A1"), ALREADY_DONE, APPLIED);
+        assertThat(operation(started).output()).isEmpty();
+    }
 }

@@ -198,4 +198,33 @@ class ConfirmationTest extends ShopTest {
                 .satisfies(only -> assertThat(only.arguments()).contains(amount("A1", 3)));
         assertThat(answer(UserAnswer.YES)).isEmpty();
     }
+
+    @Test
+    void aQuestionUnderAKeyMovesToTheConversationThatAsksAgain() {
+        turn("settleInvoice", id("I1"));
+        Outcome again = turn(SAME_USER_ELSEWHERE, "settleInvoice", id("I1"));
+
+        assertThat(confirmations().list()).isEmpty();
+        assertOutcome(kit.belay().confirmations(SAME_USER_ELSEWHERE).accept(idOf(again)), SUCCEEDED, APPLIED);
+    }
+
+    @Test
+    void theQuestionsOfOneTaskMayBeAnsweredInAnyOrder() {
+        try (Task task = task()) {
+            Outcome first = task.call("invite", id("a"));
+            confirmations().accept(idOf(task.call("invite", id("b"))));
+
+            assertOutcome(confirmations().accept(idOf(first)), SUCCEEDED, APPLIED);
+        }
+    }
+
+    @Test
+    void afterAnAlmostPlainYesTheUserIsToldThatNothingWasDone() {
+        kit.model().calls("buy", amount("A1", 5)).says("Shall I?").says("Done!").says("Hello.");
+        kit.chat("Buy A1");
+
+        assertThat(kit.chat("Yes, and be quick about it")).contains("not done yet");
+        assertThat(kit.chat("Hello")).isEqualTo("Hello.");
+        assertThat(shop.requests).isEmpty();
+    }
 }

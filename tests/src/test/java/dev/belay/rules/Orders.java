@@ -3,6 +3,7 @@ package dev.belay.rules;
 import dev.belay.ErrorResult;
 import dev.belay.Reconciliation;
 import dev.belay.ToolFailure;
+import dev.belay.annotations.OperationKey;
 import dev.belay.annotations.Reconciles;
 import dev.belay.annotations.Sensitive;
 import dev.belay.annotations.SideEffect;
@@ -112,5 +113,17 @@ class Orders {
     @SideEffect
     void refuse(@Sensitive String iban, @Sensitive LocalDateTime born, @Sensitive Map<String, Integer> cards) {
         throw ToolFailure.rejected(iban.replace(" ", "").toLowerCase(Locale.ROOT) + " " + born + " " + cards.keySet());
+    }
+
+    @Tool
+    @SideEffect(confirm = true)
+    String settleInvoice(@OperationKey String id) throws Exception {
+        return shop.serve("settle " + id);
+    }
+
+    @Tool
+    @SideEffect(confirm = true)
+    String invite(String id) throws Exception {
+        return shop.serve("invite " + id);
     }
 }

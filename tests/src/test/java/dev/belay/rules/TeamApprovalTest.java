@@ -13,6 +13,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.belay.Approver;
 import dev.belay.BlockRule;
 import dev.belay.Caller;
+import dev.belay.Cap;
 import dev.belay.FailureClass;
 import dev.belay.Operation;
 import dev.belay.OperationState;
@@ -270,5 +271,61 @@ class TeamApprovalTest extends ShopTest {
 
         assertOutcome(operations().approve(idOf(asked), "ops"), BLOCKED, UNKNOWN);
         assertThat(shop.requests).hasSize(1);
+    }
+
+    @Test
+    void aReopenedRequestAndTheOneThatWasAskedSinceAreNotBothPaid() {
+        Outcome first = turn("repay", amount("A1", 50));
+        operations().reject(idOf(first), "ops", "Send the receipt");
+        Outcome second = turn("repay", amount("A1", 50));
+        operations().retry(idOf(first), "ops");
+
+        assertOutcome(operations().approve(idOf(first), "ops"), SUCCEEDED, APPLIED);
+        assertThat(operations().approve(idOf(second), "ops").blockRule()).contains(BlockRule.POSSIBLY_REDONE);
+    }
+
+    @Test
+    void anEditIntoWhatWasPaidSinceIsRefusedUntilAPersonOverrules() {
+        Outcome wrong = turn("repay", amount("A1", 50));
+        Outcome right = turn("repay", amount("B2", 50));
+        operations().approve(idOf(right), "ops");
+        turn("check_operation", about(right));
+
+        assertThat(operations().approve(idOf(wrong), "ops", amount("B2", 50)).blockedBy())
+                .isEqualTo(right.operationId());
+        assertOutcome(
+                operations().despite(idOf(right)).approve(idOf(wrong), "ops", amount("B2", 50)), SUCCEEDED, APPLIED);
+    }
+
+    @Test
+    void aRuleForSmallAmountsDoesNotLiftTheCapOnTheirSum() {
+        kit.configure(builder -> builder.approver(request -> Approver.Answer.approve("small"))
+                .cap("repay", Cap.count(1, Duration.ofDays(1)).elseApproval()));
+
+        assertOutcome(turn("repay", amount("A1", 5)), SUCCEEDED, APPLIED);
+        Outcome over = turn("repay", amount("A2", 5));
+        assertOutcome(over, AWAITING_APPROVAL, NOT_APPLIED);
+        assertOutcome(operations().approve(idOf(over), "ops"), SUCCEEDED, APPLIED);
+    }
+
+    @Test
+    void theRequesterCannotApproveWhatARuleHasDeclined() {
+        kit.configure(builder -> builder.approver(request -> Approver.Answer.decline("rule")));
+        Outcome declined = turn("repay", amount("A1", 50_000));
+        operations().retry(idOf(declined), "u-7");
+
+        assertOutcome(operations().approve(idOf(declined), "u-7"), BLOCKED, NOT_APPLIED);
+    }
+
+    @Test
+    void theModelAndTheUserAreToldOfAReplacement() {
+        Outcome old = turn("repay", amount("A1", 50));
+        try (Task task = task()) {
+            assertThat(task.call("repay", amount("A1", 30)).message().orElseThrow())
+                    .contains("replaces operation " + idOf(old));
+            assertThat(task.report().unfulfilled())
+                    .extracting(entry -> entry.outcome().status())
+                    .containsExactly(AWAITING_APPROVAL, FAILED);
+        }
     }
 }

@@ -9,6 +9,7 @@ import dev.belay.internal.arguments.ToolBinder;
 import dev.belay.internal.attempt.AttemptResult;
 import dev.belay.internal.attempt.AttemptRunner;
 import dev.belay.internal.attempt.CallContext;
+import dev.belay.internal.operation.Consent;
 import dev.belay.internal.operation.OperationEvent;
 import dev.belay.internal.operation.StoredOperation;
 import dev.belay.internal.store.OperationStore;
@@ -79,7 +80,7 @@ public final class Approvals {
         beingOffered.add(operation.id());
         try {
             List<OperationEvent> events = ask(call, tool, operation)
-                    .map(answer -> events(answer, call, operation))
+                    .map(answer -> events(withinItsAuthority(answer, operation), call, operation))
                     .orElse(List.of());
             // A person may have decided while the approver was thinking.
             return store.update(
@@ -95,16 +96,26 @@ public final class Approvals {
         }
     }
 
-    private List<OperationEvent> events(Approver.Answer answer, CallContext call, StoredOperation operation) {
-        // A rule would only decline again what a person has reopened.
-        return switch (operation.consent().reopened() ? Approver.Answer.Kind.LEAVE_TO_A_PERSON : answer.kind()) {
+    /** Some requests are not for a rule to decide. */
+    private static Approver.Answer withinItsAuthority(Approver.Answer answer, StoredOperation operation) {
+        Consent consent = operation.consent();
+        // A rule that approves a tool's small calls one by one would otherwise switch off the cap on their sum.
+        boolean passesCap = consent.overCap() && operation.intent().needsApproval();
+        return switch (answer.kind()) {
             case APPROVE ->
-                operation.consent().people() > 0
-                        ? List.of(new OperationEvent.CallbackDelivered())
-                        : List.of(
-                                new OperationEvent.CallbackDelivered(),
-                                new OperationEvent.Approved(answer.by(), ""),
-                                new OperationEvent.WorkTakenOn());
+                passesCap || consent.reopened() || consent.people() > 0 ? Approver.Answer.leaveToAPerson() : answer;
+            case DECLINE -> consent.reopened() ? Approver.Answer.leaveToPeople(1) : answer;
+            case LEAVE_TO_A_PERSON -> answer;
+        };
+    }
+
+    private List<OperationEvent> events(Approver.Answer answer, CallContext call, StoredOperation operation) {
+        return switch (answer.kind()) {
+            case APPROVE ->
+                List.of(
+                        new OperationEvent.CallbackDelivered(),
+                        new OperationEvent.Approved(answer.by(), ""),
+                        new OperationEvent.WorkTakenOn());
             case LEAVE_TO_A_PERSON ->
                 List.of(new OperationEvent.PeopleRequired(answer.people()), new OperationEvent.CallbackDelivered());
             case DECLINE -> {
@@ -133,7 +144,9 @@ public final class Approvals {
                         versions.arguments(operation, tool),
                         () -> redos.otherRequests(operation).stream()
                                 .map(views::forOperator)
-                                .toList())));
+                                .toList(),
+                        operation.consent().overCap(),
+                        operation.consent().reopened())));
         if (result instanceof AttemptResult.Returned returned && returned.value() instanceof Approver.Answer answer) {
             return Optional.of(answer);
         }
@@ -142,7 +155,12 @@ public final class Approvals {
     }
 
     private record Request(
-            Operation operation, ToolBinder binder, Arguments arguments, Supplier<List<Operation>> others)
+            Operation operation,
+            ToolBinder binder,
+            Arguments arguments,
+            Supplier<List<Operation>> others,
+            boolean overCap,
+            boolean reopened)
             implements Approver.Request {
         @Override
         public List<Operation> related() {

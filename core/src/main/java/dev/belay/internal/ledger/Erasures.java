@@ -13,6 +13,7 @@ import dev.belay.internal.ledger.sql.Row;
 import dev.belay.internal.ledger.sql.Sql;
 import dev.belay.internal.ledger.sql.StoredText;
 import dev.belay.internal.ledger.sql.Transaction;
+import dev.belay.internal.operation.Consent;
 import dev.belay.internal.operation.StoredOperation;
 import java.sql.SQLException;
 import java.time.Instant;
@@ -22,6 +23,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** Takes a person's data out of operations, and leaves the facts and hashes by which they prevent duplicates. Thread-safe. */
@@ -105,7 +107,7 @@ public final class Erasures {
                 }
             }
             transaction.updateAll(statements);
-            CompletionRows.remove(transaction, erased);
+            CompletionRows.eraseReports(transaction, erased);
             return erased;
         }));
     }
@@ -132,7 +134,7 @@ public final class Erasures {
         String principal = pseudonym.principal().orElseThrow();
         // The person may have confirmed or declined the operation, or asked for the erasure. Operators keep their
         // names.
-        UnaryOperator<String> actor = name -> name.contains(caller.principal().orElseThrow()) ? principal : name;
+        UnaryOperator<String> actor = name -> names(name, caller.principal().orElseThrow()) ? principal : name;
 
         ObjectNode intent = impersonal(found.intent()).put("conversation", pseudonym.conversationId());
         ObjectNode progress = impersonal(found.progress());
@@ -172,5 +174,12 @@ public final class Erasures {
             throw new LedgerException("An operation in the ledger is damaged. Restore it from a backup.", e);
         }
         return kept;
+    }
+
+    /** Whether an actor's name is the principal's, or holds it whole, as "console:ann@example.com" does. "joanna" is not "ann". */
+    private static boolean names(String actor, String principal) {
+        String whole = "(?iu)(?<![\\p{L}\\p{N}._-])" + Pattern.quote(principal.strip()) + "(?![\\p{L}\\p{N}._-])";
+        return Consent.isSamePerson(actor, principal)
+                || Pattern.compile(whole).matcher(actor).find();
     }
 }

@@ -112,7 +112,8 @@ final class OperationRows {
                 .texts("approvers", consent.approvers())
                 .text("replacedBy", consent.replacedBy())
                 .flag("edited", consent.edited())
-                .flag("reopened", consent.reopened());
+                .flag("reopened", consent.reopened())
+                .flag("overCap", consent.overCap());
         ApprovalDecision decision = operation.decision();
         if (decision != null) {
             progress.text("decidedBy", decision.by())
@@ -224,7 +225,8 @@ final class OperationRows {
                         progress.texts("approvers"),
                         progress.textOrNull("replacedBy"),
                         progress.flag("edited"),
-                        progress.flag("reopened")),
+                        progress.flag("reopened"),
+                        progress.flag("overCap")),
                 decidedBy == null
                         ? null
                         : new ApprovalDecision(

@@ -17,6 +17,7 @@ import org.jspecify.annotations.Nullable;
  * @param replacedBy the operation that took its place
  * @param edited whether an approver wrote its arguments
  * @param reopened whether a person has lifted its decline, so that no rule may decide on it any more
+ * @param overCap whether it would pass a cap that asks for an approval
  */
 public record Consent(
         User user,
@@ -25,9 +26,10 @@ public record Consent(
         List<String> approvers,
         @Nullable String replacedBy,
         boolean edited,
-        boolean reopened) {
+        boolean reopened,
+        boolean overCap) {
 
-    public static final Consent NONE = new Consent(User.NOT_NEEDED, false, 0, List.of(), null, false, false);
+    public static final Consent NONE = new Consent(User.NOT_NEEDED, false, 0, List.of(), null, false, false, false);
 
     /** How far the user's confirmation has got. */
     public enum User {
@@ -59,12 +61,12 @@ public record Consent(
     }
 
     /** A new request, which nobody has approved. */
-    Consent requested(User user, boolean needsApproval) {
-        return new Consent(user, needsApproval, people, List.of(), null, edited, reopened);
+    Consent requested(User user, boolean needsApproval, boolean overCap) {
+        return new Consent(user, needsApproval, people, List.of(), null, edited, reopened, overCap);
     }
 
     Consent withUser(User user) {
-        return new Consent(user, needsApproval, people, approvers, replacedBy, edited, reopened);
+        return new Consent(user, needsApproval, people, approvers, replacedBy, edited, reopened, overCap);
     }
 
     /** The count never falls. An approval that the caller gave before there was a count no longer counts. */
@@ -75,7 +77,8 @@ public record Consent(
                                 .filter(own -> isSamePerson(own, name))
                                 .isEmpty())
                 .toList();
-        return new Consent(user, needsApproval, Math.max(people, required), others, replacedBy, edited, reopened);
+        return new Consent(
+                user, needsApproval, Math.max(people, required), others, replacedBy, edited, reopened, overCap);
     }
 
     Consent approvedBy(String name) {
@@ -86,19 +89,20 @@ public record Consent(
                 Stream.concat(approvers.stream(), Stream.of(name)).toList(),
                 replacedBy,
                 edited,
-                reopened);
+                reopened,
+                overCap);
     }
 
     Consent replacedBy(String operationId) {
-        return new Consent(user, needsApproval, people, approvers, operationId, edited, reopened);
+        return new Consent(user, needsApproval, people, approvers, operationId, edited, reopened, overCap);
     }
 
     Consent asEdited() {
-        return new Consent(user, needsApproval, people, approvers, replacedBy, true, reopened);
+        return new Consent(user, needsApproval, people, approvers, replacedBy, true, reopened, overCap);
     }
 
     Consent asReopened() {
-        return new Consent(user, needsApproval, people, approvers, replacedBy, edited, true);
+        return new Consent(user, needsApproval, people, approvers, replacedBy, edited, true, overCap);
     }
 
     public static boolean isSamePerson(String one, String other) {

@@ -52,8 +52,13 @@ public record Intent(
         @Nullable Undo undo) {
 
     /** Whether this task was the first to ask for it. */
-    boolean wasMadeBy(@Nullable String task) {
-        return task != null && reply != null && reply.startsWith(task + "/");
+    public boolean wasMadeBy(@Nullable String task) {
+        return task != null && task.equals(task());
+    }
+
+    /** The task that first asked for it; null if none did, or that was not recorded. */
+    public @Nullable String task() {
+        return reply == null || reply.lastIndexOf('/') <= 0 ? null : reply.substring(0, reply.lastIndexOf('/'));
     }
 
     /** The same without its trace, its reply and its terms. */

@@ -14,10 +14,10 @@ public sealed interface OperationEvent {
      * An attempt cannot start without the user's confirmation, an approval, or both.
      *
      * @param hasApprover whether the application's approver is to be offered the request
-     * @param detail for the history, such as which cap it would pass
+     * @param overCap which cap it would pass; empty for none
      */
     record ApprovalRequested(
-            @Nullable String task, boolean confirmation, boolean approval, boolean hasApprover, String detail)
+            @Nullable String task, boolean confirmation, boolean approval, boolean hasApprover, String overCap)
             implements OperationEvent {}
 
     /** An answer that held the question has reached the user, with other questions or alone. */

@@ -375,14 +375,17 @@ public final class OperationStateMachine {
 
     private void requestApproval(ApprovalRequested event) {
         Consent.User user = current().isConfirmed(moment) ? Consent.User.CONFIRMED : Consent.User.NOT_ASKED;
-        consent = consent.requested(event.confirmation() ? user : Consent.User.NOT_NEEDED, event.approval());
+        consent = consent.requested(
+                event.confirmation() ? user : Consent.User.NOT_NEEDED,
+                event.approval(),
+                !event.overCap().isEmpty());
         decision = null;
         reporting = reporting.askedBy(event.task());
         moveTo(OperationState.AWAITING_APPROVAL);
         status = status.withFailure(null, true, status.notBefore());
         work = work.withCallbackDue(event.hasApprover() && !consent.awaitsUser());
         workTakenOn = true;
-        log(consent.awaitsUser() ? Kind.CONFIRMATION_REQUESTED : Kind.APPROVAL_REQUESTED, null, event.detail());
+        log(consent.awaitsUser() ? Kind.CONFIRMATION_REQUESTED : Kind.APPROVAL_REQUESTED, null, event.overCap());
     }
 
     private void approve(Approved event) {
@@ -399,6 +402,8 @@ public final class OperationStateMachine {
         consent = consent.withUser(Consent.User.CONFIRMED);
         log(Kind.CONFIRMED, USER, "");
         if (consent.needsApproval()) {
+            // The approver gets the whole time for a request, however long the user took.
+            status = new OperationStatus(state(), now, null, true, status.notBefore());
             work = work.withCallbackDue(true);
             log(Kind.APPROVAL_REQUESTED, null, "");
         }

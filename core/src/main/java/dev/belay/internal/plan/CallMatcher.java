@@ -126,7 +126,8 @@ public final class CallMatcher {
                     : Plan.Blocked.withEffectOf(BlockRule.KEY_MISMATCH, holder);
         }
         // The conversation that dispatches must own the operation, since it needs the output and must be fenced by it.
-        boolean takeOver = holder.state() == OperationState.DEFERRED && !holder.belongsTo(call.caller());
+        boolean takeOver = (holder.state() == OperationState.DEFERRED || holder.awaitsConfirmation())
+                && !holder.belongsTo(call.caller());
         return takeOver ? new Plan.RunNew(holder) : new Plan.Existing(holder);
     }
 
@@ -189,7 +190,7 @@ public final class CallMatcher {
                 .filter(operation -> operation.intent().tool().equals(identity.tool())
                         && call.subjects().areSameAs(related.subjectsOf(operation)))
                 .filter(operation -> !isOfThisReply(operation))
-                .filter(operation -> operation.intent().key() == null || hasKey(operation))
+                .filter(operation -> !call.effect().repeatable())
                 .max(Comparator.comparingLong(operation -> operation.intent().sequence()))
                 .orElse(null);
     }

@@ -74,6 +74,7 @@ final class TaskEntry {
     /** Whether the task's first answer was that an earlier call had done it. */
     boolean doneEarlier;
 
+    boolean reminder;
     boolean askedAgain;
 
     /** Whether an earlier task had told the user of its doubt when this one last heard of it. */
@@ -131,7 +132,13 @@ final class TaskEntry {
         if (isDone()) {
             outcome.status(doneEarlier ? Outcome.Status.ALREADY_DONE : Outcome.Status.SUCCEEDED);
         }
-        return new ReportItem(outcome.build(), action, askedAgain, corrected, doubtTold && interest != Interest.ASKED);
+        return new ReportItem(
+                outcome.build(),
+                action,
+                askedAgain,
+                corrected,
+                doubtTold && interest != Interest.ASKED,
+                reminder && told == null);
     }
 
     /** Whether a later call is a corrected version of this failed one, as when it only fixes a date's format. */

@@ -107,6 +107,12 @@ public final class TaskState {
         inReport.add(entryFor(operation));
     }
 
+    /** As {@link #toTellUser}, for a question that the user is told is still open, and is not asked again. */
+    public synchronized void toRemindUser(StoredOperation request) {
+        toTellUser(request);
+        entryFor(request).reminder = true;
+    }
+
     /** The operations that the task has asked for, last first. */
     public synchronized List<String> askedOperations() {
         List<String> asked = inReport.stream()
@@ -181,12 +187,12 @@ public final class TaskState {
     }
 
     /** The task itself has moved past this operation: it repeated it, or replaced it. */
-    public synchronized void superseded(String operationId) {
+    public synchronized void superseded(String operationId, boolean bySameAction) {
         TaskEntry entry = operations.get(operationId);
         if (entry != null) {
             entry.interest = TaskEntry.Interest.NONE;
             entry.askedAgain = false;
-            entry.corrected = !entry.isDone() || entry.doneEarlier;
+            entry.corrected = bySameAction && (!entry.isDone() || entry.doneEarlier);
             entry.ownRequest = false;
             entry.unsettled = false;
             index(entry);
@@ -255,11 +261,12 @@ public final class TaskState {
     }
 
     /** The latest request of this one's tool that the task knows to be waiting, from before the model's current reply. */
-    public synchronized Optional<String> requestOfAnEarlierReply(StoredOperation request) {
+    public synchronized Optional<String> requestOfAnEarlierReply(StoredOperation request, Subjects subjects) {
         return Optional.ofNullable(latestRequestByTool.get(request.intent().tool()))
                 .filter(entry -> entry.unsettled
                         && entry.firstReply < replies.current()
                         && !request.id().equals(entry.operationId))
+                .filter(entry -> !subjects.areIndependentOf(entry.action.subjects()))
                 .map(entry -> entry.operationId);
     }
 

@@ -1,6 +1,7 @@
 package dev.belay.internal.recovery;
 
 import dev.belay.FailureClass;
+import dev.belay.OperationState;
 import dev.belay.internal.arguments.Arguments;
 import dev.belay.internal.arguments.EditedArguments;
 import dev.belay.internal.arguments.InvalidValue;
@@ -19,6 +20,7 @@ import dev.belay.internal.plan.CallIdentity;
 import dev.belay.internal.plan.CallMatcher;
 import dev.belay.internal.store.Fingerprints;
 import dev.belay.internal.store.OperationStore;
+import dev.belay.internal.store.PossibleRedos;
 import dev.belay.internal.store.ToolVersions;
 import dev.belay.internal.tool.RegisteredTool;
 import java.util.List;
@@ -34,6 +36,10 @@ public final class Edits {
     private final Fingerprints fingerprints;
     private final NewOperations newOperations;
     private final Caps caps;
+    private final PossibleRedos possibleRedos;
+
+    /** The commit that makes an edit, and the operations that may have done what the edited one would. */
+    record Edit(List<Guard> guards, List<OperationStore.Update> updates, List<StoredOperation> redos) {}
 
     /** Why an edit was not made, in words for the approver. */
     static final class Refusal extends Exception {
@@ -53,7 +59,9 @@ public final class Edits {
             ToolVersions versions,
             Fingerprints fingerprints,
             NewOperations newOperations,
-            Caps caps) {
+            Caps caps,
+            PossibleRedos possibleRedos) {
+        this.possibleRedos = possibleRedos;
         this.caps = caps;
         this.ledger = ledger;
         this.store = store;
@@ -63,12 +71,12 @@ public final class Edits {
     }
 
     /**
-     * Records both changes together. The new operation has the editor's approval and no other. The user and the approver are asked afresh.
+     * Prepares both changes, to be stored together. The new operation has the editor's approval and no other. The user and the approver are asked afresh.
      *
      * @param conversation the conversation's guard, as it was before the original was checked
-     * @return the new operation; empty if the ledger has changed meanwhile
+     * @return empty if the ledger has changed meanwhile
      */
-    Optional<StoredOperation> replace(
+    Optional<Edit> prepare(
             StoredOperation original,
             Guard conversation,
             @Nullable RegisteredTool tool,
@@ -135,12 +143,18 @@ public final class Edits {
                 new OperationEvent.PeopleRequired(consent.people()),
                 new OperationEvent.Edited(approval.by(), original.id()),
                 approval);
-        return store.commit(
+        Stream<StoredOperation> doneEarlier = found.operations().stream()
+                .filter(other -> call.isEqualTo(other) && other.state() == OperationState.SUCCEEDED)
+                .filter(other -> !CallMatcher.isOver(
+                        other, store.timingsOf(other), store.now(), () -> ledger.changedSince(other)));
+        List<StoredOperation> redos = possibleRedos.of(original, edited);
+        return Optional.of(new Edit(
                 Stream.concat(found.guards().stream(), cap.guards().stream()).toList(),
                 List.of(
                         new OperationStore.Update(edited, events),
                         new OperationStore.Update(
-                                original, List.of(new OperationEvent.Replaced(edited.id(), approval.by())))));
+                                original, List.of(new OperationEvent.Replaced(edited.id(), approval.by())))),
+                redos.isEmpty() ? doneEarlier.toList() : redos));
     }
 
     private Arguments bind(StoredOperation original, RegisteredTool tool, String json) throws Refusal {

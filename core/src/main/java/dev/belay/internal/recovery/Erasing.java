@@ -65,6 +65,8 @@ public final class Erasing {
 
     /** An attempt that is still running may yet store a result. */
     private boolean isOver(StoredOperation operation) {
-        return operation.state().isSettled() && !operation.awaitsThread(ledger.now());
+        return operation.state().isSettled()
+                && !operation.awaitsThread(ledger.now())
+                && !operation.pendingWork().settlementDue();
     }
 }

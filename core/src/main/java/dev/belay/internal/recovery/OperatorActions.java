@@ -98,7 +98,14 @@ public final class OperatorActions {
                 return refusal.get().build();
             }
             try {
-                Optional<StoredOperation> edited = edits.replace(original, guards.get(0), tool, arguments, approval);
+                Optional<Edits.Edit> edit = edits.prepare(original, guards.get(0), tool, arguments, approval);
+                Optional<Outcome.Builder> redone =
+                        edit.flatMap(prepared -> redo(original, prepared.redos(), conditions));
+                if (redone.isPresent()) {
+                    return redone.get().build();
+                }
+                Optional<StoredOperation> edited =
+                        edit.flatMap(prepared -> store.commit(prepared.guards(), prepared.updates()));
                 if (edited.isPresent()) {
                     return carryOut(edited.get(), tool, conditions);
                 }
@@ -190,7 +197,9 @@ public final class OperatorActions {
         }
         return whyNot(operation, decision, edit)
                 .map(why -> blocked(operation, BlockRule.NOT_ALLOWED, why))
-                .or(() -> mayLeadToAttempt(decision) ? redo(operation, conditions) : Optional.empty());
+                .or(() -> mayLeadToAttempt(decision) && !edit
+                        ? redo(operation, possibleRedos.of(operation), conditions)
+                        : Optional.empty());
     }
 
     private Optional<Outcome.Builder> changedSinceRead(StoredOperation operation, Conditions conditions) {
@@ -278,8 +287,8 @@ public final class OperatorActions {
                 || isRetry(decision);
     }
 
-    private Optional<Outcome.Builder> redo(StoredOperation operation, Conditions conditions) {
-        List<StoredOperation> redos = possibleRedos.of(operation);
+    private Optional<Outcome.Builder> redo(
+            StoredOperation operation, List<StoredOperation> redos, Conditions conditions) {
         return redos.stream()
                 .findFirst()
                 .filter(newest -> !newest.id().equals(conditions.despite()))

@@ -6,6 +6,7 @@ import dev.belay.Effect;
 import dev.belay.HistoryEntry;
 import dev.belay.OperationState;
 import dev.belay.Outcome;
+import dev.belay.internal.Pseudonyms;
 import dev.belay.internal.arguments.InvalidValue;
 import dev.belay.internal.attempt.AttemptRefused;
 import dev.belay.internal.attempt.AttemptResult;
@@ -71,8 +72,13 @@ public final class ServiceReports {
                 .reportSuccess(storedName, reference, returned.output())
                 .flatMap(store::find)
                 .map(operation -> {
-                    OperationEvent completed =
-                            new OperationEvent.Completed(AttemptEvents.success(returned, operation.id(), values, null));
+                    OperationEvent completed = new OperationEvent.Completed(AttemptEvents.success(
+                            Pseudonyms.isErased(operation.intent().caller())
+                                    ? AttemptResult.Returned.valid(null, null)
+                                    : returned,
+                            operation.id(),
+                            values,
+                            null));
                     StoredOperation after = store.update(
                             operation,
                             current -> List.of(

@@ -12,6 +12,7 @@ import dev.belay.internal.store.OperationStore;
 import dev.belay.internal.store.OperationViews;
 import dev.belay.internal.tracing.Trace;
 import dev.belay.spi.TimeSource;
+import java.time.Duration;
 import java.util.List;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -25,6 +26,9 @@ import org.slf4j.LoggerFactory;
 public final class Settlements {
     static final String CALLBACK = "onSettled";
     private static final Logger LOG = LoggerFactory.getLogger(Settlements.class);
+
+    /** A worker with no callback leaves it to one that has. After this long, the application has removed its callback. */
+    private static final Duration KEPT_FOR_ANOTHER_WORKER = Duration.ofDays(7);
 
     private final @Nullable Consumer<Operation> callback;
     private final AttemptRunner runner;
@@ -68,7 +72,7 @@ public final class Settlements {
     private boolean send(StoredOperation operation) {
         Consumer<Operation> application = callback;
         if (application == null) {
-            return true;
+            return store.now().wall().isAfter(operation.status().since().plus(KEPT_FOR_ANOTHER_WORKER));
         }
         try (CallContext call = runner.open(callee, operation.intent().caller(), null, trace)) {
             AttemptResult result = runner.runCallback(call, CALLBACK, operation.id(), attempt -> {

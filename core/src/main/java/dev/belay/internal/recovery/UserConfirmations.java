@@ -79,7 +79,8 @@ public final class UserConfirmations {
         }
         Outcome outcome = actions.act(id, decision, new OperatorActions.Conditions(null, null, task));
         if (outcome.blockRule().equals(Optional.of(BlockRule.POSSIBLY_REDONE))) {
-            // The user cannot overrule this, so the question would come back for ever. They can ask for the action
+            // A user has no way to say that the two are different actions, so the question would come back for ever.
+            // They can ask for the action
             // afresh.
             actions.act(
                     id,

@@ -175,7 +175,7 @@ final class LedgerRuntime {
                 versions,
                 dueWork,
                 redos,
-                new Edits(ledger, store, versions, fingerprints, newOperations, caps),
+                new Edits(ledger, store, versions, fingerprints, newOperations, caps, redos),
                 undoing,
                 values);
         confirmations = new UserConfirmations(ledger, store, views, decisions);

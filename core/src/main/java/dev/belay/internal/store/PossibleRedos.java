@@ -3,6 +3,7 @@ package dev.belay.internal.store;
 import dev.belay.Effect;
 import dev.belay.HistoryEntry;
 import dev.belay.internal.ledger.Ledger;
+import dev.belay.internal.operation.Consent;
 import dev.belay.internal.operation.Intent;
 import dev.belay.internal.operation.Moment;
 import dev.belay.internal.operation.PendingWork;
@@ -33,6 +34,11 @@ public final class PossibleRedos {
 
     /** Newest first. */
     public List<StoredOperation> of(StoredOperation waiting) {
+        return of(waiting, waiting);
+    }
+
+    /** The same for an operation that is to run with the arguments of another, as after an edit. */
+    public List<StoredOperation> of(StoredOperation waiting, StoredOperation toRun) {
         // An undo is identified by what it reverses, so no other wording can have done the same.
         if (waiting.intent().undo() != null) {
             return List.of();
@@ -41,13 +47,16 @@ public final class PossibleRedos {
         Moment now = clock.now();
         Duration steppedBack =
                 Duration.between(now.wall(), now.latestSince(waiting.intent().createdClock()));
-        Subjects subjects = actions.of(waiting).subjects();
+        Subjects subjects = actions.of(toRun).subjects();
         return ledger.activeSince(waiting, waiting.intent().createdAt().minus(steppedBack)).stream()
                 .filter(PossibleRedos::mayBeApplied)
-                .filter(other -> !isAnotherAction(waiting.intent(), other.intent()))
+                .filter(other ->
+                        !isAnotherAction(toRun.intent(), other.intent()) && !wereConfirmedSideBySide(waiting, other))
                 .filter(other -> subjects.isEmpty()
                         || !subjects.areIndependentOf(actions.of(other).subjects()))
-                .filter(other -> !wasAskedFirst(other.intent(), waiting.intent()) || wasDeferred(other))
+                .filter(other -> !wasAskedFirst(other.intent(), waiting.intent())
+                        || other.consent().reopened()
+                        || wasDeferred(other))
                 .sorted(Comparator.comparing(
                                 (StoredOperation other) -> other.intent().createdAt())
                         .thenComparing(other -> other.intent().sequence())
@@ -71,6 +80,13 @@ public final class PossibleRedos {
                 || operation.pendingWork().request() == PendingWork.Request.RUN;
     }
 
+    /** The user saw the questions of one task together, and may answer them in any order. */
+    private static boolean wereConfirmedSideBySide(StoredOperation waiting, StoredOperation other) {
+        return waiting.consent().user() != Consent.User.NOT_NEEDED
+                && other.consent().user() == Consent.User.CONFIRMED
+                && waiting.intent().wasMadeBy(other.intent().task());
+    }
+
     /** The calls of one reply were written before any had a result, and keys that are not alike name different things. */
     private static boolean isAnotherAction(Intent one, Intent other) {
         boolean sameReply = one.reply() != null && one.reply().equals(other.reply());
@@ -90,7 +106,7 @@ public final class PossibleRedos {
     }
 
     /**
-     * If the earlier operation was ever deferred, the conversation may have heard "not done", so the two may be one
+     * If the earlier operation was ever deferred or declined, the conversation may have heard "not done", so the two may be one
      * action after all.
      */
     private boolean wasDeferred(StoredOperation operation) {

@@ -186,7 +186,7 @@ public final class ControlTools {
         }
         Outcome outcome = sideEffects.repeat(call, task, tool, original, arguments);
         if (outcome.status() != Outcome.Status.BLOCKED && outcome.status() != Outcome.Status.ALREADY_DONE) {
-            task.state.superseded(original.id());
+            task.state.superseded(original.id(), true);
         }
         return outcome;
     }

@@ -340,30 +340,43 @@ public final class SideEffects {
                             dispatched -> task.state.dispatched(request.action(), dispatched))
                     .map(execution -> {
                         if (replaced != null && execution.replacedAnother()) {
-                            task.state.superseded(replaced.id());
+                            gaveWay(replaced, execution.outcome());
                         }
                         return answer(execution);
                     });
         }
 
+        /** Only an operation key shows that two calls are one action. With equal subjects the model may have wanted both. */
+        private void gaveWay(StoredOperation replaced, Outcome.Builder outcome) {
+            String key = request.identity().keyHash();
+            boolean sameAction =
+                    key != null && key.equals(CallIdentity.of(replaced).keyHash());
+            task.state.superseded(replaced.id(), sameAction);
+            if (!sameAction) {
+                task.state.toTellUser(replaced);
+                if (outcome.build().message().isEmpty()) {
+                    outcome.message("It replaces operation " + replaced.id()
+                            + ", which is withdrawn. If both are wanted, ask for both in one reply.");
+                }
+            }
+        }
+
         private Outcome answer(OperationExecutor.Execution execution) {
             task.state.attemptsUsed(execution.operation(), execution.attemptsLeft());
-            if (execution.operation().awaitsDecision()) {
+            if (execution.operation().awaitsDecision() && !execution.replacedAnother()) {
                 pointToEarlierRequest(execution.operation(), execution.outcome());
             }
             return answer(execution.operation(), execution.outcome());
         }
 
-        /** With no subjects, only the model can tell whether a new request is meant to replace an earlier one. */
+        /** Unless their subjects say so, only the model can tell whether a new request is meant to replace an earlier one. */
         private void pointToEarlierRequest(StoredOperation asked, Outcome.Builder outcome) {
-            if (request.action().subjects().isEmpty()) {
-                task.state
-                        .requestOfAnEarlierReply(asked)
-                        .ifPresent(
-                                id -> outcome.message(
-                                        "Operation " + id
-                                                + " of this tool is waiting too. If this request replaces it, call withdraw_operation on that one, or both may be carried out."));
-            }
+            task.state
+                    .requestOfAnEarlierReply(asked, request.action().subjects())
+                    .ifPresent(
+                            id -> outcome.message(
+                                    "Operation " + id
+                                            + " of this tool is waiting too. If this request replaces it, call withdraw_operation on that one, or both may be carried out."));
         }
 
         private Optional<Outcome> reconcile(StoredOperation doubt) {

@@ -165,7 +165,7 @@ public final class TaskReports {
                 .askedAgain(item.askedAgain())
                 .repaired(item.repaired())
                 .confirmedLate(outcome.isDone() && !told.isDone())
-                .awaitsConfirmation(awaitsUser)
+                .awaitsConfirmation(awaitsUser && !item.reminder())
                 .toldBefore(item.toldBefore() && outcome.effect() == Effect.UNKNOWN)
                 .build();
     }

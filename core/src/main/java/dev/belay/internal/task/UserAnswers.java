@@ -62,6 +62,12 @@ public final class UserAnswers {
                 if (answered.isEmpty()) {
                     justAsked.forEach(request -> store.update(request, new OperationEvent.QuestionPassed()));
                 }
+                if (answer == UserAnswer.OTHER) {
+                    // The message may have been meant as a yes, and the model may say that it is done.
+                    justAsked.stream()
+                            .filter(request -> isOffered(task, request))
+                            .forEach(task.state::toRemindUser);
+                }
             }
             // One question at a time can be answered with a plain yes, so the oldest is asked first.
             open.stream()
@@ -117,7 +123,9 @@ public final class UserAnswers {
         OperationEvent delivered = new OperationEvent.QuestionDelivered(operationIds.size() == 1);
         try (Deadline.Scope unused = reports.patience()) {
             catchUp(caller);
-            operationIds.forEach(id -> store.get(id).ifPresent(request -> store.update(request, delivered)));
+            operationIds.forEach(id -> store.get(id)
+                    .filter(request -> request.belongsTo(caller))
+                    .ifPresent(request -> store.update(request, delivered)));
         } catch (LedgerException e) {
             ExceptionLog.warn(LOG, "A question was delivered, but a plain yes will not answer it", e);
         }

@@ -101,7 +101,9 @@ final class ArgumentText {
         if (value.isBoolean()) {
             return words.get("value." + value.asText());
         }
-        return isMasked(value) ? Secrets.MASK : quoted(PlainText.of(value.asText()), false, words);
+        return isMasked(value)
+                ? Secrets.MASK
+                : quoted(PlainText.of(PlainText.withHiddenPartsMarked(value.asText())), false, words);
     }
 
     private static boolean isText(JsonNode value) {

@@ -3,6 +3,7 @@ package dev.belay.internal.wording;
 import dev.belay.BlockRule;
 import dev.belay.Effect;
 import dev.belay.FailureClass;
+import dev.belay.NextAction;
 import dev.belay.Outcome;
 import dev.belay.TaskReport;
 import java.util.HashSet;
@@ -70,7 +71,9 @@ public final class Notices {
             case SUCCEEDED -> entry.askedAgain() ? Standing.DONE_ONCE : Standing.DONE;
             case ALREADY_DONE -> Standing.DONE_EARLIER;
             case AWAITING_APPROVAL ->
-                entry.awaitsConfirmation() ? Standing.AWAITS_CONFIRMATION : Standing.AWAITS_APPROVAL;
+                entry.outcome().nextAction() == NextAction.WAIT_FOR_USER || entry.awaitsConfirmation()
+                        ? Standing.AWAITS_CONFIRMATION
+                        : Standing.AWAITS_APPROVAL;
             case ACCEPTED -> Standing.STARTED;
             case UNDONE -> Standing.UNDONE;
             case IN_PROGRESS -> Standing.IN_PROGRESS;

@@ -40,6 +40,11 @@ final class PlainText {
         return WORD.matcher(line).replaceAll(word -> Matcher.quoteReplacement(unlinked(word.group())));
     }
 
+    /** A user who is asked to agree to a text must see that it holds more than can be shown. */
+    static String withHiddenPartsMarked(String text) {
+        return INVISIBLE.matcher(text).replaceAll("\uFFFD");
+    }
+
     /** For the application's own text, whose markup is its own affair. */
     static String oneLine(String text) {
         return SPACE.matcher(INVISIBLE.matcher(text).replaceAll(""))

@@ -59,6 +59,15 @@ public final class CompletionRows {
                 .toList());
     }
 
+    /** The references stay, so that a report which comes again finds its operation and is not kept. */
+    public static void eraseReports(Transaction transaction, List<String> operationIds) throws SQLException {
+        transaction.updateAll(operationIds.stream()
+                .map(id -> Sql.of(
+                                "UPDATE {schema}.belay_completions SET result = NULL, failure = NULL WHERE operation_id = ?")
+                        .text(id))
+                .toList());
+    }
+
     /** Removes the reports from before this time whose references no operation has claimed. */
     public static void removeUnclaimed(Transaction transaction, Instant before) throws SQLException {
         transaction.update(Sql.of("DELETE FROM {schema}.belay_completions WHERE operation_id IS NULL AND at < ?")
