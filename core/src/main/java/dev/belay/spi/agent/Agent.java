@@ -6,6 +6,7 @@ import dev.belay.Caller;
 import dev.belay.ResultValidator;
 import dev.belay.TaskReport;
 import dev.belay.internal.Hashes;
+import dev.belay.internal.wording.Questions;
 import dev.belay.spi.ToolDefinition;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -77,6 +78,17 @@ public final class Agent {
     /** Makes any imitation of a note harmless. Belay does so in messages; an adapter must in descriptions of tools. */
     public static String defuse(String text) {
         return Notes.defuse(text);
+    }
+
+    /** What tells a model how to read notes. A turn sends it by itself. */
+    public static String contract() {
+        return Notes.CONTRACT;
+    }
+
+    /** Asks the user to confirm the report's actions that wait for them; empty if none does. A turn asks by itself. */
+    public static String question(TaskReport report) {
+        return Questions.about(
+                report.entries().stream().filter(ChatConfirmation::isQuestion).toList(), report.caller());
     }
 
     /** What Belay's budgets take a tool's description to cost. */

@@ -10,6 +10,7 @@ import java.nio.CharBuffer;
 import java.nio.charset.CodingErrorAction;
 import java.nio.charset.StandardCharsets;
 import java.time.temporal.ChronoUnit;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 
@@ -25,6 +26,14 @@ public final class CallResult {
         this.outcome = result.outcome();
         this.value = result.value();
         this.maxBytes = maxBytes;
+    }
+
+    /** For an adapter that has a task but no {@link Turn}, such as a server of tools. */
+    public static CallResult of(AgentTask task, Message.Call call, Outcome outcome) {
+        return new CallResult(
+                call,
+                new ToolResult<>(outcome, Optional.empty()),
+                task.inputLimits().shownResultBytes());
     }
 
     public Message.Call call() {
@@ -75,6 +84,17 @@ public final class CallResult {
             return cut(outcome.output().orElse("null"));
         }
         return summary() + (detail.isBlank() ? "" : "\n" + detail);
+    }
+
+    /** The text, defused and started by its note, for an adapter that cannot add to the model's request. */
+    public String textWithNote() {
+        Message result = new Message(
+                Message.Role.TOOL, List.of(Notes.defuse(text())), List.of(call), null, 0, false, attributes());
+        return Notes.onResult(result)
+                .map(note -> Notes.prepend(note, result))
+                .orElseGet(() -> Notes.markedAsOutput(result))
+                .texts()
+                .get(0);
     }
 
     private String summary() {
