@@ -150,7 +150,8 @@ enum PlantedFault {
                 consent.approvers(),
                 consent.replacedBy(),
                 consent.edited(),
-                consent.reopened());
+                consent.reopened(),
+                consent.overCap());
     }
 
     private ApprovalDecision decisionOf(StoredOperation row) {

@@ -295,6 +295,14 @@ class BelayAdvisorTest {
 
     @ParameterizedTest
     @EnumSource
+    void belayRetriesAModelWhoseOwnRetriesAreOff(Way way) {
+        provider.fails(503, 1).says("Hello.");
+
+        assertThat(ask(way, "Hello")).isEqualTo("Hello.");
+    }
+
+    @ParameterizedTest
+    @EnumSource
     void theBudgetEndsALoopAndLimitsEachReply(Way way) {
         advisor = BelayAdvisor.of(
                 belay,

@@ -55,6 +55,8 @@ public final class HttpClients {
                     getters("code", "response.headers.toMultimap", "response.errorBody.source.peek.readUtf8")),
             new Row(GOOGLE, getters("getStatusCode", "getHeaders", "getContent")),
             new Row(STRIPE + "StripeException", HttpClients::stripe),
+            new Row("com.openai.errors.OpenAIServiceException", HttpClients::modelSdk),
+            new Row("com.anthropic.errors.AnthropicServiceException", HttpClients::modelSdk),
             new Row(AWS + "SdkServiceException", HttpClients::aws));
 
     /** An application throws these itself too, often in place of a cause that knows more. */
@@ -170,6 +172,23 @@ public final class HttpClients {
                 error.call("getStatusCode"),
                 headers(error.path("getStripeError.getLastResponse.headers.map")),
                 envelope(type, error.call("getCode").text()));
+    }
+
+    /** OpenAI's and Anthropic's own SDKs. They keep the body as a tree of their own, so it is rebuilt from its parts. */
+    private static Optional<Response> modelSdk(Foreign error) {
+        Foreign received = error.call("headers");
+        Map<String, List<String>> headers = new HashMap<>();
+        for (Object name : received.call("names").as(Collection.class).orElse(List.of())) {
+            Collection<?> values =
+                    received.call("values", name).as(Collection.class).orElse(List.of());
+            headers.put(name.toString(), values.stream().map(String::valueOf).toList());
+        }
+        String type = error.path("type.get").text()
+                + error.path("errorType.get.asString").text();
+        return response(
+                error.call("statusCode"),
+                headers,
+                envelope(type, error.path("code.get").text()));
     }
 
     private static Optional<Response> aws(Foreign error) {
