@@ -36,7 +36,12 @@ import org.springframework.core.env.Environment;
 @AutoConfiguration
 @ConditionalOnProperty(name = "belay.enabled", matchIfMissing = true)
 @EnableConfigurationProperties(BelayProperties.class)
-@Import({ContextConfiguration.class, TelemetryConfiguration.class, HealthConfiguration.class, ConsoleConfiguration.class
+@Import({
+    ContextConfiguration.class,
+    TransactionConfiguration.class,
+    TelemetryConfiguration.class,
+    HealthConfiguration.class,
+    ConsoleConfiguration.class
 })
 public final class BelayAutoConfiguration {
     BelayAutoConfiguration() {}

@@ -29,7 +29,10 @@ final class Apps {
     static ConfigurableApplicationContext start(Class<?> application, String... properties) {
         return new SpringApplicationBuilder(application)
                 .properties("spring.config.name=none", "spring.main.banner-mode=off")
-                .properties("spring.autoconfigure.exclude=dev.langchain4j.spring.LangChain4jAutoConfig")
+                // JPA is slow to start, so only its own test has it.
+                .properties("spring.autoconfigure.exclude=dev.langchain4j.spring.LangChain4jAutoConfig,"
+                        + "org.springframework.boot.autoconfigure.orm.jpa.HibernateJpaAutoConfiguration")
+                .properties("spring.data.jpa.repositories.enabled=false")
                 .properties(properties)
                 .run();
     }
