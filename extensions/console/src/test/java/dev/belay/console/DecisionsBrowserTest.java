@@ -13,7 +13,6 @@ import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.openqa.selenium.By;
 import org.openqa.selenium.Keys;
-import org.openqa.selenium.WindowType;
 
 /** Edits, second approvals, messages, renewals and erasure, and that nothing typed is lost on the way. */
 class DecisionsBrowserTest extends InBrowser {
@@ -244,30 +243,5 @@ class DecisionsBrowserTest extends InBrowser {
 
         assertThat(press("resolve")).contains("Not done.", "submit it again").doesNotContain("already acted");
         assertThat(press("resolve")).contains("Your finding is recorded.");
-    }
-
-    @Test
-    void signsOutAfterALoginInAnotherTab() {
-        for (String second : List.of("ops-1", "ops-2")) {
-            signInAs(ConsoleUser.operator("ops-1"));
-            inAnotherTab(() -> signInAs(ConsoleUser.operator(second)));
-
-            leaveBy(() -> find(".who button").click());
-
-            assertThat(text("h1")).isEqualTo("You are signed out");
-            open("");
-            assertThat(text("h1")).isEqualTo("Sign in");
-        }
-    }
-
-    private static void inAnotherTab(Runnable steps) {
-        String first = browser.getWindowHandle();
-        browser.switchTo().newWindow(WindowType.TAB);
-        try {
-            steps.run();
-        } finally {
-            browser.close();
-            browser.switchTo().window(first);
-        }
     }
 }

@@ -19,6 +19,7 @@ import org.openqa.selenium.By;
 import org.openqa.selenium.Keys;
 import org.openqa.selenium.OutputType;
 import org.openqa.selenium.WebElement;
+import org.openqa.selenium.WindowType;
 import org.openqa.selenium.chrome.ChromeDriver;
 import org.openqa.selenium.interactions.Actions;
 
@@ -33,7 +34,7 @@ abstract class InBrowser {
     volatile int approvers = 1;
 
     Cases cases;
-    BelayConsole console;
+    Site site;
 
     @BeforeAll
     static void launch() {
@@ -52,7 +53,7 @@ abstract class InBrowser {
         VirtualClock clock = new VirtualClock();
         cases = new Cases(
                 directory, clock, withLedger(clock).approver(request -> Approver.Answer.leaveToPeople(approvers)));
-        console = BelayConsole.builder(cases.belay).start();
+        site = serve(cases.belay);
         emulate(1200, 900, "light");
         signInAs(ConsoleUser.operator("ops-1"));
     }
@@ -62,18 +63,22 @@ abstract class InBrowser {
         return Belay.builder().ledger(directory.resolve("belay.db"));
     }
 
+    Site serve(Belay belay) {
+        return Site.ofItsOwn(belay);
+    }
+
     void signInAs(ConsoleUser user) {
-        browser.get(console.loginUrl(user).toString());
+        browser.get(site.login().apply(user).toString());
     }
 
     @AfterEach
     void stop() {
-        console.close();
+        site.stop().run();
         cases.close();
     }
 
     void open(String path) {
-        browser.get(console.url().resolve(path).toString());
+        browser.get(site.url().resolve(path).toString());
     }
 
     String press(String id, String action) {
@@ -145,5 +150,16 @@ abstract class InBrowser {
         }
         Path directory = Files.createDirectories(Path.of("target", "screenshots"));
         Files.write(directory.resolve(name + ".png"), browser.getScreenshotAs(OutputType.BYTES));
+    }
+
+    static void inAnotherTab(Runnable steps) {
+        String first = browser.getWindowHandle();
+        browser.switchTo().newWindow(WindowType.TAB);
+        try {
+            steps.run();
+        } finally {
+            browser.close();
+            browser.switchTo().window(first);
+        }
     }
 }

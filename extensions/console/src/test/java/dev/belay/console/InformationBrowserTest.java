@@ -160,12 +160,12 @@ class InformationBrowserTest extends InBrowser {
         cases.clock.advance(Duration.ofHours(25));
         String approval = cases.payment("Ann", 2);
         String deferred = cases.deferred();
-        console.close();
+        site.stop().run();
         try (Belay bare = withLedger(cases.clock)
                 .time(cases.clock)
                 .withoutBackgroundRecovery()
                 .build()) {
-            console = BelayConsole.builder(bare).start();
+            site = serve(bare);
             signInAs(ConsoleUser.operator("ops-1"));
             open("operations/" + approval);
             find("#edit summary").click();

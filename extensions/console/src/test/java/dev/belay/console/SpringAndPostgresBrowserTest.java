@@ -10,9 +10,9 @@ import java.time.Instant;
 import org.junit.jupiter.api.Nested;
 import org.junit.jupiter.api.condition.EnabledIfEnvironmentVariable;
 
-/** The same flows on a PostgreSQL ledger. They run only with {@code CI=true}, since they double the browser's time. */
+/** The same flows mounted in a Spring Boot application, on PostgreSQL. They run only with {@code CI=true}, since they double the browser's time. */
 @EnabledIfEnvironmentVariable(named = "CI", matches = "true")
-class PostgresBrowserTest {
+class SpringAndPostgresBrowserTest {
     private final Instant start = Instant.now();
     private final TestDatabase database = Postgres.shared().newDatabase();
 
@@ -30,6 +30,11 @@ class PostgresBrowserTest {
         Belay.Builder withLedger(VirtualClock clock) {
             return onPostgres(clock);
         }
+
+        @Override
+        Site serve(Belay belay) {
+            return Site.inSpring(belay);
+        }
     }
 
     @Nested
@@ -38,6 +43,11 @@ class PostgresBrowserTest {
         Belay.Builder withLedger(VirtualClock clock) {
             return onPostgres(clock);
         }
+
+        @Override
+        Site serve(Belay belay) {
+            return Site.inSpring(belay);
+        }
     }
 
     @Nested
@@ -45,6 +55,11 @@ class PostgresBrowserTest {
         @Override
         Belay.Builder withLedger(VirtualClock clock) {
             return onPostgres(clock);
+        }
+
+        @Override
+        Site serve(Belay belay) {
+            return Site.inSpring(belay);
         }
     }
 }
