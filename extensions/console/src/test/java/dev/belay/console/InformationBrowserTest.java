@@ -105,7 +105,7 @@ class InformationBrowserTest extends InBrowser {
         String id = cases.approval("R3");
         operations().approve(id, "ops-2");
         cases.payment("Ann", 1);
-        String row = "refund · " + cases.get(id).reference();
+        String row = "refund R3 · " + cases.get(id).reference();
 
         open("?tool=refund&tenant=acme");
         leaveBy(() ->
