@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.belay.Belay;
 import dev.belay.Budget;
 import dev.belay.Caller;
+import dev.belay.FailureClass;
 import dev.belay.Policy;
 import dev.belay.TaskReport;
 import dev.belay.Verdict;
@@ -338,15 +339,17 @@ class BelayAdvisorTest {
     }
 
     @Test
-    void aCancelledStreamLeavesItsPaymentUnreported() throws Exception {
+    void aCancelledStreamsPaymentIsNotedUntilAnAnswerHasToldIt() throws Exception {
         provider.calls("pay", PAY).says("It is paid, and all is well.");
         request(Way.OPEN_AI, "Pay B-1").stream().content().blockFirst(PATIENCE);
-        firstReport.get(60, TimeUnit.SECONDS);
+        assertThat(firstReport.get(60, TimeUnit.SECONDS).stoppedBy()).contains(FailureClass.CANCELLED);
 
-        provider.says("It was paid.");
+        provider.says("It was paid.").says("Bye.");
         ask(Way.OPEN_AI, "Pay B-1");
-
         assertThat(provider.shown()).contains("side_effect_status: APPLIED");
+
+        ask(Way.OPEN_AI, "Thanks");
+        assertThat(provider.shown()).doesNotContain("[belay-note]");
     }
 
     @Test
