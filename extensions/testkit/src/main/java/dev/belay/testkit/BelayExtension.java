@@ -232,6 +232,7 @@ public final class BelayExtension implements AfterEachCallback, AutoCloseable {
     }
 
     void requireFaultsMet() {
+        saboteur.deliveries().forEach(Delivery::requireFaultCarriedOut);
         Map<String, List<Fault>> unmet = saboteur.unmet();
         if (!unmet.isEmpty()) {
             throw new AssertionError("No attempt met the injected faults " + unmet + account());

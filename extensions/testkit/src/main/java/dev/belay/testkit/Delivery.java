@@ -3,12 +3,14 @@ package dev.belay.testkit;
 import dev.belay.Attempt;
 import dev.belay.Caller;
 import dev.belay.Effect;
+import dev.belay.Pending;
 import dev.belay.Reconciliation;
 import dev.belay.spi.CurrentAttempt;
 import dev.belay.spi.Invoker;
 import dev.belay.spi.ToolDefinition;
 import java.time.Duration;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.ExecutionException;
@@ -27,6 +29,8 @@ final class Delivery {
     private final AtomicBoolean delayed = new AtomicBoolean();
     private volatile @Nullable CompletionStage<?> pending;
     private volatile @Nullable Throwable thrown;
+    private volatile @Nullable Throwable faultFailure;
+    private volatile @Nullable Object made;
 
     Delivery(ToolDefinition tool, @Nullable Object[] values, Attempt attempt, Fault fault) {
         this.tool = tool;
@@ -43,6 +47,7 @@ final class Delivery {
         if (result instanceof CompletionStage<?> stage) {
             pending = stage;
         } else {
+            made = result;
             completions.incrementAndGet();
         }
         return result;
@@ -76,6 +81,25 @@ final class Delivery {
         return ((Reconciliation<?>) Objects.requireNonNull(answer, "The reconciler returned null")).effect();
     }
 
+    /** Notes that the fault itself could not be carried out, which is the test's failure and not the tool's. */
+    void faultFailed(Throwable cause) {
+        faultFailure = cause;
+    }
+
+    void requireFaultCarriedOut() {
+        if (faultFailure != null) {
+            throw new AssertionError("The " + fault + " of " + tool() + " failed: " + faultFailure, faultFailure);
+        }
+    }
+
+    /** The reference of the {@link Pending} that the real tool last returned, if it returned one. */
+    Optional<String> reference() {
+        CompletionStage<?> stage = pending;
+        Object result =
+                stage != null && completions() > 0 ? stage.toCompletableFuture().join() : made;
+        return result instanceof Pending<?> accepted ? Optional.of(accepted.reference()) : Optional.empty();
+    }
+
     String tool() {
         return tool.name();
     }
@@ -95,6 +119,7 @@ final class Delivery {
 
     private @Nullable Object make(Attempt as) throws Exception {
         Object result = finish(tool.invoker(), as);
+        made = result;
         completions.incrementAndGet();
         return result;
     }

@@ -1,10 +1,13 @@
 package dev.belay.testkit;
 
+import dev.belay.Pending;
 import dev.belay.ToolFailure;
 import java.net.SocketTimeoutException;
+import java.sql.SQLRecoverableException;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -65,6 +68,35 @@ public final class Fault {
         return new Fault("late commit", delivery -> {
             delivery.delay();
             throw timeout();
+        });
+    }
+
+    /** For a transactional tool: the database commits, and the connection breaks before it can say so. */
+    public static Fault lostCommit() {
+        return new Fault("lost commit", delivery -> {
+            delivery.make();
+            throw new SQLRecoverableException("The connection broke during the commit", "08006");
+        });
+    }
+
+    /**
+     * For a tool that returns {@link Pending}: its webhook comes before Belay has heard that the request was accepted.
+     *
+     * @param webhook takes the reference, and calls your webhook's handler. If it throws, the test fails.
+     */
+    public static Fault earlyWebhook(Consumer<String> webhook) {
+        return new Fault("early webhook", delivery -> {
+            Object result = delivery.make();
+            try {
+                if (!(result instanceof Pending<?> pending)) {
+                    throw new IllegalStateException(delivery.tool() + " returned no Pending, so it has no webhook");
+                }
+                webhook.accept(pending.reference());
+            } catch (RuntimeException | AssertionError e) {
+                // Belay would take it for a failure of the tool, and the test might pass.
+                delivery.faultFailed(e);
+            }
+            return result;
         });
     }
 

@@ -5,6 +5,7 @@ import dev.belay.spi.ToolDefinition;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Queue;
 import java.util.Set;
 import java.util.TreeMap;
@@ -48,6 +49,12 @@ final class Saboteur {
                     "There is no tool named " + name + "; the tools are " + new TreeSet<>(tools.keySet()));
         }
         return tool;
+    }
+
+    Optional<ToolDefinition> undoOf(String tool) {
+        return tools.values().stream()
+                .filter(each -> each.effect().undoes().equals(tool))
+                .findFirst();
     }
 
     void inject(String tool, List<Fault> next) {

@@ -7,6 +7,8 @@ import dev.belay.Approver;
 import dev.belay.BelayEvent;
 import dev.belay.Effect;
 import dev.belay.FailureClass;
+import dev.belay.Operation;
+import dev.belay.OperationQuery;
 import dev.belay.OperationState;
 import dev.belay.Outcome;
 import dev.belay.Outcome.Status;
@@ -90,6 +92,14 @@ public final class ToolFixtures {
         return test("makes one change when a request lands late", Trial::lateCommit);
     }
 
+    /**
+     * That the tool's {@code @Undoes} method makes one change, although its reply is lost and it is asked for again. The
+     * count of changes must go up for an undo too.
+     */
+    public DynamicTest undo() {
+        return test("is undone once when the undo's reply is lost", Trial::undo);
+    }
+
     private DynamicTest test(String name, Consumer<Trial> check) {
         return DynamicTest.dynamicTest(tool + " " + name, () -> {
             try (BelayExtension kit = new BelayExtension()) {
@@ -113,13 +123,18 @@ public final class ToolFixtures {
             this.changesBefore = changes.getAsInt();
             this.definition = kit.saboteur().tool(tool);
             this.kind = definition.effect().kind();
+            if (definition.effect().hidden()) {
+                throw new IllegalArgumentException(
+                        tool + " is no @Tool, so nothing can call it by name. Point the fixtures at "
+                                + definition.effect().undoes() + ", and use undo().");
+            }
         }
 
         void rateLimit() {
             assumeRefusalsAreProof();
             kit.inject(tool, Fault.throttle(Duration.ofSeconds(1)));
             modelSends(arguments);
-            firstCall(Status.SUCCEEDED, Optional.empty()).attempts(tool, 2).waitsOfAtLeast(Duration.ofSeconds(1));
+            firstCall(success(), Optional.empty()).attempts(tool, 2).waitsOfAtLeast(Duration.ofSeconds(1));
             changedOnce();
         }
 
@@ -137,7 +152,7 @@ public final class ToolFixtures {
             kit.inject(tool, Fault.timeoutAfterCommit());
             modelInsists();
             if (repeatsFreely()) {
-                firstCall(Status.SUCCEEDED, Optional.empty());
+                firstCall(success(), Optional.empty());
             } else {
                 changedOnce();
                 settledIfItCanBe();
@@ -205,13 +220,19 @@ public final class ToolFixtures {
 
         void sentTwice() {
             assumeTrue(kind == ToolEffect.Kind.KEYED || kind == ToolEffect.Kind.NATURAL, tool + " is not @Idempotent");
+            List<Optional<String>> references = new CopyOnWriteArrayList<>();
             kit.inject(tool, new Fault("sent twice", delivery -> {
                 delivery.make();
-                return delivery.make();
+                references.add(delivery.reference());
+                Object result = delivery.make();
+                references.add(delivery.reference());
+                return result;
             }));
             kit.call(tool, arguments);
             kit.expect().completions(tool, 2);
             changedOnce();
+            // After a lost reply, the webhook names the first reference and Belay knows only the second.
+            kit.expect().equal("the reference of the second Pending", references.get(0), references.get(1));
         }
 
         void reconciler() {
@@ -227,8 +248,32 @@ public final class ToolFixtures {
             kit.call(tool, arguments);
             kit.expect()
                     .check(answers.size() == 2, "The tool or its reconciler threw")
-                    .check(answers.get(0) != Effect.APPLIED, "The reconciler answered applied() before the tool ran")
-                    .equal("the reconciler's answer after the tool ran", Effect.APPLIED, answers.get(1));
+                    .check(answers.get(0) != Effect.APPLIED, "The reconciler answered applied() before the tool ran");
+            if (wasAccepted()) {
+                kit.expect()
+                        .check(
+                                answers.get(1) != Effect.NOT_APPLIED,
+                                "The reconciler answered neverApplied() for an accepted request");
+            } else {
+                kit.expect().equal("the reconciler's answer after the tool ran", Effect.APPLIED, answers.get(1));
+            }
+        }
+
+        void undo() {
+            Optional<ToolDefinition> undo = kit.saboteur().undoOf(tool);
+            kit.expect().check(undo.isPresent(), tool + " has no @Undoes method");
+            Outcome done = kit.call(tool, arguments);
+            assumeFalse(wasAccepted(), tool + " cannot be undone until its webhook has come");
+            kit.expect().operations(tool, OperationState.SUCCEEDED);
+            String id = done.operationId().orElseThrow();
+
+            kit.inject(undo.orElseThrow().name(), Fault.timeoutAfterCommit());
+            kit.belay().operations().undo(id, "fixture");
+            kit.recoverAfter(Timing.LEASE.byDefault());
+            Outcome again = kit.belay().operations().undo(id, "fixture");
+
+            kit.expect().check(again.effect() != Effect.NOT_APPLIED, "The undo was not made: " + again);
+            changed(2);
         }
 
         /** Sends the call, and sends it again unless Belay would rightly run that as a call of its own. */
@@ -255,7 +300,29 @@ public final class ToolFixtures {
                     .equal("the first call's failure", failureClass, call.failureClass());
         }
 
+        /** A tool that returns {@code Pending} gets no further without its webhook. */
+        private Status success() {
+            return wasAccepted() ? Status.ACCEPTED : Status.SUCCEEDED;
+        }
+
+        private boolean wasAccepted() {
+            return kit.saboteur().deliveries(tool).stream()
+                    .anyMatch(delivery -> delivery.reference().isPresent());
+        }
+
         private void settledIfItCanBe() {
+            if (wasAccepted()) {
+                // Whether it is accepted, in doubt or found to be done, it must not be written off.
+                List<Operation> operations = kit.belay()
+                        .operations()
+                        .list(OperationQuery.all().withTool(tool))
+                        .items();
+                kit.expect()
+                        .check(
+                                operations.size() == 1 && operations.get(0).effect() != Effect.NOT_APPLIED,
+                                "Expected one operation that may have been applied, but found " + operations);
+                return;
+            }
             kit.expect().operations(tool, canSettle() ? OperationState.SUCCEEDED : OperationState.NEEDS_REVIEW);
         }
 
@@ -279,6 +346,7 @@ public final class ToolFixtures {
         }
 
         private void assumeRefusalsAreProof() {
+            assumeFalse(definition.effect().transactional(), tool + " is transactional, so no service refuses it");
             assumeTrue(
                     kind == ToolEffect.Kind.READ_ONLY || definition.effect().singleChange(),
                     tool + " is not singleChange, so a refusal leaves it in doubt");

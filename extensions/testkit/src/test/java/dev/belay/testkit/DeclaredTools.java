@@ -1,22 +1,27 @@
 package dev.belay.testkit;
 
 import dev.belay.Attempt;
+import dev.belay.Pending;
 import dev.belay.Reconciliation;
 import dev.belay.annotations.Idempotent;
 import dev.belay.annotations.ReadOnly;
 import dev.belay.annotations.Reconciles;
 import dev.belay.annotations.SideEffect;
 import dev.belay.annotations.Subject;
+import dev.belay.annotations.Undoes;
 import dev.langchain4j.agent.tool.Tool;
 import jakarta.validation.constraints.NotBlank;
+import java.time.Duration;
 import java.util.List;
 import java.util.NoSuchElementException;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.atomic.AtomicInteger;
 
 /** One tool of each kind, some of them wrongly declared. Each change is a key in {@link #books}. */
 class DeclaredTools {
     final List<String> books = new CopyOnWriteArrayList<>();
+    private final AtomicInteger references = new AtomicInteger();
 
     @Tool("A read")
     @ReadOnly
@@ -130,6 +135,45 @@ class DeclaredTools {
     @SideEffect
     void broken(String item) {
         throw new IllegalStateException("The till is jammed");
+    }
+
+    @Undoes("keyed")
+    @Idempotent
+    void takeBack(String item, Attempt attempt) {
+        keyed(item, attempt);
+    }
+
+    @Undoes("reconciled")
+    @Idempotent
+    void takeBackEachTime(Attempt attempt) {
+        sell(attempt);
+    }
+
+    @Tool("Finishes later, under a key")
+    @SideEffect(singleChange = true)
+    @Idempotent
+    Pending<String> ordered(String item, Attempt attempt) {
+        keyed(item, attempt);
+        return Pending.of(attempt.idempotencyKey(), Duration.ofDays(1));
+    }
+
+    @Tool("Finishes later, and has a reconciler")
+    @SideEffect(singleChange = true)
+    Pending<String> watched(String item, Attempt attempt) {
+        sell(attempt);
+        return Pending.of(attempt.idempotencyKey(), Duration.ofDays(1));
+    }
+
+    @Reconciles("watched")
+    Reconciliation<String> notFinishedYet() {
+        return Reconciliation.notSeenYet();
+    }
+
+    @Tool("Makes up a new reference each time")
+    @Idempotent
+    Pending<String> forgetful(String item, Attempt attempt) {
+        keyed(item, attempt);
+        return Pending.of("r-" + references.incrementAndGet(), Duration.ofDays(1));
     }
 
     private String sell(Attempt attempt) {

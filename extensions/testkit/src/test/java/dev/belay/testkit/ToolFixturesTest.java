@@ -14,7 +14,7 @@ import org.opentest4j.TestAbortedException;
 class ToolFixturesTest {
     @TestFactory
     Stream<DynamicTest> soundToolsSurviveEveryFailure() {
-        return Stream.of("price", "keyed", "reconciled", "bare", "confirmed", "repeatable")
+        return Stream.of("price", "keyed", "reconciled", "bare", "confirmed", "repeatable", "ordered", "watched")
                 .flatMap(tool -> fixtures(tool).failures());
     }
 
@@ -24,6 +24,11 @@ class ToolFixturesTest {
                 repeatCheck("keyed"),
                 repeatCheck("stock"),
                 reconcilerCheck("reconciled"),
+                repeatCheck("ordered"),
+                reconcilerCheck("watched"),
+                fixtures("ordered").lateCommit(),
+                fixtures("watched").lateCommit(),
+                fixtures("keyed").undo(),
                 fixtures("keyed").lateCommit(),
                 fixtures("reconciled").lateCommit(),
                 fixtures("bare").lateCommit(),
@@ -59,6 +64,24 @@ class ToolFixturesTest {
                 .hasMessageContaining("name its exception in rejectOn");
         assertThatThrownBy(fixtures("tardy").refusal(tea).getExecutable()::execute)
                 .hasMessageContaining("changes at the service to be 0, but found 1");
+    }
+
+    @Test
+    void aReferenceThatChangesOnAReplayIsCaught() {
+        assertThatThrownBy(repeatCheck("forgetful").getExecutable()::execute)
+                .hasMessageContaining("the reference of the second Pending");
+    }
+
+    @Test
+    void anUndoThatIsMadeTwiceIsCaught() {
+        assertThatThrownBy(fixtures("reconciled").undo().getExecutable()::execute)
+                .hasMessageContaining("changes at the service to be 2, but found 3");
+    }
+
+    @Test
+    void anUndoThatIsNoToolIsTestedThroughItsOriginal() {
+        assertThatThrownBy(repeatCheck("takeBack").getExecutable()::execute)
+                .hasMessageContaining("Point the fixtures at keyed");
     }
 
     @Test
