@@ -12,13 +12,13 @@
 
   <artifactId>belay-samples</artifactId>
   <name>Belay samples</name>
-  <description>The support agent, its payment service, and single-topic examples.</description>
+  <description>The support agent, its payment service, the order agent, and single-topic examples.</description>
 
   <properties>
     <module.name>dev.belay.samples</module.name>
     <maven.install.skip>true</maven.install.skip>
     <maven.deploy.skip>true</maven.deploy.skip>
-    <demo.main>Main</demo.main>
+    <demo.main>support.Main</demo.main>
     <demo.excluded>**/ConsoleDemo.java</demo.excluded>
   </properties>
 
@@ -86,7 +86,7 @@
         </property>
       </activation>
       <properties>
-        <demo.main>ConsoleDemo</demo.main>
+        <demo.main>support.ConsoleDemo</demo.main>
         <demo.excluded>none</demo.excluded>
       </properties>
       <dependencies>
@@ -96,6 +96,17 @@
           <optional>true</optional>
         </dependency>
       </dependencies>
+    </profile>
+    <profile>
+      <id>orders</id>
+      <activation>
+        <property>
+          <name>orders</name>
+        </property>
+      </activation>
+      <properties>
+        <demo.main>orders.OrderStory</demo.main>
+      </properties>
     </profile>
     <profile>
       <id>demo</id>
@@ -111,7 +122,7 @@
                   <goal>java</goal>
                 </goals>
                 <configuration>
-                  <mainClass>dev.belay.samples.support.${demo.main}</mainClass>
+                  <mainClass>dev.belay.samples.${demo.main}</mainClass>
                   <arguments>
                     <argument>${project.build.directory}</argument>
                   </arguments>
