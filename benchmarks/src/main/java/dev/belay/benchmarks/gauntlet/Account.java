@@ -47,6 +47,10 @@ final class Account {
         };
     }
 
+    boolean hasOneOnTheWay() {
+        return onTheWay > 0;
+    }
+
     boolean has(String reference) {
         return commits.stream().anyMatch(commit -> commit.reference().equals(reference));
     }

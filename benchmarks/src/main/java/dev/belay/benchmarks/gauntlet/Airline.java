@@ -75,6 +75,11 @@ final class Airline {
         return Objects.requireNonNull(books.get(write));
     }
 
+    /** Empty unless the request is a write. */
+    Optional<Account> accountOf(Request request) {
+        return Optional.ofNullable(books.get(recorded(request)));
+    }
+
     int requests() {
         return requests;
     }
@@ -110,10 +115,18 @@ final class Airline {
     private void misbehave(Account account, int number, String reference, Random luck) throws IOException {
         switch (fault) {
             case TIMEOUT_AFTER, ERROR_AFTER, SCHEMA_DRIFT -> account.commit(number, reference, true);
-            case PARTIAL_BATCH -> account.commit(number, reference, false);
+            case PARTIAL_BATCH -> {
+                // A transaction's first part is rolled back with it.
+                if (offer != Offer.TRANSACTIONS) {
+                    account.commit(number, reference, false);
+                }
+            }
             case DUPLICATE_DELIVERY -> {
                 account.commit(number, reference, true);
-                account.commit(number, reference, true);
+                // A second COMMIT finds nothing to commit.
+                if (offer != Offer.TRANSACTIONS) {
+                    account.commit(number, reference, true);
+                }
             }
             case LATE_COMMIT -> commitAfter(Duration.ofSeconds(luck.nextInt(15, 91)), account.delay(number, reference));
             case HEAVY_TAIL -> {
@@ -134,7 +147,7 @@ final class Airline {
     /** It never lags behind the books, but it cannot see a request that is still on its way. */
     Optional<Found> lookUp(Request request, String reference) throws IOException {
         connect();
-        return Optional.ofNullable(books.get(recorded(request)))
+        return accountOf(request)
                 .filter(account -> account.has(reference))
                 .map(account ->
                         new Found(account.hasWhole(reference) ? Optional.of(account.result) : Optional.empty()));
@@ -144,7 +157,7 @@ final class Airline {
         return Objects.requireNonNull(recording.get(request), () -> "The model never asked for " + request);
     }
 
-    private void connect() throws ConnectException {
+    void connect() throws ConnectException {
         requests++;
         clock.advance(LATENCY);
         if (clock.instant().isBefore(troubleEnds)) {

@@ -27,7 +27,7 @@ record Cell(Offer offer, Fault fault, Contender.Kind kind) {
         List<Cell> cells = new ArrayList<>();
         for (Offer offer : Offer.values()) {
             for (Fault fault : Fault.values()) {
-                for (Contender.Kind kind : Contender.Kind.values()) {
+                for (Contender.Kind kind : offer.contenders()) {
                     cells.add(new Cell(offer, fault, kind));
                 }
             }

@@ -32,14 +32,17 @@ final class Guarded implements Contender {
 
     private final Airline airline;
     private final VirtualClock clock;
+    private final OwnDatabase database;
     private final Belay belay;
 
     Guarded(Airline airline, VirtualClock clock, Set<String> tools, Path ledger) {
         this.airline = airline;
         this.clock = clock;
+        database = new OwnDatabase(airline, clock, ledger.resolveSibling("application-" + ledger.getFileName()));
         ToolSet definitions = () -> tools.stream().map(this::define).toList();
         belay = Belay.builder()
                 .ledger(ledger)
+                .transactions(database)
                 .tools(definitions)
                 .time(clock)
                 .random(new Random(1))
@@ -61,7 +64,10 @@ final class Guarded implements Contender {
                     .orElse(Reconciliation.notSeenYet()));
         }
         return tool.calling((values, attempt) -> {
-            String result = airline.send(Request.of(name, String.valueOf(values[0])), attempt.idempotencyKey());
+            Request request = Request.of(name, String.valueOf(values[0]));
+            String result = effect(name).transactional()
+                    ? database.change(request, attempt.idempotencyKey())
+                    : airline.send(request, attempt.idempotencyKey());
             if (result.startsWith("Error")) {
                 throw ToolFailure.rejected(result);
             }
@@ -80,6 +86,7 @@ final class Guarded implements Contender {
             case KEYS -> ToolEffect.idempotent(Duration.ofHours(24));
             case LOOK_UP -> ToolEffect.sideEffect().withFinalAfter(Airline.LONGEST_DELAY);
             case NEITHER -> ToolEffect.sideEffect();
+            case TRANSACTIONS -> ToolEffect.sideEffect().withTransactional();
         };
         return write.withSingleChange();
     }

@@ -9,13 +9,14 @@ import java.util.function.Predicate;
 record Results(Map<Cell, Score> scores) {
     /**
      * No duplicate and no false report of Belay's making. With keys, 99% of writes outlive a passing fault unaided. With
-     * a look-up, 560 tasks in 684 complete when Belay is heeded.
+     * a look-up, 560 tasks in 684 complete when Belay is heeded. Transactional tools complete as many tasks as keys do.
      */
     boolean meetTheTargets() {
         return belay().duplicatesByClient() == 0
                 && belay().falseReports() == 0
                 && withKeys().writesCompleted() >= 0.99 * withKeys().writes()
-                && withALookUp().completed() * 684L >= withALookUp().tasks() * 560L;
+                && withALookUp().completed() * 684L >= withALookUp().tasks() * 560L
+                && completedWith(Offer.TRANSACTIONS) >= completedWith(Offer.KEYS);
     }
 
     String markdown() {
@@ -43,7 +44,7 @@ record Results(Map<Cell, Score> scores) {
         text.append("| Service | Contender | Duplicates by the client | By the network | False reports |")
                 .append(" Tasks completed | Sent to a person | Requests |\n|---|---|--:|--:|--:|--:|--:|--:|\n");
         for (Offer offer : Offer.values()) {
-            for (Kind kind : Kind.values()) {
+            for (Kind kind : offer.contenders()) {
                 Score score = total(cell -> cell.offer() == offer && cell.kind() == kind);
                 text.append(String.format(
                         Locale.ROOT,
@@ -62,14 +63,15 @@ record Results(Map<Cell, Score> scores) {
 
     private void detail(Offer offer, StringBuilder text) {
         text.append("\n#### ").append(offer.label).append("\n\n| Fault |");
-        for (Kind kind : Kind.values()) {
+        for (Kind kind : offer.contenders()) {
             text.append(' ').append(kind.label).append(" |");
         }
-        text.append("\n|---|").append("---|".repeat(Kind.values().length)).append('\n');
+        text.append("\n|---|").append("---|".repeat(offer.contenders().size())).append('\n');
         for (Fault fault : Fault.values()) {
-            boolean beyondHelp = fault == Fault.DUPLICATE_DELIVERY && offer != Offer.KEYS;
+            boolean beyondHelp =
+                    fault == Fault.DUPLICATE_DELIVERY && offer != Offer.KEYS && offer != Offer.TRANSACTIONS;
             text.append("| ").append(fault.label).append(beyondHelp ? " (no client can help) |" : " |");
-            for (Kind kind : Kind.values()) {
+            for (Kind kind : offer.contenders()) {
                 Score score = total(new Cell(offer, fault, kind)::equals);
                 text.append(String.format(
                         Locale.ROOT,
@@ -96,6 +98,10 @@ record Results(Map<Cell, Score> scores) {
         return total(cell -> cell.kind() == Kind.BELAY
                 && cell.offer() == Offer.KEYS
                 && cell.fault().passes());
+    }
+
+    private int completedWith(Offer offer) {
+        return total(cell -> cell.kind() == Kind.BELAY && cell.offer() == offer).completed();
     }
 
     private Score withALookUp() {

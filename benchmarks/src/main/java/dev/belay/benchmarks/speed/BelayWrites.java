@@ -29,7 +29,10 @@ final class BelayWrites {
 
     static Side onSqlite(Bench bench) throws IOException {
         Payments payments = new Payments();
-        return paying(bench, payments, Belay.builder().ledger(auditedFile(bench, payments)));
+        return paying(
+                bench,
+                payments,
+                Belay.builder().ledger(auditedFile(bench, payments)).tools(payments));
     }
 
     /** A file for a SQLite ledger, which must hold a finished record of each payment when the case ends. */
@@ -45,7 +48,8 @@ final class BelayWrites {
         Payments payments = new Payments();
         bench.atEnd(() -> payments.audit(
                 Long.parseLong(database.column(FINISHED.formatted("belay.")).get(0)) - stored));
-        Side side = paying(bench, payments, Belay.builder().ledger(bench.pool(database)));
+        Side side = paying(
+                bench, payments, Belay.builder().ledger(bench.pool(database)).tools(payments));
         if (stored > 0) {
             side.call();
             copyTheOperation(database, stored);
@@ -53,8 +57,8 @@ final class BelayWrites {
         return side;
     }
 
-    private static Side paying(Bench bench, Payments payments, Belay.Builder builder) {
-        Belay belay = bench.own(builder.tools(payments).build());
+    static Side paying(Bench bench, Payments payments, Belay.Builder builder) {
+        Belay belay = bench.own(builder.build());
         return () -> {
             String invoice = payments.nextInvoice();
             try (Task task = belay.task(Caller.conversation(randomId()))) {

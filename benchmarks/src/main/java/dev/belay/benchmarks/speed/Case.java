@@ -22,6 +22,13 @@ record Case(String name, double target, int threads, int warmUp, Opener belay, O
             postgresWrite("write-postgres-1", 2, 1),
             postgresWrite("write-postgres-16", 4, 16),
             postgresWrite("write-postgres-64", 6, 64),
+            new Case(
+                    "transaction-postgres-16",
+                    1.5,
+                    16,
+                    36,
+                    TransactionalWrites::throughBelay,
+                    TransactionalWrites::throughDbos),
             new Case("write-sqlite-64", 4, 64, 24, BelayWrites::onSqlite, SqliteWrites::open),
             new Case("agent-turn", 0.9, 1, 30, AgentTurns::throughBelay, AgentTurns::plain),
             new Case("agent-turn-write", 0.9, 1, 30, AgentTurns::writingThroughBelay, AgentTurns::writingPlain),

@@ -68,6 +68,14 @@ class GauntletTest {
     }
 
     @Test
+    void aTransactionalToolNeedsNoPersonWhateverTheFault() {
+        Score score = results.total(cell -> cell.offer() == Offer.TRANSACTIONS);
+
+        assertThat(score.completed()).as(results.markdown()).isEqualTo(2 * Fault.values().length);
+        assertThat(score.duplicates()).isZero();
+    }
+
+    @Test
     void halfAWriteIsNeverTakenForNone() {
         Score score = score(Offer.LOOK_UP, Fault.PARTIAL_BATCH, Kind.HEEDED);
 

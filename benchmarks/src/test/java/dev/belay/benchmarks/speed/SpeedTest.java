@@ -17,6 +17,7 @@ class SpeedTest {
                 "read-deadline-large",
                 "write-sqlite-64",
                 "write-postgres-1",
+                "transaction-postgres-16",
                 "agent-turn",
                 "agent-turn-write"
             })
