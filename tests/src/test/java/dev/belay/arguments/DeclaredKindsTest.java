@@ -118,7 +118,8 @@ class DeclaredKindsTest {
                     .extracting(ToolDefinition::name)
                     .containsExactly("charge", "ship", "recall_parcel");
             assertThat(task.call("voidCharge", "{\"order_id\":\"A-1\"}")
-                            .message().orElseThrow())
+                            .message()
+                            .orElseThrow())
                     .contains("charge, ship, recall_parcel");
             assertThat(shop.calls).isEmpty();
         }
