@@ -3,6 +3,7 @@ package dev.belay.spi;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.belay.annotations.Undoes;
 import dev.belay.internal.ToolMethods;
+import dev.belay.internal.arguments.json.Jackson3Annotations;
 import java.lang.reflect.Method;
 import java.util.Arrays;
 
@@ -28,6 +29,9 @@ public final class Declarations {
 
     /** The JSON array of an enum's values, for one that computes them with {@code @JsonValue} or {@code @EnumNaming}. */
     public static String jsonValues(Class<? extends Enum<?>> type) {
-        return new ObjectMapper().valueToTree(type.getEnumConstants()).toString();
+        return new ObjectMapper()
+                .setAnnotationIntrospector(new Jackson3Annotations())
+                .valueToTree(type.getEnumConstants())
+                .toString();
     }
 }

@@ -47,6 +47,11 @@ record Annotations(List<Annotation> all) {
         return all.stream().filter(annotation -> annotation.name().equals(name)).findFirst();
     }
 
+    /** An annotation of Jackson 2's databind, or else Jackson 3's of the same name. */
+    Optional<Annotation> findInDatabind(String simpleName) {
+        return find(DATABIND + simpleName).or(() -> find("tools.jackson.databind.annotation." + simpleName));
+    }
+
     boolean has(String name) {
         return find(name).isPresent();
     }

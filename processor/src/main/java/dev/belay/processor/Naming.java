@@ -10,13 +10,13 @@ final class Naming {
 
     static String apply(String name, DeclaredType owner, Annotations annotations) throws Unbindable {
         Optional<DeclaredType> strategy = annotations
-                .find(Annotations.DATABIND + "JsonNaming")
+                .findInDatabind("JsonNaming")
                 .flatMap(naming -> naming.types("value").stream().findFirst());
         if (strategy.isEmpty()) {
             return name;
         }
         return switch (Mirrors.name(strategy.get())
-                .replaceFirst("^com\\.fasterxml\\.jackson\\.databind\\.(PropertyNamingStrategies\\.)?", "")) {
+                .replaceFirst("^(com\\.fasterxml|tools)\\.jackson\\.databind\\.(PropertyNamingStrategies\\.)?", "")) {
             case "PropertyNamingStrategy", "LowerCamelCaseStrategy" -> name;
             case "UpperCamelCaseStrategy" -> Character.toUpperCase(name.charAt(0)) + name.substring(1);
             case "LowerCaseStrategy" -> name.toLowerCase(Locale.ROOT);

@@ -1,6 +1,5 @@
 package dev.belay.processor;
 
-import static dev.belay.processor.Annotations.DATABIND;
 import static dev.belay.processor.Annotations.JACKSON;
 
 import com.palantir.javapoet.NameAllocator;
@@ -217,7 +216,7 @@ final class SchemaReader {
     private Map<String, Object> enumeration(TypeElement type) throws Unbindable {
         mirrors.awaitLombok(type);
         Optional<TypeMirror> value = new Bean(mirrors, (DeclaredType) type.asType()).jsonValue();
-        if (value.isEmpty() && !Annotations.on(type).has(DATABIND + "EnumNaming")) {
+        if (value.isEmpty() && Annotations.on(type).findInDatabind("EnumNaming").isEmpty()) {
             return Json.object(
                     "type",
                     "string",

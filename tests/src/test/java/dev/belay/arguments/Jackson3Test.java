@@ -49,9 +49,12 @@ import tools.jackson.databind.annotation.JsonDeserialize;
 import tools.jackson.databind.annotation.JsonNaming;
 import tools.jackson.databind.annotation.JsonPOJOBuilder;
 import tools.jackson.databind.annotation.JsonSerialize;
+import tools.jackson.databind.cfg.MapperConfig;
+import tools.jackson.databind.introspect.AnnotatedClass;
 import tools.jackson.databind.jsontype.TypeSerializer;
 import tools.jackson.databind.node.JsonNodeFactory;
 import tools.jackson.databind.node.ObjectNode;
+import tools.jackson.databind.ser.std.ToStringSerializer;
 import tools.jackson.databind.util.RawValue;
 
 /** Belay writes and binds with Jackson 2, and an application on Spring Boot 4 annotates for Jackson 3. */
@@ -143,12 +146,23 @@ class Jackson3Test {
         }
     }
 
-    @EnumNaming(EnumNamingStrategies.LowerCamelCaseStrategy.class)
+    public static class OwnEnumNames implements tools.jackson.databind.EnumNamingStrategy {
+        @Override
+        public String convertEnumToExternalName(MapperConfig<?> config, AnnotatedClass type, String name) {
+            return "own";
+        }
+    }
+
+    public static class OwnNames extends PropertyNamingStrategies.SnakeCaseStrategy {
+        private static final long serialVersionUID = 1L;
+    }
+
+    @EnumNaming(OwnEnumNames.class)
     enum Speed {
         NEXT_DAY
     }
 
-    @JsonNaming(PropertyNamingStrategies.SnakeCaseStrategy.class)
+    @JsonNaming(OwnNames.class)
     record Snake(String firstName) {}
 
     record Trimmed(
@@ -224,7 +238,7 @@ class Jackson3Test {
 
     static class ReturnsUnlikeTwin extends Returning<UnlikeTwin> {}
 
-    static class TakesSnake extends Taking<List<Box<Snake>>> {}
+    static class ReturnsSnake extends Returning<List<Box<Snake>>> {}
 
     static class TakesTrimmed extends Taking<Optional<Trimmed>> {}
 
@@ -276,7 +290,7 @@ class Jackson3Test {
                 Arguments.of(new ReturnsWrapped(), "Card.number", twin + "JsonSerialize"),
                 Arguments.of(new ReturnsCustom(), "Custom", "a record"),
                 Arguments.of(new ReturnsUnlikeTwin(), "UnlikeTwin.number", "using"),
-                Arguments.of(new TakesSnake(), "Snake", twin + "JsonNaming"),
+                Arguments.of(new ReturnsSnake(), "Snake", twin + "JsonNaming"),
                 Arguments.of(new TakesTrimmed(), "Trimmed.number", twin + "JsonDeserialize"),
                 Arguments.of(new TakesSpeeds(), "Speed", twin + "EnumNaming"),
                 Arguments.of(new TakesSealed(), "Card.number", twin + "JsonSerialize"),
@@ -448,6 +462,43 @@ class Jackson3Test {
             assertThat(TypedCalls.of(task).callTyped("covered", new Object[0]).value())
                     .contains(new Covered("***", null, null, null));
         }
+    }
+
+    @EnumNaming(EnumNamingStrategies.KebabCaseStrategy.class)
+    enum Service {
+        NEXT_DAY
+    }
+
+    @JsonNaming(PropertyNamingStrategies.SnakeCaseStrategy.class)
+    record Parcel(
+            @JsonSerialize(using = ToStringSerializer.class) long trackingId,
+            Service serviceLevel,
+            Map<Service, Integer> centsByService,
+            @Sensitive String doorCode) {}
+
+    static class Parcels {
+        @Tool
+        @SideEffect
+        Parcel send(Parcel parcel) {
+            return parcel;
+        }
+    }
+
+    @Test
+    void jacksonsOwnStrategiesAreHonouredInArgumentsAndResults() throws IOException {
+        Parcel parcel = new Parcel(7, Service.NEXT_DAY, Map.of(Service.NEXT_DAY, 5), "***");
+        try (Calls calls = new Calls(new Parcels());
+                Task task = calls.task()) {
+            String sent =
+                    "{'tracking_id':8,'service_level':'next-day','cents_by_service':{'next-day':5},'door_code':'12'}";
+
+            assertThat(calls.output("send", "{'parcel':" + sent + "}"))
+                    .isEqualTo(sent.replace("8", "'8'").replace("12", "***").replace('\'', '"'));
+            assertThat(new BelayJackson3Test_Parcels(task).send(parcel).value()).contains(parcel);
+        }
+        assertThat(BelayJackson3Test_Parcels.definitions(new Parcels()).get(0).schema())
+                .contains("tracking_id", "next-day")
+                .doesNotContain("NEXT_DAY");
     }
 
     record Pin(@Sensitive String digits) {}

@@ -1,8 +1,9 @@
 package dev.belay.internal.arguments.json;
 
+import static dev.belay.internal.arguments.json.Jackson3Annotations.attributesSet;
+
 import com.fasterxml.jackson.annotation.JacksonAnnotationsInside;
 import com.fasterxml.jackson.annotation.JsonIgnore;
-import dev.belay.internal.Foreign;
 import dev.belay.internal.ToolMethods;
 import java.lang.annotation.Annotation;
 import java.lang.reflect.AnnotatedElement;
@@ -13,7 +14,6 @@ import java.lang.reflect.Method;
 import java.lang.reflect.Parameter;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.stream.Stream;
 
@@ -23,7 +23,7 @@ import java.util.stream.Stream;
  */
 public final class Jackson3Check {
     private static final String TYPES = "tools.jackson.";
-    private static final String ANNOTATIONS = "tools.jackson.databind.annotation.";
+    private static final String ANNOTATIONS = Jackson3Annotations.PACKAGE;
     private static final String COUNTERPARTS = "com.fasterxml.jackson.databind.annotation.";
     private static final String SERIALIZE = "JsonSerialize";
 
@@ -77,19 +77,15 @@ public final class Jackson3Check {
                 .filter(Jackson3Check::canSeeJackson3)
                 .flatMap(Jackson3Check::elements)
                 .flatMap(element -> relevant(element)
-                        .filter(annotation -> !hasCounterpart(annotation, element))
+                        .filter(annotation -> !hasCounterpart(annotation, element)
+                                && Jackson3Annotations.twinNamedBy(annotation).isEmpty())
                         .map(annotation -> ignored(annotation, element) + fix(annotation, element)))
                 .findFirst();
     }
 
     /** Reflection on every member of a class fails if one names a missing class, so it is done only where it can find something. */
     private static boolean canSeeJackson3(Class<?> type) {
-        try {
-            Class.forName(ANNOTATIONS + SERIALIZE, false, type.getClassLoader());
-            return true;
-        } catch (ClassNotFoundException absent) {
-            return false;
-        }
+        return Jackson3Annotations.load(ANNOTATIONS + SERIALIZE, type).isPresent();
     }
 
     private static Stream<AnnotatedElement> elements(Class<?> type) {
@@ -146,16 +142,6 @@ public final class Jackson3Check {
         return annotations(element).stream()
                 .anyMatch(other -> other.annotationType().getName().equals(COUNTERPARTS + name(annotation))
                         && attributesSet(other).containsAll(attributesSet(annotation)));
-    }
-
-    private static List<String> attributesSet(Annotation annotation) {
-        return Stream.of(annotation.annotationType().getDeclaredMethods())
-                .filter(attribute -> !Objects.deepEquals(
-                        attribute.getDefaultValue(),
-                        new Foreign(annotation).call(attribute.getName()).value()))
-                .map(Method::getName)
-                .sorted()
-                .toList();
     }
 
     private static String ignored(Annotation annotation, AnnotatedElement element) {

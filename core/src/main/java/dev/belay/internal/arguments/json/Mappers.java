@@ -14,7 +14,6 @@ import com.fasterxml.jackson.databind.cfg.MapperConfig;
 import com.fasterxml.jackson.databind.introspect.Annotated;
 import com.fasterxml.jackson.databind.introspect.AnnotatedClass;
 import com.fasterxml.jackson.databind.introspect.AnnotatedMember;
-import com.fasterxml.jackson.databind.introspect.JacksonAnnotationIntrospector;
 import com.fasterxml.jackson.databind.introspect.VisibilityChecker;
 import com.fasterxml.jackson.databind.json.JsonMapper;
 import com.fasterxml.jackson.databind.jsontype.NamedType;
@@ -114,7 +113,7 @@ public final class Mappers {
     }
 
     /** What holds without annotations: a sealed type is told apart by "type", and a class of bare fields has them read. */
-    private static class Conventions extends JacksonAnnotationIntrospector {
+    private static class Conventions extends Jackson3Annotations {
         private static final long serialVersionUID = 1L;
         private static final String DISCRIMINATOR = "type";
 
