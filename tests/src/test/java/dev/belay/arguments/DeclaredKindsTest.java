@@ -143,6 +143,7 @@ class DeclaredKindsTest {
                 .isThrownBy(() -> start(new Shop() {
                     @Undoes("charge")
                     @SideEffect
+                    @SuppressWarnings("UnusedMethod") // Start-up finds it.
                     void refund() {}
                 }))
                 .withMessageContaining("it lacks the undo refund");

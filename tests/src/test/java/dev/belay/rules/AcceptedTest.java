@@ -186,4 +186,14 @@ class AcceptedTest extends ShopTest {
         assertOutcome(complete("po_A1"), ALREADY_DONE, APPLIED);
         assertThat(operation(started).output()).isEmpty();
     }
+
+    @Test
+    void aRequestWhoseAcceptanceWasLostIsNotTakenForNeverMade() {
+        shop.next(Shop.LOSES_REPLY);
+        turn("print", id("A1"));
+        kit.recoverAfter(Duration.ofMinutes(5));
+
+        assertThat(turn("print", id("A1")).effect()).isEqualTo(UNKNOWN);
+        assertThat(shop.requests).hasSize(1);
+    }
 }

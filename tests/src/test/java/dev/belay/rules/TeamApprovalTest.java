@@ -328,4 +328,20 @@ class TeamApprovalTest extends ShopTest {
                     .containsExactly(AWAITING_APPROVAL, FAILED);
         }
     }
+
+    @Test
+    void anApprovalThatWaitedForTheApproverStillLapses() {
+        AtomicBoolean down = new AtomicBoolean(true);
+        kit.configure(builder -> builder.approver(request -> {
+            if (down.get()) {
+                throw new IllegalStateException();
+            }
+            return Approver.Answer.leaveToAPerson();
+        }));
+        operations().approve(idOf(turn("repay", amount("A1", 50))), "ops");
+        down.set(false);
+        kit.recoverAfter(Duration.ofMinutes(16));
+
+        assertThat(shop.requests).isEmpty();
+    }
 }

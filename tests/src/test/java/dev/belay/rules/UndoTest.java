@@ -61,6 +61,19 @@ class UndoTest extends ShopTest {
         void unreserve(String id, int amount) throws Exception {
             shop.serve("unreserve " + id);
         }
+
+        @Tool
+        @SideEffect
+        void lend(@OperationKey String id) throws Exception {
+            shop.serve("lend " + id);
+        }
+
+        @Tool
+        @Undoes("lend")
+        @SideEffect
+        void takeBack(String id) throws Exception {
+            shop.serve("take back " + id);
+        }
     }
 
     @BeforeEach
@@ -217,6 +230,71 @@ class UndoTest extends ShopTest {
                 NOT_APPLIED,
                 FailureClass.DENIED);
         assertThat(shop.books).hasSize(1);
+    }
+
+    @Test
+    void theOrderDoesNotShipWhenItsChargeMayNotBeMadeAgain() {
+        Outcome undo = operations().undo(idOf(turn("bill", amount("A1", 50))), "ops");
+        turn("check_operation", about(undo));
+
+        try (Task task = task()) {
+            assertThat(order(task)).extracting(Outcome::status).containsOnly(BLOCKED);
+        }
+    }
+
+    @Test
+    void aTaskThatHasNotHeardOfAnUndoDoesNothingElseButAModelHearsAsItsTurnOpens() {
+        Task lost = task();
+        lost.call("bill", amount("A1", 50));
+        lost.undo();
+        lost.cancel();
+        assertThat(abandonedTurn(CALLER, "ship", id("A1")).blockRule()).contains(BlockRule.UNDO_UNSEEN);
+
+        kit.model().calls("bill", amount("A1", 50)).calls("ship", id("A1")).says("Shipped.");
+
+        assertThat(kit.chat("Try again")).isEqualTo("Shipped.");
+        assertThat(shop.books).containsExactly("bill A1", "void ch_1", "bill A1", "ship A1");
+    }
+
+    @Test
+    void theUserHearsOfAnOperatorsUndo() {
+        operations().undo(idOf(turn("bill", amount("A1", 50))), "ops");
+        kit.model().says("Hello.").says("Hello again.");
+
+        assertThat(kit.chat("Hello")).contains("has since been undone");
+        assertThat(kit.chat("Hello")).isEqualTo("Hello again.");
+    }
+
+    @Test
+    void aTaskDoesNotUndoWhatAnEarlierOneHasReported() {
+        turn("bill", amount("A1", 50));
+        try (Task task = task()) {
+            task.call("bill", amount("A1", 50));
+            assertThat(task.undo()).isEmpty();
+        }
+    }
+
+    @Test
+    void aLaterStepThatHasYetToRunIsWithdrawn() {
+        shop.next(Shop.WORKS, Shop.WORKS, Shop.throttlingFor(600));
+        List<Outcome> steps;
+        try (Task task = task()) {
+            steps = order(task);
+        }
+
+        operations().undo(idOf(steps.get(0)), "ops");
+
+        assertThat(operation(steps.get(2)).state()).isEqualTo(OperationState.FAILED);
+    }
+
+    @Test
+    void anotherPrincipalCannotUndoWhatHoldsAKey() {
+        turn("lend", id("B1"));
+
+        assertThat(turn(CALLER.withPrincipal("u-8"), "takeBack", id("B1")).blockRule())
+                .contains(BlockRule.KEY_TAKEN);
+        assertOutcome(turn(SAME_USER_ELSEWHERE, "takeBack", id("B1")), SUCCEEDED, APPLIED);
+        assertThat(operations().list(OperationState.UNDONE)).hasSize(1);
     }
 
     @Test

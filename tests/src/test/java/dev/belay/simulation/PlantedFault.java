@@ -151,7 +151,8 @@ enum PlantedFault {
                 consent.replacedBy(),
                 consent.edited(),
                 consent.reopened(),
-                consent.overCap());
+                consent.overCap(),
+                consent.agreedAt());
     }
 
     private ApprovalDecision decisionOf(StoredOperation row) {

@@ -60,7 +60,8 @@ public final class Reconciler {
     /** How long it is until "not seen yet" means "never applied"; empty if the tool does not say that it ever does. */
     Optional<Duration> untilFinal(RegisteredTool tool, StoredOperation operation) {
         Duration finalAfter = tool.effect().finalAfter();
-        return finalAfter.isZero()
+        // A request whose acceptance was lost may show only when it is finished.
+        return finalAfter.isZero() || tool.returnsPending()
                 ? Optional.empty()
                 : Optional.of(
                         ReplayRules.untilLookUpIsFinal(operation, store.timingsOf(operation), store.now(), finalAfter));

@@ -113,7 +113,8 @@ final class OperationRows {
                 .text("replacedBy", consent.replacedBy())
                 .flag("edited", consent.edited())
                 .flag("reopened", consent.reopened())
-                .flag("overCap", consent.overCap());
+                .flag("overCap", consent.overCap())
+                .time("agreedAt", consent.agreedAt());
         ApprovalDecision decision = operation.decision();
         if (decision != null) {
             progress.text("decidedBy", decision.by())
@@ -226,7 +227,8 @@ final class OperationRows {
                         progress.textOrNull("replacedBy"),
                         progress.flag("edited"),
                         progress.flag("reopened"),
-                        progress.flag("overCap")),
+                        progress.flag("overCap"),
+                        progress.timeOrNull("agreedAt")),
                 decidedBy == null
                         ? null
                         : new ApprovalDecision(

@@ -2,6 +2,7 @@ package dev.belay.internal.operation;
 
 import dev.belay.Caller;
 import java.text.Normalizer;
+import java.time.Instant;
 import java.util.List;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -18,6 +19,7 @@ import org.jspecify.annotations.Nullable;
  * @param edited whether an approver wrote its arguments
  * @param reopened whether a person has lifted its decline, so that no rule may decide on it any more
  * @param overCap whether it would pass a cap that asks for an approval
+ * @param agreedAt when the latest approval or confirmation was given, from which the grant counts
  */
 public record Consent(
         User user,
@@ -27,9 +29,11 @@ public record Consent(
         @Nullable String replacedBy,
         boolean edited,
         boolean reopened,
-        boolean overCap) {
+        boolean overCap,
+        @Nullable Instant agreedAt) {
 
-    public static final Consent NONE = new Consent(User.NOT_NEEDED, false, 0, List.of(), null, false, false, false);
+    public static final Consent NONE =
+            new Consent(User.NOT_NEEDED, false, 0, List.of(), null, false, false, false, null);
 
     /** How far the user's confirmation has got. */
     public enum User {
@@ -62,11 +66,11 @@ public record Consent(
 
     /** A new request, which nobody has approved. */
     Consent requested(User user, boolean needsApproval, boolean overCap) {
-        return new Consent(user, needsApproval, people, List.of(), null, edited, reopened, overCap);
+        return new Consent(user, needsApproval, people, List.of(), null, edited, reopened, overCap, agreedAt);
     }
 
     Consent withUser(User user) {
-        return new Consent(user, needsApproval, people, approvers, replacedBy, edited, reopened, overCap);
+        return new Consent(user, needsApproval, people, approvers, replacedBy, edited, reopened, overCap, agreedAt);
     }
 
     /** The count never falls. An approval that the caller gave before there was a count no longer counts. */
@@ -78,7 +82,15 @@ public record Consent(
                                 .isEmpty())
                 .toList();
         return new Consent(
-                user, needsApproval, Math.max(people, required), others, replacedBy, edited, reopened, overCap);
+                user,
+                needsApproval,
+                Math.max(people, required),
+                others,
+                replacedBy,
+                edited,
+                reopened,
+                overCap,
+                agreedAt);
     }
 
     Consent approvedBy(String name) {
@@ -90,19 +102,24 @@ public record Consent(
                 replacedBy,
                 edited,
                 reopened,
-                overCap);
+                overCap,
+                agreedAt);
     }
 
     Consent replacedBy(String operationId) {
-        return new Consent(user, needsApproval, people, approvers, operationId, edited, reopened, overCap);
+        return new Consent(user, needsApproval, people, approvers, operationId, edited, reopened, overCap, agreedAt);
+    }
+
+    Consent agreedAt(Instant now) {
+        return new Consent(user, needsApproval, people, approvers, replacedBy, edited, reopened, overCap, now);
     }
 
     Consent asEdited() {
-        return new Consent(user, needsApproval, people, approvers, replacedBy, true, reopened, overCap);
+        return new Consent(user, needsApproval, people, approvers, replacedBy, true, reopened, overCap, agreedAt);
     }
 
     Consent asReopened() {
-        return new Consent(user, needsApproval, people, approvers, replacedBy, edited, true, overCap);
+        return new Consent(user, needsApproval, people, approvers, replacedBy, edited, true, overCap, agreedAt);
     }
 
     public static boolean isSamePerson(String one, String other) {

@@ -25,7 +25,11 @@ public final class DueTimes {
                     case RUNNING -> earlier(operation.attempts().leaseUntil(), endOfRun(operation, timings));
                     case AWAITING_APPROVAL ->
                         grant == null ? timings.after(since, Timing.APPROVAL_REQUEST) : grant.validUntil();
-                    case DEFERRED -> timings.after(since, Timing.DEFERRAL);
+                    // An undo that waits its turn is not given up, however long the one before it takes.
+                    case DEFERRED ->
+                        operation.intent().undo() != null && operation.mayRunAnyMoment()
+                                ? null
+                                : timings.after(since, Timing.DEFERRAL);
                     case UNKNOWN -> timings.after(operation.doubtSince(), Timing.REVIEW_AFTER);
                     case ACCEPTED -> operation.attempts().acceptedUntil();
                     case NEEDS_REVIEW, SUCCEEDED, FAILED, UNDONE -> null;

@@ -389,6 +389,7 @@ public final class OperationStateMachine {
     }
 
     private void approve(Approved event) {
+        consent = consent.agreedAt(now);
         if (state().isInDoubt()) {
             grant(event.by());
         } else {
@@ -399,7 +400,7 @@ public final class OperationStateMachine {
     }
 
     private void confirm() {
-        consent = consent.withUser(Consent.User.CONFIRMED);
+        consent = consent.withUser(Consent.User.CONFIRMED).agreedAt(now);
         log(Kind.CONFIRMED, USER, "");
         if (consent.needsApproval()) {
             // The approver gets the whole time for a request, however long the user took.
@@ -421,7 +422,11 @@ public final class OperationStateMachine {
     }
 
     private void grant(String by) {
-        decision = new ApprovalDecision(true, by, timings.after(now, Timing.APPROVAL_GRANT), moment.offset());
+        decision = new ApprovalDecision(
+                true,
+                by,
+                timings.after(Objects.requireNonNullElse(consent.agreedAt(), now), Timing.APPROVAL_GRANT),
+                moment.offset());
         // The approver need not hear of a request that is decided, but a doubt's dead letter is still owed.
         work = PendingWork.NONE
                 .inDoubtSince(work.doubtSince())

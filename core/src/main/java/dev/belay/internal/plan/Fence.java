@@ -5,6 +5,7 @@ import dev.belay.Effect;
 import dev.belay.FailureClass;
 import dev.belay.OperationState;
 import dev.belay.Timing;
+import dev.belay.internal.Pseudonyms;
 import dev.belay.internal.operation.Moment;
 import dev.belay.internal.operation.StoredOperation;
 import dev.belay.internal.operation.ToolTimings;
@@ -44,6 +45,7 @@ final class Fence {
 
     /** For its operations of any tool. The task's own stops come before these; see {@link TaskEntry#stop()}. */
     private static final List<Rule> ANY = List.of(
+            new Rule(BlockRule.UNDO_UNSEEN, Fence::isUnseenUndo),
             new Rule(BlockRule.DOUBT_UNCHECKED, Fence::isUntoldAndUncheckedDoubt),
             new Rule(BlockRule.CONFIRMED_IN_THIS_REPLY, Fence::wasConfirmedInThisReply));
 
@@ -85,13 +87,16 @@ final class Fence {
 
     /** A task's stops do not hold back an undo, since it is how a task that has stopped puts things right. */
     private Optional<Plan.Blocked> beforeUndo(StoredOperation original) {
-        List<StoredOperation> others = others().toList();
-        return UndoRules.doubtInTheWay(original, others, other -> false)
+        if (!original.belongsTo(call.caller())
+                && !Pseudonyms.isSamePrincipal(original.intent().caller(), call.caller())) {
+            return Optional.of(new Plan.Blocked(BlockRule.KEY_TAKEN, null, null));
+        }
+        return UndoRules.doubtInTheWay(
+                        original, related.all(), other -> call.subjects().areIndependentOf(related.subjectsOf(other)))
                 .map(doubt -> new Plan.Blocked(BlockRule.DOUBT_BEFORE_UNDO, doubt.id(), null))
-                .or(() -> rewordingOf(others.stream()
-                        .filter(other ->
-                                other.intent().tool().equals(call.identity().tool())
-                                        && other.intent().undo() == null)));
+                .or(() -> rewordingOf(others().filter(other ->
+                        other.intent().tool().equals(call.identity().tool())
+                                && other.intent().undo() == null)));
     }
 
     /** A model that is sent to check a doubt which it knows of would only be told to stop again, a round later. */
@@ -159,6 +164,11 @@ final class Fence {
     private boolean isAboutToRun(StoredOperation other) {
         return other.mayRunAnyMoment()
                 && (other.state() == OperationState.DEFERRED || task.of(other).told() != null);
+    }
+
+    /** A task that takes an undone charge for done would go on to ship. */
+    private boolean isUnseenUndo(StoredOperation other) {
+        return other.intent().undo() != null && task.hasYetToSee(other);
     }
 
     private boolean wasConfirmedInThisReply(StoredOperation other) {

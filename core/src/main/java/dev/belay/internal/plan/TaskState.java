@@ -133,7 +133,8 @@ public final class TaskState {
         }
         TaskEntry entry = entryFor(operation);
         boolean first = entry.told == null;
-        entry.asked = true;
+        // What an earlier task has done and reported, and others may have built on since, is not this one's to undo.
+        entry.asked |= operation.reporting().reportedAt() == null;
         // Asking again after "unknown" is a retry. Asking again after "done", or in the same reply, may mean a second
         // one.
         entry.askedAgain |= (entry.isDone() && !entry.doneEarlier) || entry.askedInReply == replies.current();

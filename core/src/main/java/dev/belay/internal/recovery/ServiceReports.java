@@ -99,9 +99,12 @@ public final class ServiceReports {
         return completions
                 .reportFailure(storedName(name), reference, cut)
                 .flatMap(store::find)
-                .map(operation -> store.update(
-                        operation,
-                        new OperationEvent.CompletionFailed(values.sealOrDrop(masked(cut, operation), operation.id()))))
+                .map(operation -> has(operation, HistoryEntry.Kind.CONTRADICTED)
+                        ? operation
+                        : store.update(
+                                operation,
+                                new OperationEvent.CompletionFailed(
+                                        values.sealOrDrop(masked(cut, operation), operation.id()))))
                 .map(after -> views.shownTo(after.intent().caller(), after).build())
                 .orElseGet(() -> kept(name));
     }
@@ -141,8 +144,12 @@ public final class ServiceReports {
         return stored != null
                 && output != null
                 && !stored.equals(output)
-                && ledger.history(operation.id()).stream()
-                        .anyMatch(entry -> entry.kind() == HistoryEntry.Kind.COMPLETED);
+                && has(operation, HistoryEntry.Kind.COMPLETED)
+                && !has(operation, HistoryEntry.Kind.CONTRADICTED);
+    }
+
+    private boolean has(StoredOperation operation, HistoryEntry.Kind step) {
+        return ledger.history(operation.id()).stream().anyMatch(entry -> entry.kind() == step);
     }
 
     /** A misspelt name would otherwise make every report wait for an operation that never comes. */

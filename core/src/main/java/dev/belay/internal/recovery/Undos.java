@@ -27,6 +27,7 @@ import dev.belay.internal.plan.CallIdentity;
 import dev.belay.internal.plan.UndoRules;
 import dev.belay.internal.store.Actions;
 import dev.belay.internal.store.Fingerprints;
+import dev.belay.internal.store.LaterSteps;
 import dev.belay.internal.store.OperationStore;
 import dev.belay.internal.store.OperationViews;
 import dev.belay.internal.store.ToolVersions;
@@ -54,6 +55,7 @@ public final class Undos {
     private final Fingerprints fingerprints;
     private final NewOperations newOperations;
     private final DueWork dueWork;
+    private final LaterSteps laterSteps;
 
     /**
      * What came of asking for one operation to be undone.
@@ -70,7 +72,9 @@ public final class Undos {
             Actions actions,
             Fingerprints fingerprints,
             NewOperations newOperations,
-            DueWork dueWork) {
+            DueWork dueWork,
+            LaterSteps laterSteps) {
+        this.laterSteps = laterSteps;
         this.ledger = ledger;
         this.store = store;
         this.views = views;
@@ -185,6 +189,7 @@ public final class Undos {
         if (arguments == null) {
             return refused(original, "Its stored arguments are erased, or do not fit " + tool.name() + ".");
         }
+        laterSteps.withdraw(original);
         found.guards().forEach(guard -> guards.putIfAbsent(guard.name(), guard));
         NewOperations.Source source = new NewOperations.Source(
                 asked.caller(),

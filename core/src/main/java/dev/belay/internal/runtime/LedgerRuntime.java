@@ -32,6 +32,7 @@ import dev.belay.internal.store.Completions;
 import dev.belay.internal.store.DeclaredTimings;
 import dev.belay.internal.store.DelayedWrites;
 import dev.belay.internal.store.Fingerprints;
+import dev.belay.internal.store.LaterSteps;
 import dev.belay.internal.store.Leases;
 import dev.belay.internal.store.LedgerClock;
 import dev.belay.internal.store.OperationStore;
@@ -121,6 +122,7 @@ final class LedgerRuntime {
 
         Caps caps = new Caps(settings.caps, tools, ledger, store, values, versions, views, closing);
         Completions completions = new Completions(ledger.completions(), values);
+        LaterSteps laterSteps = new LaterSteps(ledger, store, actions);
         Reconciler reconciler = new Reconciler(runner, store, values, versions, delayed);
         Approvals approvals = new Approvals(settings.approver, runner, store, versions, views, values, redos);
         OperationExecutor executor = new OperationExecutor(
@@ -144,6 +146,7 @@ final class LedgerRuntime {
                 new OperationLookup(ledger, store, delayed, pendingReports, redos, actions),
                 newOperations,
                 new UndoLinks(ledger, tools, versions, actions),
+                laterSteps,
                 store,
                 views,
                 reconciler,
@@ -166,7 +169,8 @@ final class LedgerRuntime {
                 threads,
                 closing);
         Purging purging = new Purging(ledger, timings, fingerprints, caps::upkeep, transactions, closing);
-        Undos undoing = new Undos(ledger, store, views, versions, actions, fingerprints, newOperations, dueWork);
+        Undos undoing =
+                new Undos(ledger, store, views, versions, actions, fingerprints, newOperations, dueWork, laterSteps);
         undos = new TaskUndos(undoing, actions, tools);
         OperatorActions decisions = new OperatorActions(
                 ledger,

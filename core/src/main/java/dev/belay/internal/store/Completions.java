@@ -7,6 +7,7 @@ import dev.belay.internal.operation.Intent;
 import dev.belay.internal.operation.OperationEvent;
 import dev.belay.internal.operation.Success;
 import java.nio.charset.StandardCharsets;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
@@ -36,9 +37,10 @@ public final class Completions {
         String name = name(intent.tool(), pending.reference());
         CompletionRows.Known known = rows.merge(name, new CompletionRows.Known(intent.id(), null, null));
         List<OperationEvent> early = new ArrayList<>();
-        if (!intent.id().equals(known.operationId())) {
+        boolean shared = !intent.id().equals(known.operationId());
+        if (shared) {
             LOG.warn(
-                    "Operation {} of {} was accepted under the reference of operation {}, so no report can settle it. Return a reference of its own for each.",
+                    "Operation {} of {} was accepted under the reference of operation {}, so no report can settle it and it goes to review. Return a reference of its own for each.",
                     intent.id(),
                     intent.tool(),
                     known.operationId());
@@ -55,7 +57,10 @@ public final class Completions {
             }
         }
         return new OperationEvent.AttemptAccepted(
-                attempt, pending.within(), values.sealOrDrop(pending.reference(), intent.id()), early);
+                attempt,
+                shared ? Duration.ZERO : pending.within(),
+                values.sealOrDrop(pending.reference(), intent.id()),
+                early);
     }
 
     /** The operation that has the reference. If none has yet, the result is kept for it. */

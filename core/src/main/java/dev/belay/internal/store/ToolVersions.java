@@ -1,5 +1,7 @@
 package dev.belay.internal.store;
 
+import dev.belay.internal.arguments.json.Secrets;
+
 import com.fasterxml.jackson.core.JsonProcessingException;
 import dev.belay.Failure;
 import dev.belay.FailureClass;
@@ -155,10 +157,10 @@ public final class ToolVersions {
                 undo == null ? null : ledger.get(undo.originalId()).orElse(null);
         RegisteredTool tool = original == null ? null : toolOf(original);
         String output = original == null ? null : values.open(original.payload().output(), original.id());
-        if (tool == null || output == null) {
+        if (tool == null || output == null || output.contains('"' + Secrets.MASK + '"')) {
             throw new AttemptRefused(
                     Failure.notApplied(FailureClass.REJECTED),
-                    "It needs the result of the operation that it reverses, and there is no such result.");
+                    "It needs the result of the operation that it reverses, and that is not stored, or has a masked part.");
         }
         try {
             return tool.binder().readResult(output);

@@ -129,6 +129,13 @@ public final class OperationLookup {
                 .ifPresent(first -> ledger.reportedFrom(task.conversation(), first).stream()
                         .filter(task.state::lastKnewAsUnsettled)
                         .forEach(missing::add));
+        StoredOperation undone = request.undo() == null ? null : request.target();
+        if (undone != null && !undone.belongsTo(task.caller)) {
+            // A doubt in the conversation that made the operation holds its undo back too.
+            ledger.read(new Lookup(undone.intent().scope(), Lookup.NO_TASK, null, null, null))
+                    .operations()
+                    .forEach(open -> missing.add(open.id()));
+        }
         found.forEach(operation -> missing.remove(operation.id()));
         List<StoredOperation> all = new ArrayList<>(found);
         missing.forEach(id -> ledger.get(id).ifPresent(all::add));

@@ -29,6 +29,7 @@ import dev.belay.internal.plan.SentArguments;
 import dev.belay.internal.plan.SideEffectCall;
 import dev.belay.internal.store.Actions;
 import dev.belay.internal.store.Fingerprints;
+import dev.belay.internal.store.LaterSteps;
 import dev.belay.internal.store.OperationStore;
 import dev.belay.internal.store.OperationViews;
 import dev.belay.internal.store.ToolVersions;
@@ -56,6 +57,7 @@ public final class SideEffects {
     private final OperationLookup lookup;
     private final NewOperations newOperations;
     private final UndoLinks undoLinks;
+    private final LaterSteps laterSteps;
     private final OperationStore store;
     private final OperationViews views;
     private final Reconciler reconciler;
@@ -70,6 +72,7 @@ public final class SideEffects {
             OperationLookup lookup,
             NewOperations newOperations,
             UndoLinks undoLinks,
+            LaterSteps laterSteps,
             OperationStore store,
             OperationViews views,
             Reconciler reconciler,
@@ -82,6 +85,7 @@ public final class SideEffects {
         this.lookup = lookup;
         this.newOperations = newOperations;
         this.undoLinks = undoLinks;
+        this.laterSteps = laterSteps;
         this.store = store;
         this.views = views;
         this.reconciler = reconciler;
@@ -299,6 +303,9 @@ public final class SideEffects {
                         .message("This task has no repeats left.")));
             }
             charge(replaced);
+            if (original != null && request.undo() != null) {
+                laterSteps.withdraw(original);
+            }
             return run(create(found), replaced, request.arguments());
         }
 
@@ -475,8 +482,15 @@ public final class SideEffects {
                     request.action(),
                     request.sent(),
                     outcome,
-                    denial != null && !denial.retryable());
+                    (denial != null && !denial.retryable()) || wasUndoneByAnother(outcome));
             return outcome;
+        }
+
+        /** The steps after one that may not be done again must not run without it. */
+        private static boolean wasUndoneByAnother(Outcome outcome) {
+            return outcome.blockRule()
+                    .filter(rule -> rule == BlockRule.UNDONE || rule == BlockRule.BEING_UNDONE)
+                    .isPresent();
         }
 
         private int attemptsLeft(StoredOperation operation) {

@@ -12,6 +12,7 @@ import dev.belay.internal.ledger.Ledger;
 import dev.belay.internal.ledger.Lookup;
 import dev.belay.internal.ledger.LookupResult;
 import dev.belay.internal.ledger.sql.Deadline;
+import dev.belay.internal.operation.Intent;
 import dev.belay.internal.operation.OperationEvent;
 import dev.belay.internal.operation.StoredOperation;
 import dev.belay.internal.plan.Action;
@@ -26,6 +27,7 @@ import java.time.Duration;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -94,6 +96,7 @@ public final class TaskReports {
                     .filter(operation ->
                             operation.wasAccepted() && operation.state().isSettled())
                     .forEach(task.state::toTellUser);
+            open.stream().filter(TaskReports::hasUndone).forEach(undo -> announceUndo(task, undo));
             return open.stream().map(this::announcement).toList();
         } catch (LedgerException e) {
             ExceptionLog.warn(LOG, "A task opens without its note on earlier operations", e);
@@ -106,6 +109,19 @@ public final class TaskReports {
         return operation.state() == OperationState.SUCCEEDED
                 && operation.reporting().wasInDoubt()
                 && !operation.wasAccepted();
+    }
+
+    private static boolean hasUndone(StoredOperation operation) {
+        return operation.intent().undo() != null && operation.state() == OperationState.SUCCEEDED;
+    }
+
+    /** No wording can repeat an undo, so it needs no check. The user has yet to hear of one that an operator made. */
+    private void announceUndo(TaskContext task, StoredOperation undo) {
+        task.state.checked(undo, views.statusOf(undo).build(), false);
+        Intent.Undo link = Objects.requireNonNull(undo.intent().undo());
+        if (link.byOperator()) {
+            store.get(link.originalId()).ifPresent(task.state::toTellUser);
+        }
     }
 
     /** A success that no task cares to check is not announced for ever. */
@@ -125,7 +141,7 @@ public final class TaskReports {
         boolean hasMessage = operation.state() == OperationState.FAILED
                 && (operation.wasDeclined() || operation.wasAccepted())
                 && operation.payload().message() != null;
-        boolean toCheck = operation.state() == OperationState.SUCCEEDED
+        boolean toCheck = (operation.state() == OperationState.SUCCEEDED && !hasUndone(operation))
                 || operation.state().isInDoubt()
                 || hasMessage;
         return (toCheck ? outcome.nextAction(NextAction.CHECK_OPERATION) : outcome).build();

@@ -40,7 +40,7 @@ public final class UndoLinks {
     }
 
     /**
-     * The caller's one operation with the call's operation key or subjects, or the last that was undone if none stands. Empty if the
+     * The tenant's one operation with the call's operation key, or the conversation's with its subjects, or the last that was undone if none stands. Empty if the
      * tool is no undo, or there is not exactly one: the call is then an ordinary side effect.
      */
     Optional<StoredOperation> originalOf(Caller caller, SideEffectRequest request) {
@@ -71,7 +71,9 @@ public final class UndoLinks {
                 .descendingMap()
                 .values()
                 .stream()
-                .filter(operation -> isOwn(operation, caller)
+                .filter(operation -> (keys.isEmpty()
+                                ? operation.belongsTo(caller)
+                                : operation.intent().caller().tenant().equals(caller.tenant()))
                         && (operation.effect() != Effect.NOT_APPLIED || operation.state() == OperationState.UNDONE))
                 .filter(operation -> isAbout(actions.of(operation).arguments(), sent, paths, asked))
                 .collect(Collectors.partitioningBy(operation -> operation.state() != OperationState.UNDONE));
@@ -87,14 +89,6 @@ public final class UndoLinks {
                 .flatMap(key -> Subjects.of(List.of(key.name()), sent).values().values().stream()
                         .flatMap(List::stream))
                 .collect(Collectors.joining(", "));
-    }
-
-    private static boolean isOwn(StoredOperation operation, Caller caller) {
-        Caller its = operation.intent().caller();
-        return operation.belongsTo(caller)
-                || (caller.principal().isPresent()
-                        && its.principal().equals(caller.principal())
-                        && its.tenant().equals(caller.tenant()));
     }
 
     /** A refund of 10 does not undo a charge of 50, so the numbers that both calls have must agree too. */

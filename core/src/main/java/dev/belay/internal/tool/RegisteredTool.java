@@ -48,6 +48,13 @@ public record RegisteredTool(ToolDefinition definition, ToolBinder binder, Calle
         return Outcomes.failed(name(), effect().isReadOnly() ? Effect.NONE : Effect.NOT_APPLIED, failure);
     }
 
+    public boolean returnsPending() {
+        return definition
+                .method()
+                .filter(method -> method.getGenericReturnType().getTypeName().contains(Pending.class.getName() + "<"))
+                .isPresent();
+    }
+
     public boolean isNatural() {
         return effect().kind() == ToolEffect.Kind.NATURAL;
     }
