@@ -18,7 +18,7 @@ public enum BlockRule {
     DOUBT_BEFORE_UNDO,
     /** The call is an operation whose undo has been asked for, and has not ended. */
     BEING_UNDONE,
-    /** The call is an operation that its conversation has undone, and the task has not been told so. */
+    /** The conversation has undone an operation, and the task has not been told so. */
     UNDO_UNSEEN,
     /** The call is an operation that someone else has undone. */
     UNDONE,

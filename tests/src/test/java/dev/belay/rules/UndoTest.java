@@ -78,7 +78,7 @@ class UndoTest extends ShopTest {
 
     @BeforeEach
     void addCheckout() {
-        kit.tools(new Checkout());
+        kit.tools(new Checkout()).onBehalfOf(CALLER);
     }
 
     private List<Outcome> order(Task task) {

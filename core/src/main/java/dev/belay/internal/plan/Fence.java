@@ -6,6 +6,7 @@ import dev.belay.FailureClass;
 import dev.belay.OperationState;
 import dev.belay.Timing;
 import dev.belay.internal.Pseudonyms;
+import dev.belay.internal.operation.Intent;
 import dev.belay.internal.operation.Moment;
 import dev.belay.internal.operation.StoredOperation;
 import dev.belay.internal.operation.ToolTimings;
@@ -168,7 +169,8 @@ final class Fence {
 
     /** A task that takes an undone charge for done would go on to ship. */
     private boolean isUnseenUndo(StoredOperation other) {
-        return other.intent().undo() != null && task.hasYetToSee(other);
+        Intent.Undo undo = other.intent().undo();
+        return undo != null && !undo.byOperator() && task.hasYetToSee(other);
     }
 
     private boolean wasConfirmedInThisReply(StoredOperation other) {

@@ -1,12 +1,11 @@
 package dev.belay.internal.store;
 
-import dev.belay.internal.arguments.json.Secrets;
-
 import com.fasterxml.jackson.core.JsonProcessingException;
 import dev.belay.Failure;
 import dev.belay.FailureClass;
 import dev.belay.internal.arguments.Arguments;
 import dev.belay.internal.arguments.InvalidValue;
+import dev.belay.internal.arguments.json.Secrets;
 import dev.belay.internal.attempt.AttemptRefused;
 import dev.belay.internal.ledger.Ledger;
 import dev.belay.internal.operation.Intent;

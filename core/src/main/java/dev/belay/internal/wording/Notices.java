@@ -95,7 +95,7 @@ public final class Notices {
         Optional<Standing> ofItsRule = outcome.blockRule().map(rule -> switch (rule) {
             case POSSIBLY_REDONE -> Standing.POSSIBLY_REDONE;
             case BEING_UNDONE -> Standing.BEING_UNDONE;
-            case UNDONE, UNDO_UNSEEN -> Standing.EARLIER_UNDONE;
+            case UNDONE -> Standing.EARLIER_UNDONE;
             case RELATED_ACCEPTED -> outcome.effect() == Effect.UNKNOWN ? Standing.EARLIER_STARTED : null;
             default -> null;
         });
