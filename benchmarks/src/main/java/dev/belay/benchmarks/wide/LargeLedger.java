@@ -83,7 +83,7 @@ final class LargeLedger {
     private Map<String, Cost> grow(int from, int rows) throws Exception {
         copyTheOriginals(from, rows);
         browse(rows);
-        command("`belay stats`", 8, "stats");
+        command("`belay stats`", 10, "stats");
         command("`belay list`", 1002, "list");
         command("`belay list --limit 0`", rows + 3, "list", "--limit", "0");
         return costs;

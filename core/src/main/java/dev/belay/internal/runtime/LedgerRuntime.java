@@ -108,7 +108,8 @@ final class LedgerRuntime {
         ToolVersions versions = ReleaseCheck.run(ledger, clock, values, settings, tools);
         DeclaredTimings timings = new DeclaredTimings(ledger, own, versions.timings(own));
         Leases leases = new Leases(ledger, clock, own.get(Timing.LEASE));
-        OperationStore store = new OperationStore(ledger, clock, timings, versions, leases, random, trace);
+        Completions completions = new Completions(ledger.completions(), values);
+        OperationStore store = new OperationStore(ledger, clock, timings, versions, leases, completions, random, trace);
         Actions actions = new Actions(tools, values, versions, settings.onSettled != null);
         OperationViews views = new OperationViews(clock, values, versions, timings, actions);
         NewOperations newOperations = new NewOperations(values, actions, settings.defaultOwner);
@@ -121,7 +122,7 @@ final class LedgerRuntime {
                 new PendingReports(ledger, time, threads, Objects.requireNonNullElse(settings.reportDelay, usualDelay));
 
         Caps caps = new Caps(settings.caps, tools, ledger, store, values, versions, views, closing);
-        Completions completions = new Completions(ledger.completions(), values);
+
         LaterSteps laterSteps = new LaterSteps(ledger, store, actions);
         Reconciler reconciler = new Reconciler(runner, store, values, versions, delayed);
         Approvals approvals = new Approvals(settings.approver, runner, store, versions, views, values, redos);

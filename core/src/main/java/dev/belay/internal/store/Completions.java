@@ -5,10 +5,12 @@ import dev.belay.internal.Hashes;
 import dev.belay.internal.ledger.completion.CompletionRows;
 import dev.belay.internal.operation.Intent;
 import dev.belay.internal.operation.OperationEvent;
+import dev.belay.internal.operation.StoredOperation;
 import dev.belay.internal.operation.Success;
 import java.nio.charset.StandardCharsets;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
@@ -36,31 +38,42 @@ public final class Completions {
     public OperationEvent accepted(Intent intent, int attempt, Pending<?> pending, @Nullable String task) {
         String name = name(intent.tool(), pending.reference());
         CompletionRows.Known known = rows.merge(name, new CompletionRows.Known(intent.id(), null, null));
+        String reference = values.sealOrDrop(pending.reference(), intent.id());
+        if (intent.id().equals(known.operationId())) {
+            return new OperationEvent.AttemptAccepted(
+                    attempt, pending.within(), reference, earlyReports(name, known, intent.id(), task));
+        }
+        LOG.warn(
+                "Operation {} of {} was accepted under the reference of operation {}, so no report can settle it and it goes to review. Return a reference of its own for each.",
+                intent.id(),
+                intent.tool(),
+                known.operationId());
+        return new OperationEvent.AttemptAccepted(attempt, Duration.ZERO, reference, List.of());
+    }
+
+    /** The acceptance of a worker that died after claiming the reference and before recording that; empty if there was none. */
+    Optional<OperationEvent> unrecorded(StoredOperation operation, Duration within) {
+        int attempt = Collections.max(operation.attempts().inFlight());
+        return rows.claimedBy(operation.id()).entrySet().stream()
+                .findFirst()
+                .map(claim -> new OperationEvent.AttemptAccepted(
+                        attempt, within, null, earlyReports(claim.getKey(), claim.getValue(), operation.id(), null)));
+    }
+
+    private List<OperationEvent> earlyReports(
+            String name, CompletionRows.Known known, String operationId, @Nullable String task) {
         List<OperationEvent> early = new ArrayList<>();
-        boolean shared = !intent.id().equals(known.operationId());
-        if (shared) {
-            LOG.warn(
-                    "Operation {} of {} was accepted under the reference of operation {}, so no report can settle it and it goes to review. Return a reference of its own for each.",
-                    intent.id(),
-                    intent.tool(),
-                    known.operationId());
-        } else {
-            if (known.failure() != null) {
-                early.add(new OperationEvent.CompletionFailed(resealed(known.failure(), name, intent.id())));
-                if (task != null && known.result() == null) {
-                    early.add(new OperationEvent.FailureSeenByTask(task));
-                }
-            }
-            if (known.result() != null) {
-                early.add(new OperationEvent.Completed(
-                        new Success(resealed(known.result(), name, intent.id()), null, null, task)));
+        if (known.failure() != null) {
+            early.add(new OperationEvent.CompletionFailed(resealed(known.failure(), name, operationId)));
+            if (task != null && known.result() == null) {
+                early.add(new OperationEvent.FailureSeenByTask(task));
             }
         }
-        return new OperationEvent.AttemptAccepted(
-                attempt,
-                shared ? Duration.ZERO : pending.within(),
-                values.sealOrDrop(pending.reference(), intent.id()),
-                early);
+        if (known.result() != null) {
+            early.add(new OperationEvent.Completed(
+                    new Success(resealed(known.result(), name, operationId), null, null, task)));
+        }
+        return early;
     }
 
     /** The operation that has the reference. If none has yet, the result is kept for it. */

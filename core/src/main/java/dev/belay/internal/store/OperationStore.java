@@ -1,8 +1,10 @@
 package dev.belay.internal.store;
 
 import dev.belay.BelayEvent;
+import dev.belay.Effect;
 import dev.belay.LedgerException;
 import dev.belay.OperationState;
+import dev.belay.Timing;
 import dev.belay.internal.ledger.Guard;
 import dev.belay.internal.ledger.Ledger;
 import dev.belay.internal.operation.Change;
@@ -29,6 +31,7 @@ public final class OperationStore {
     private final DeclaredTimings timings;
     private final ToolVersions versions;
     private final Leases leases;
+    private final Completions completions;
     private final RandomGenerator random;
     private final Trace listeners;
 
@@ -41,6 +44,7 @@ public final class OperationStore {
             DeclaredTimings timings,
             ToolVersions versions,
             Leases leases,
+            Completions completions,
             RandomGenerator random,
             Trace listeners) {
         this.ledger = ledger;
@@ -48,6 +52,7 @@ public final class OperationStore {
         this.timings = timings;
         this.versions = versions;
         this.leases = leases;
+        this.completions = completions;
         this.random = random;
         this.listeners = listeners;
     }
@@ -71,9 +76,20 @@ public final class OperationStore {
     }
 
     /** Records what the passing of time has done to an operation, whether or not recovery has seen to it yet. */
-    public StoredOperation upToDate(StoredOperation operation) {
-        ToolTimings its = timingsOf(operation);
+    public StoredOperation upToDate(StoredOperation known) {
+        ToolTimings its = timingsOf(known);
         Instant now = ledger.now();
+        boolean workerLost = known.effect() == Effect.UNKNOWN
+                && !known.wasAccepted()
+                && !known.attempts().inFlight().isEmpty()
+                && !known.awaitsThread(now)
+                && !leases.isHeld(known.id());
+        StoredOperation operation = workerLost
+                ? completions
+                        .unrecorded(known, its.get(Timing.REVIEW_AFTER))
+                        .map(accepted -> update(known, accepted))
+                        .orElse(known)
+                : known;
         // This worker may hold only the hung thread of an earlier attempt, so its hold counts only until the run's end.
         boolean runsHere = operation.state() == OperationState.RUNNING
                 && leases.isHeld(operation.id())

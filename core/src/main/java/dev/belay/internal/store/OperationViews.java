@@ -74,8 +74,8 @@ public final class OperationViews {
             // One attempt's rejection would read as a refusal of an operation that is still in doubt. The message of an
             // unclassified failure is a tool's error text, which claims nothing about the effect.
             if (operation.state() == OperationState.ACCEPTED) {
-                outcome.message("The service's reference is "
-                        + values.open(operation.payload().message(), operation.id()));
+                String reference = values.open(operation.payload().message(), operation.id());
+                outcome.message(reference == null ? null : "The service's reference is " + reference);
             } else if (operation.effect() != Effect.UNKNOWN
                     || operation.status().failureClass() == FailureClass.UNCLASSIFIED) {
                 String message = values.open(operation.payload().message(), operation.id());

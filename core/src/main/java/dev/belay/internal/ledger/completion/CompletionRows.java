@@ -6,6 +6,8 @@ import dev.belay.internal.ledger.sql.Transaction;
 import java.sql.SQLException;
 import java.time.Instant;
 import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -50,6 +52,16 @@ public final class CompletionRows {
                 transaction -> transaction
                         .query(upsert, row -> new Known(row.textOrNull(), row.textOrNull(), row.textOrNull()))
                         .get(0)));
+    }
+
+    /** What is known under the references that this operation has claimed, by their names. */
+    public Map<String, Known> claimedBy(String operationId) {
+        Sql query = Sql.of("SELECT name, result, failure FROM {schema}.belay_completions WHERE operation_id = ?")
+                .text(operationId);
+        return dialect
+                .lookUp(query, row -> Map.entry(row.text(), new Known(operationId, row.textOrNull(), row.textOrNull())))
+                .stream()
+                .collect(Collectors.toMap(Map.Entry::getKey, Map.Entry::getValue));
     }
 
     public static void remove(Transaction transaction, List<String> operationIds) throws SQLException {
