@@ -220,7 +220,9 @@ class TransactionalToolsTest {
 
     static Stream<Named<Consumer<Basket>>> commonplaceFailures() {
         return Stream.of(
-                Named.of("orElseThrow", basket -> Optional.empty().orElseThrow()),
+                Named.of("orElseThrow", basket -> {
+                    Object unused = Optional.empty().orElseThrow();
+                }),
                 Named.of("IllegalStateException", basket -> {
                     throw new IllegalStateException("secret");
                 }),

@@ -65,7 +65,7 @@ public class Jackson3Annotations extends JacksonAnnotationIntrospector {
         return new Foreign(annotation)
                 .call(attribute)
                 .as(Class.class)
-                .map(Class::getName)
+                .map(type -> type.getName())
                 .filter(HAS_A_TWIN.asMatchPredicate())
                 .flatMap(name -> load(name.replace("tools.", "com.fasterxml."), Annotated.class));
     }
