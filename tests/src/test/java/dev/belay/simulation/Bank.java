@@ -28,17 +28,25 @@ final class Bank {
     /** The tool whose requests land and show within 10 seconds. The others take up to 109. */
     static final String EXPRESS = "express";
 
+    /** Begins the name of a tool whose request reverses the last payment for its action. */
+    static final String UNDO = "undo";
+
     /**
      * A request to pay for one of the user's actions.
      *
      * @param key null if the tool sends none
      */
-    record Request(String operationId, String tool, int action, int amount, String key) {}
+    record Request(String operationId, String tool, int action, int amount, String key) {
+        boolean isUndo() {
+            return tool.startsWith(UNDO);
+        }
+    }
 
     private final Timeline time;
     private final Random random;
     private final List<Request> books = new ArrayList<>();
     private final List<Request> onTheWay = new ArrayList<>();
+    private final Map<String, String> undoneBy = new HashMap<>();
     private final Map<String, Instant> keys = new HashMap<>();
     private final Map<String, Instant> searchableFrom = new HashMap<>();
     private final Map<Request, Instant> paidAt = new HashMap<>();
@@ -74,9 +82,20 @@ final class Bank {
         return books.stream().anyMatch(request -> request.operationId().equals(operationId));
     }
 
-    /** The operations that have been applied or still will be. */
+    /** Each payment that has been reversed, and the operation that reversed it. */
+    Map<String, String> undoneBy() {
+        return Map.copyOf(undoneBy);
+    }
+
+    /** Whether it is applied or still may be, and has not been reversed. */
+    boolean stands(String operationId) {
+        return touched().contains(operationId) && !undoneBy.containsKey(operationId);
+    }
+
+    /** The operations that have been applied or still may be. */
     Set<String> touched() {
-        return Stream.concat(books.stream(), onTheWay.stream())
+        return Stream.of(books, onTheWay)
+                .flatMap(List::stream)
                 .map(Request::operationId)
                 .collect(Collectors.toSet());
     }
@@ -158,12 +177,25 @@ final class Bank {
             }
             keys.put(request.key(), request.tool().equals(LONG_MEMORY) ? Instant.MAX : now.plus(KEY_MEMORY));
         }
+        book(request);
+    }
+
+    void book(Request request) {
+        if (request.isUndo()) {
+            books.stream()
+                    .filter(paid -> paid.action() == request.action() && !paid.isUndo())
+                    .reduce((earlier, later) -> later)
+                    .ifPresent(paid -> undoneBy.putIfAbsent(paid.operationId(), request.operationId()));
+        }
         books.add(request);
         paidAt.put(request, time.fastestTime());
         searchableFrom.putIfAbsent(
                 request.operationId(),
-                now.plusSeconds(
-                        random.nextBoolean() ? 0 : random.nextInt(request.tool().equals(EXPRESS) ? 6 : 60)));
+                time.trueTime()
+                        .plusSeconds(
+                                random.nextBoolean()
+                                        ? 0
+                                        : random.nextInt(request.tool().equals(EXPRESS) ? 6 : 60)));
     }
 
     /** Its search lags, and it can be down. It says "never" only of what it has no trace of, even on the way. */

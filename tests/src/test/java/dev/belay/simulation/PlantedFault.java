@@ -47,7 +47,12 @@ enum PlantedFault {
     DECLINE_LOST(Story.Kind.REFUNDS, "declined or replaced", 3),
     RENEWAL_NOT_NEEDED(Story.Kind.REFUNDS, "had lapsed", 19),
     CHARGE_LOST(Story.Kind.REFUNDS, "cap was passed", 5),
-    SETTLEMENT_LOST(Story.Kind.REFUNDS, "onSettled did not hear", 1);
+    SETTLEMENT_LOST(Story.Kind.REFUNDS, "onSettled did not hear", 1),
+    OPEN_UNDO_OVERLOOKED(Story.Kind.CHECKOUT, "undone twice", 2),
+    UNDO_NOT_NOTED_ON_ITS_ORIGINAL(Story.Kind.CHECKOUT, "reported as done", 1),
+    FAILED_UNDO_NOT_ANNOUNCED(Story.Kind.CHECKOUT, "undo failed and has no owner", 1),
+    COMMIT_LEAVES_NO_ROW(Story.Kind.CREDITS, "paid twice", 2),
+    COMMIT_LEAVES_AN_OPEN_ROW(Story.Kind.CREDITS, "left to a person", 2);
 
     private static final Duration YEAR = Duration.ofDays(365);
 
@@ -70,6 +75,7 @@ enum PlantedFault {
         boolean equal = row.intent().fingerprint().equals(lookup.fingerprint());
         if ((this == DROPPED_FENCE && !equal)
                 || (this == EQUAL_CALLS_NOT_RECOGNISED && equal)
+                || (this == OPEN_UNDO_OVERLOOKED && row.intent().undo() != null)
                 || (this == UNREPORTED_SUCCESS_OVERLOOKED && row.state() == OperationState.SUCCEEDED)) {
             return Optional.empty();
         }
@@ -87,6 +93,7 @@ enum PlantedFault {
     /** Whether a change is left out of the commit that the runtime meant. */
     boolean drops(StoredOperation row) {
         return (this == REPLACED_REQUEST_STAYS_OPEN && row.consent().replacedBy() != null)
+                || (this == UNDO_NOT_NOTED_ON_ITS_ORIGINAL && row.reversal() != null)
                 || (this == DECLINE_LOST && row.wasDeclined() && row.consent().replacedBy() == null);
     }
 
@@ -169,7 +176,9 @@ enum PlantedFault {
         return new PendingWork(
                 work.dueAt(),
                 work.request(),
-                work.callbackDue() && this != DEAD_LETTER_LOST,
+                work.callbackDue()
+                        && this != DEAD_LETTER_LOST
+                        && !(this == FAILED_UNDO_NOT_ANNOUNCED && row.state() == OperationState.FAILED),
                 work.settlementDue() && this != SETTLEMENT_LOST,
                 work.rounds(),
                 work.doubtSince());

@@ -2,6 +2,7 @@ package dev.belay.simulation;
 
 import dev.belay.Effect;
 import dev.belay.Operation;
+import dev.belay.OperationState;
 import dev.belay.Outcome;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -45,7 +46,11 @@ final class SettlementAudit {
     /** To be called when everything has settled, and recovery has had a pass. */
     void check() {
         for (Operation operation : world.operations()) {
-            if (outlivedTheirTask.contains(operation.id()) && announced.get(operation.id()) != operation.effect()) {
+            // Its undo is an operation of its own, so a success that has been announced is not announced again.
+            boolean heard = operation.state() == OperationState.UNDONE
+                    ? announced.containsKey(operation.id())
+                    : announced.get(operation.id()) == operation.effect();
+            if (outlivedTheirTask.contains(operation.id()) && !heard) {
                 world.violation(operation + " settled after its task, and onSettled did not hear of it");
             }
         }

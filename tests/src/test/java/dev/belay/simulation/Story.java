@@ -12,7 +12,9 @@ interface Story {
         PAYMENTS(9, 10),
         ORDERS(9, 100),
         CART(9, 100),
-        REFUNDS(20, 100);
+        REFUNDS(20, 100),
+        CHECKOUT(12, 100),
+        CREDITS(9, 100);
 
         final int steps;
 
@@ -30,6 +32,8 @@ interface Story {
                 case ORDERS -> new OrderStory(world);
                 case CART -> new CartStory(world);
                 case REFUNDS -> new RefundStory(world);
+                case CHECKOUT -> new CheckoutStory(world);
+                case CREDITS -> new CreditStory(world);
             };
         }
     }
@@ -56,4 +60,6 @@ interface Story {
     default boolean hasOwner(Operation operation, Worker worker) {
         return false;
     }
+
+    default void close() {}
 }

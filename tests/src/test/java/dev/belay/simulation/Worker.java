@@ -179,8 +179,8 @@ final class Worker implements Wire {
                         .filter(change -> !world.planted.drops(change.next()))
                         .map(change -> new Change(world.planted.corrupt(change.next()), change.history()))
                         .toList();
-        return (changes.isEmpty() && world.planted == PlantedFault.DECLINE_LOST)
-                || world.ledger.commit(guards, changes);
+        boolean allDropped = changes.isEmpty() && !((List<?>) arguments[1]).isEmpty();
+        return allDropped || world.ledger.commit(guards, changes);
     }
 
     private Throwable failure(Sabotage.Kind sabotage) {
@@ -188,6 +188,10 @@ final class Worker implements Wire {
         if (sabotage == Sabotage.Kind.REFUSED || sabotage == Sabotage.Kind.ACKNOWLEDGEMENT_LOST) {
             return new LedgerException("Simulated", null, sabotage == Sabotage.Kind.ACKNOWLEDGEMENT_LOST);
         }
+        return crash();
+    }
+
+    Crash crash() {
         alive = false;
         return new Crash();
     }

@@ -9,6 +9,7 @@ import dev.belay.OperationQuery;
 import dev.belay.Operations;
 import dev.belay.Outcome;
 import dev.belay.internal.ledger.Ledger;
+import dev.belay.internal.operation.StoredOperation;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -107,6 +108,7 @@ final class World {
             settlements.check();
         }
         time.forgetEvents();
+        story.close();
         return new Ending(sabotageable, bank.books().size(), violations, trace);
     }
 
@@ -238,7 +240,8 @@ final class World {
      * @param firstCall whether this is its task's first call about the action, so that no refusal of the task's own can be in its way
      */
     void checkIndependence(int action, Outcome outcome, boolean firstCall) {
-        boolean hasSubjects = kind == Story.Kind.ORDERS || kind == Story.Kind.REFUNDS;
+        boolean hasSubjects = Set.of(Story.Kind.ORDERS, Story.Kind.REFUNDS, Story.Kind.CREDITS)
+                .contains(kind);
         if (hasSubjects
                 && outcome.status() == Outcome.Status.BLOCKED
                 && outcome.blockedBy()
@@ -278,7 +281,7 @@ final class World {
         if (effect == Effect.APPLIED && !bank.hasApplied(id)) {
             violation(id + " was called applied, and the bank has no such payment");
         }
-        if (effect == Effect.NOT_APPLIED && touched.contains(id)) {
+        if (effect == Effect.NOT_APPLIED && touched.contains(id) && bank.stands(id)) {
             violation(id + " was called not applied, and the bank has it");
         }
     }
@@ -312,8 +315,10 @@ final class World {
     List<Operation> operations() {
         return story.callers().stream()
                 .flatMap(each -> ledger.list(OperationQuery.all().withSearch(each.conversationId())).items().stream()
-                        .sorted(Comparator.comparing(
-                                operation -> operation.intent().sequence())))
+                        .sorted(Comparator.comparing((StoredOperation operation) ->
+                                        operation.intent().sequence())
+                                // The undos of one task share a number.
+                                .thenComparing(operation -> operation.intent().tool())))
                 .map(operation -> observer.get(operation.id()).orElseThrow())
                 .toList();
     }
