@@ -81,7 +81,7 @@ class ArchitectureTest {
 
     @Test
     void theStateMachineAndThePlannerReachNoLedgerAndNoClock() {
-        String[] pure = {"dev.belay.internal.operation", "dev.belay.internal.plan"};
+        String[] pure = {"dev.belay.internal.operation..", "dev.belay.internal.plan"};
         noClasses()
                 .that()
                 .resideInAnyPackage(pure)

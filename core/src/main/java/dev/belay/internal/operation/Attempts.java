@@ -56,15 +56,15 @@ public record Attempts(
                 acceptedUntil);
     }
 
-    Attempts returned(int number) {
+    public Attempts returned(int number) {
         return with(inDoubt, minus(inFlight, number), lastFailedAt);
     }
 
-    Attempts failed(int number, Effect effect, Moment now) {
+    public Attempts failed(int number, Effect effect, Moment now) {
         return with(effect == Effect.NOT_APPLIED ? minus(inDoubt, number) : inDoubt, minus(inFlight, number), now);
     }
 
-    Attempts accepted(Instant until) {
+    public Attempts accepted(Instant until) {
         return new Attempts(
                 count,
                 inDoubt,
@@ -80,7 +80,7 @@ public record Attempts(
     }
 
     /** The attempt is in doubt again, even if it had been written off. */
-    Attempts reopened(int number) {
+    public Attempts reopened(int number) {
         return with(plus(inDoubt, number), inFlight, lastFailedAt);
     }
 

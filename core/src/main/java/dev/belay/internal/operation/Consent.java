@@ -60,21 +60,21 @@ public record Consent(
         return isConfirmationOnly() ? 0 : Math.max(1, people);
     }
 
-    boolean lacksApprovals() {
+    public boolean lacksApprovals() {
         return approvers.size() < approvalsNeeded();
     }
 
     /** A new request, which nobody has approved. */
-    Consent requested(User user, boolean needsApproval, boolean overCap) {
+    public Consent requested(User user, boolean needsApproval, boolean overCap) {
         return new Consent(user, needsApproval, people, List.of(), null, edited, reopened, overCap, agreedAt);
     }
 
-    Consent withUser(User user) {
+    public Consent withUser(User user) {
         return new Consent(user, needsApproval, people, approvers, replacedBy, edited, reopened, overCap, agreedAt);
     }
 
     /** The count never falls. An approval that the caller gave before there was a count no longer counts. */
-    Consent withPeople(int required, Caller caller) {
+    public Consent withPeople(int required, Caller caller) {
         List<String> others = approvers.stream()
                 .filter(name -> required == 0
                         || caller.principal()
@@ -93,7 +93,7 @@ public record Consent(
                 agreedAt);
     }
 
-    Consent approvedBy(String name) {
+    public Consent approvedBy(String name) {
         return new Consent(
                 user,
                 needsApproval,
@@ -106,19 +106,19 @@ public record Consent(
                 agreedAt);
     }
 
-    Consent replacedBy(String operationId) {
+    public Consent replacedBy(String operationId) {
         return new Consent(user, needsApproval, people, approvers, operationId, edited, reopened, overCap, agreedAt);
     }
 
-    Consent agreedAt(Instant now) {
+    public Consent agreedAt(Instant now) {
         return new Consent(user, needsApproval, people, approvers, replacedBy, edited, reopened, overCap, now);
     }
 
-    Consent asEdited() {
+    public Consent asEdited() {
         return new Consent(user, needsApproval, people, approvers, replacedBy, true, reopened, overCap, agreedAt);
     }
 
-    Consent asReopened() {
+    public Consent asReopened() {
         return new Consent(user, needsApproval, people, approvers, replacedBy, edited, true, overCap, agreedAt);
     }
 

@@ -48,7 +48,7 @@ public final class DueTimes {
     }
 
     /** Null if recovery has nothing more to do. */
-    static @Nullable Instant nextRecovery(
+    public static @Nullable Instant nextRecovery(
             StoredOperation operation, ToolTimings timings, Instant from, RandomGenerator random) {
         PendingWork work = operation.pendingWork();
         Duration interval = timings.get(Timing.RECOVERY_INTERVAL);

@@ -7,8 +7,16 @@ import java.time.Duration;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** Something that happens to an operation. {@link OperationStateMachine} says when it can, and what follows. */
+/** Something that happens to an operation. {@code OperationStateMachine} says when it can, and what follows. */
 public sealed interface OperationEvent {
+    /** The user, an approver or a rule is asked, agrees, or does not. */
+    sealed interface OfConsent extends OperationEvent {}
+
+    /** An attempt is made, or something is learnt of how it went. */
+    sealed interface OfAttempt extends OperationEvent {}
+
+    /** The operation ends after its attempt, or is undone. */
+    sealed interface OfLaterEnd extends OperationEvent {}
 
     /**
      * An attempt cannot start without the user's confirmation, an approval, or both.
@@ -18,47 +26,47 @@ public sealed interface OperationEvent {
      */
     record ApprovalRequested(
             @Nullable String task, boolean confirmation, boolean approval, boolean hasApprover, String overCap)
-            implements OperationEvent {}
+            implements OfConsent {}
 
     /** An answer that held the question has reached the user, with other questions or alone. */
-    record QuestionDelivered(boolean alone) implements OperationEvent {}
+    record QuestionDelivered(boolean alone) implements OfConsent {}
 
     /** The user's next message was no answer to the question. */
-    record QuestionPassed() implements OperationEvent {}
+    record QuestionPassed() implements OfConsent {}
 
-    record Confirmed() implements OperationEvent {}
+    record Confirmed() implements OfConsent {}
 
-    record DeclinedByUser() implements OperationEvent {}
+    record DeclinedByUser() implements OfConsent {}
 
-    record PeopleRequired(int people) implements OperationEvent {}
+    record PeopleRequired(int people) implements OfConsent {}
 
     /** The arguments of this new operation are an approver's. */
-    record Edited(String by, String originalId) implements OperationEvent {}
+    record Edited(String by, String originalId) implements OfConsent {}
 
     /** One approval of a request, or the renewal of a grant that has lapsed while the operation is in doubt. */
-    record Approved(String by, String detail) implements OperationEvent {}
+    record Approved(String by, String detail) implements OfConsent {}
 
     /** With a sealed message for the caller it is a rejection, which answers no later call. */
-    record Declined(String by, String reason, @Nullable String message) implements OperationEvent {}
+    record Declined(String by, String reason, @Nullable String message) implements OfConsent {}
 
     /** An operator lifts a decline. */
-    record Reopened(String by) implements OperationEvent {}
+    record Reopened(String by) implements OfConsent {}
 
     /** Another operation takes its place. If an approver's edit made that one, equal calls are blocked from now on. */
-    record Replaced(String operationId, @Nullable String editor) implements OperationEvent {}
+    record Replaced(String operationId, @Nullable String editor) implements OfConsent {}
 
     /** The name is null if the conversation itself gave the operation up. */
-    record Withdrawn(@Nullable String by, String detail) implements OperationEvent {}
+    record Withdrawn(@Nullable String by, String detail) implements OfConsent {}
 
     /**
      * An attempt is about to be made. It is in doubt from now until its result says otherwise.
      *
      * @param runner names the run that holds the operation while it is running
      */
-    record AttemptStarted(String runner, @Nullable String task, Duration allowed) implements OperationEvent {}
+    record AttemptStarted(String runner, @Nullable String task, Duration allowed) implements OfAttempt {}
 
     /** An attempt's thread came back with a result, on time or late. */
-    record AttemptSucceeded(int number, int requests, Success success) implements OperationEvent {}
+    record AttemptSucceeded(int number, int requests, Success success) implements OfAttempt {}
 
     /**
      * An attempt's thread came back with a failure, on time or late. It clears that attempt's doubt at most.
@@ -71,63 +79,68 @@ public sealed interface OperationEvent {
             int requests,
             Failure failure,
             @Nullable String message,
-            @Nullable String advice) implements OperationEvent {}
+            @Nullable String advice) implements OfAttempt {}
 
     /**
      * An attempt's thread came back with the service's promise to finish later. The service may have reported the end already.
      *
      * @param reference sealed; the service's name for it
+     * @param task the task that is waiting for the result, if any
      */
     record AttemptAccepted(
-            int number, Duration within, @Nullable String reference, List<OperationEvent> earlyReports)
-            implements OperationEvent {}
+            int number,
+            Duration within,
+            @Nullable String reference,
+            List<OfLaterEnd> earlyReports,
+            @Nullable String task)
+            implements OfLaterEnd {}
 
     /** The service reports that it has applied what it accepted. */
-    record Completed(Success success) implements OperationEvent {}
+    record Completed(Success success) implements OfLaterEnd {}
 
     /** The service reports, with this sealed message, that it will not apply what it accepted. */
-    record CompletionFailed(@Nullable String message) implements OperationEvent {}
+    record CompletionFailed(@Nullable String message) implements OfLaterEnd {}
 
     /** The service reports another result than it did before. */
-    record Contradicted() implements OperationEvent {}
+    record Contradicted() implements OfLaterEnd {}
 
     /** This new undo is to be run, by recovery if need be. The name is null if its conversation asked. */
-    record UndoRequested(@Nullable String by) implements OperationEvent {}
+    record UndoRequested(@Nullable String by) implements OfLaterEnd {}
 
     /** This operation's undo has been recorded or has settled. It is stored together with that change. */
-    record UndoMoved(StoredOperation.Reversal undo, OperationState state) implements OperationEvent {}
+    record UndoMoved(StoredOperation.Reversal undo, OperationState state) implements OfLaterEnd {}
 
     /** A failure that is no attempt's result, such as a missed deadline or an open circuit. */
-    record FailureNoted(Failure failure, @Nullable String message) implements OperationEvent {}
+    record FailureNoted(Failure failure, @Nullable String message) implements OfAttempt {}
 
-    record RetryScheduled(Duration delay) implements OperationEvent {}
+    record RetryScheduled(Duration delay) implements OfAttempt {}
 
     /** No run holds the operation any more, so it takes the state that its facts imply. */
-    record Released() implements OperationEvent {}
+    record Released() implements OfAttempt {}
 
     /** The same, if this run still holds it. It follows a result that could not be written at the time. */
-    record ReleasedBy(String runner) implements OperationEvent {}
+    record ReleasedBy(String runner) implements OfAttempt {}
 
     /** This run's attempt was recorded, but its tool was never entered. */
-    record AttemptNotMade(String runner, int number) implements OperationEvent {}
+    record AttemptNotMade(String runner, int number) implements OfAttempt {}
 
-    record FoundApplied(Success success) implements OperationEvent {}
+    record FoundApplied(Success success) implements OfAttempt {}
 
     /** The reconciler's "never applied", at a time when no attempt could still send anything. */
-    record FoundNeverApplied() implements OperationEvent {}
+    record FoundNeverApplied() implements OfAttempt {}
 
-    record FoundNothing(String detail) implements OperationEvent {}
+    record FoundNothing(String detail) implements OfAttempt {}
 
     /** The reconciler has found what no later look-up can settle, such as half of a change. */
-    record FoundUndecidable(String detail) implements OperationEvent {}
+    record FoundUndecidable(String detail) implements OfAttempt {}
 
     /** A person has found out what happened. */
-    record Resolved(Effect effect, String by, String reason) implements OperationEvent {}
+    record Resolved(Effect effect, String by, String reason) implements OfAttempt {}
 
-    record TimePassed() implements OperationEvent {}
+    record TimePassed() implements OfAttempt {}
 
     /** The tool's parameters have changed, so the stored arguments must not be bound to them. */
-    record ToolChanged() implements OperationEvent {}
+    record ToolChanged() implements OfAttempt {}
 
     /** An operator asks a worker that has the tool to run or reconcile the operation. */
     record WorkRequested(PendingWork.Request request, String by, String detail) implements OperationEvent {}

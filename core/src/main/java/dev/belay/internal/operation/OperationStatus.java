@@ -20,7 +20,8 @@ public record OperationStatus(
         boolean retryable,
         @Nullable Instant notBefore) {
 
-    OperationStatus withFailure(@Nullable FailureClass failureClass, boolean retryable, @Nullable Instant notBefore) {
+    public OperationStatus withFailure(
+            @Nullable FailureClass failureClass, boolean retryable, @Nullable Instant notBefore) {
         return new OperationStatus(state, since, failureClass, retryable, notBefore);
     }
 }

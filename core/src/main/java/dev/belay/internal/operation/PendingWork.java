@@ -42,7 +42,7 @@ public record PendingWork(
         return new PendingWork(dueAt, request, callbackDue, settlementDue, rounds, doubtSince);
     }
 
-    PendingWork withSettlementDue(boolean settlementDue) {
+    public PendingWork withSettlementDue(boolean settlementDue) {
         return new PendingWork(dueAt, request, callbackDue, settlementDue, rounds, doubtSince);
     }
 

@@ -125,7 +125,7 @@ public final class ReplayRules {
         return wait.isNegative() ? Duration.ZERO : wait;
     }
 
-    static boolean canSettleWithoutAPerson(StoredOperation operation, ToolTimings timings, Moment now) {
+    public static boolean canSettleWithoutAPerson(StoredOperation operation, ToolTimings timings, Moment now) {
         return now.wall().isBefore(timings.after(operation.doubtSince(), Timing.REVIEW_AFTER))
                 && (operation.intent().reconcilable()
                         || operation.awaitsThread(now.wall())

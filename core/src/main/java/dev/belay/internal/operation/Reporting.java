@@ -35,7 +35,7 @@ public record Reporting(
         return new Reporting(task, seenBy, true, doubtTold, reportedAt, reportedSequence);
     }
 
-    Reporting withDoubtTold(boolean doubtTold) {
+    public Reporting withDoubtTold(boolean doubtTold) {
         return new Reporting(task, seenBy, wasInDoubt, doubtTold, reportedAt, reportedSequence);
     }
 

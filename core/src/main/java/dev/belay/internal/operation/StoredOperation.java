@@ -112,6 +112,11 @@ public record StoredOperation(
         return !attempts.inDoubt().isEmpty();
     }
 
+    /** Whether it was applied, even if it has been undone since. */
+    public boolean hasSucceeded() {
+        return state() == OperationState.SUCCEEDED || state() == OperationState.UNDONE;
+    }
+
     /** Whether its service has accepted it, whatever has become of it since. */
     public boolean wasAccepted() {
         return attempts.acceptedUntil() != null;

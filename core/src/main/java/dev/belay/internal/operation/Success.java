@@ -16,5 +16,5 @@ public record Success(
         @Nullable FailureClass invalid,
         @Nullable String problem,
         @Nullable String seenBy) {
-    static final Success WITHOUT_RESULT = new Success(null, null, null, null);
+    public static final Success WITHOUT_RESULT = new Success(null, null, null, null);
 }

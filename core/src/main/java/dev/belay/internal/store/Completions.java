@@ -41,14 +41,14 @@ public final class Completions {
         String reference = values.sealOrDrop(pending.reference(), intent.id());
         if (intent.id().equals(known.operationId())) {
             return new OperationEvent.AttemptAccepted(
-                    attempt, pending.within(), reference, earlyReports(name, known, intent.id(), task));
+                    attempt, pending.within(), reference, earlyReports(name, known, intent.id(), task), task);
         }
         LOG.warn(
                 "Operation {} of {} was accepted under the reference of operation {}, so no report can settle it and it goes to review. Return a reference of its own for each.",
                 intent.id(),
                 intent.tool(),
                 known.operationId());
-        return new OperationEvent.AttemptAccepted(attempt, Duration.ZERO, reference, List.of());
+        return new OperationEvent.AttemptAccepted(attempt, Duration.ZERO, reference, List.of(), task);
     }
 
     /** The acceptance of a worker that died after claiming the reference and before recording that; empty if there was none. */
@@ -57,17 +57,18 @@ public final class Completions {
         return rows.claimedBy(operation.id()).entrySet().stream()
                 .findFirst()
                 .map(claim -> new OperationEvent.AttemptAccepted(
-                        attempt, within, null, earlyReports(claim.getKey(), claim.getValue(), operation.id(), null)));
+                        attempt,
+                        within,
+                        null,
+                        earlyReports(claim.getKey(), claim.getValue(), operation.id(), null),
+                        null));
     }
 
-    private List<OperationEvent> earlyReports(
+    private List<OperationEvent.OfLaterEnd> earlyReports(
             String name, CompletionRows.Known known, String operationId, @Nullable String task) {
-        List<OperationEvent> early = new ArrayList<>();
+        List<OperationEvent.OfLaterEnd> early = new ArrayList<>();
         if (known.failure() != null) {
             early.add(new OperationEvent.CompletionFailed(resealed(known.failure(), name, operationId)));
-            if (task != null && known.result() == null) {
-                early.add(new OperationEvent.FailureSeenByTask(task));
-            }
         }
         if (known.result() != null) {
             early.add(new OperationEvent.Completed(

@@ -4,6 +4,7 @@ import dev.belay.Caller;
 import dev.belay.Effect;
 import dev.belay.Failure;
 import dev.belay.FailureClass;
+import dev.belay.internal.operation.machine.OperationStateMachine;
 import dev.belay.spi.ToolEffect;
 import java.time.Duration;
 import java.time.Instant;

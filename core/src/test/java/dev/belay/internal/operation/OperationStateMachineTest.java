@@ -3,6 +3,7 @@ package dev.belay.internal.operation;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.belay.OperationState;
+import dev.belay.internal.operation.machine.OperationStateMachine;
 import dev.belay.spi.ToolEffect;
 import java.time.Duration;
 import org.junit.jupiter.params.ParameterizedTest;

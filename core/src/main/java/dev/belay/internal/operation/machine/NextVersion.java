@@ -1,0 +1,164 @@
+package dev.belay.internal.operation.machine;
+
+import dev.belay.Effect;
+import dev.belay.FailureClass;
+import dev.belay.HistoryEntry;
+import dev.belay.HistoryEntry.Kind;
+import dev.belay.OperationState;
+import dev.belay.Timing;
+import dev.belay.internal.operation.ApprovalDecision;
+import dev.belay.internal.operation.Attempts;
+import dev.belay.internal.operation.Change;
+import dev.belay.internal.operation.Consent;
+import dev.belay.internal.operation.DueTimes;
+import dev.belay.internal.operation.Moment;
+import dev.belay.internal.operation.OperationStatus;
+import dev.belay.internal.operation.Payload;
+import dev.belay.internal.operation.PendingWork;
+import dev.belay.internal.operation.Reporting;
+import dev.belay.internal.operation.StoredOperation;
+import dev.belay.internal.operation.Success;
+import dev.belay.internal.operation.ToolTimings;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.random.RandomGenerator;
+import org.jspecify.annotations.Nullable;
+
+/** An operation while events are applied to it, with the steps that several kinds of transition share. Not thread-safe. */
+final class NextVersion {
+    final StoredOperation base;
+    final ToolTimings timings;
+    final Moment moment;
+    final Instant now;
+    private final List<HistoryEntry> history = new ArrayList<>(2);
+    OperationStatus status;
+    Attempts attempts;
+    Consent consent;
+
+    @Nullable
+    ApprovalDecision decision;
+
+    Payload payload;
+    Reporting reporting;
+    PendingWork work;
+    StoredOperation.@Nullable Reversal reversal;
+    boolean workTakenOn;
+    boolean rescheduled;
+
+    /** The task that learns at once that these events have settled the operation. */
+    private @Nullable String settledIn;
+
+    NextVersion(StoredOperation base, ToolTimings timings, Moment moment) {
+        this.base = base;
+        this.timings = timings;
+        this.moment = moment;
+        now = moment.wall();
+        status = base.status();
+        attempts = base.attempts();
+        consent = base.consent();
+        decision = base.decision();
+        payload = base.payload();
+        reporting = base.reporting();
+        work = base.pendingWork();
+        reversal = base.reversal();
+    }
+
+    void succeed(Success success, Kind kind, @Nullable String by, String detail) {
+        if (current().hasSucceeded()) { // An operator may have settled it without the result.
+            if (payload.output() == null && success.output() != null && !base.tombstone()) {
+                payload = payload.withResult(success.output(), null);
+            }
+        } else {
+            // The conversation may have been told "not applied", so it and the owner must hear of the success.
+            boolean correction = state().effect() == Effect.NOT_APPLIED;
+            settle(OperationState.SUCCEEDED, success.invalid());
+            settledIn = success.seenBy();
+            payload = payload.withResult(success.output(), success.problem());
+            reporting = correction
+                    ? reporting.handedTo(null).doubted().reported(null)
+                    : reporting.handedTo(success.seenBy());
+            work = work.withCallbackDue(correction);
+        }
+        log(kind, by, detail);
+    }
+
+    void fail(FailureClass failureClass, Kind kind, @Nullable String by, String detail) {
+        settle(OperationState.FAILED, failureClass);
+        // What an undo was to reverse now stands, and somebody must know, unless a person chose that.
+        work = work.withCallbackDue(base.intent().undo() != null && kind != Kind.WITHDRAWN && kind != Kind.DECLINED);
+        log(kind, by, detail);
+    }
+
+    private void settle(OperationState state, @Nullable FailureClass failureClass) {
+        payload = state() == OperationState.ACCEPTED ? payload.withResult(null, null) : payload;
+        status = new OperationStatus(state, now, failureClass, false, null);
+        payload = payload.withoutSensitiveValues();
+        work = PendingWork.NONE;
+    }
+
+    /** If these events have failed the operation, this task hears that at once, and needs no note on it later. */
+    void seenBy(String task) {
+        settledIn = task;
+        boolean justFailed = state() == OperationState.FAILED && base.state() != OperationState.FAILED;
+        reporting = justFailed ? reporting.reported(now) : reporting;
+    }
+
+    void moveTo(OperationState state) {
+        if (state != state()) {
+            status = new OperationStatus(state, now, status.failureClass(), status.retryable(), status.notBefore());
+            work = work.requesting(PendingWork.Request.NONE).withCallbackDue(false);
+        }
+    }
+
+    void log(Kind kind, @Nullable String actor, String detail) {
+        history.add(new HistoryEntry(now, kind, state(), Optional.ofNullable(actor), detail));
+    }
+
+    OperationState state() {
+        return status.state();
+    }
+
+    Optional<Change> change(RandomGenerator random) {
+        if (history.isEmpty() && !rescheduled && current().equals(base)) {
+            return Optional.empty();
+        }
+        // Once a doubt has ended, the user may hear "not done", so a later doubt is news again.
+        reporting = reporting.withDoubtTold(reporting.doubtTold() && state().effect() == Effect.UNKNOWN);
+        if (state() != OperationState.SUCCEEDED) {
+            reporting = reporting.handedTo(current().isLeftToAPerson() ? reporting.task() : null);
+        }
+        // An undo is announced itself, so what it has reversed need not be.
+        if (state().isSettled() && state() != base.state() && state() != OperationState.UNDONE) {
+            work = work.withSettlementDue(
+                    base.intent().terms().callsOnSettled() && !base.intent().wasMadeBy(settledIn));
+        }
+        Instant from = workTakenOn && !work.settlementDue() ? timings.after(now, Timing.LEASE) : now;
+        work = work.due(DueTimes.nextRecovery(current(), timings, from, random));
+        return Optional.of(new Change(atVersion(base.version() + 1), List.copyOf(history)));
+    }
+
+    /** The operation as the events so far leave it. */
+    StoredOperation current() {
+        return atVersion(base.version());
+    }
+
+    private StoredOperation atVersion(long version) {
+        int revision = base.revision() + history.size();
+        return new StoredOperation(
+                base.intent(),
+                version,
+                revision,
+                base.tombstone(),
+                status,
+                attempts,
+                consent,
+                decision,
+                payload,
+                reporting,
+                work,
+                reversal,
+                base.unknownFields());
+    }
+}
