@@ -70,10 +70,13 @@ final class Creators {
                 .or(() -> constructors()
                         .filter(constructor -> constructor.getParameters().isEmpty())
                         .findFirst())
-                .orElseThrow(() -> new Unbindable(
-                        bean.type,
-                        "has no constructor that Jackson can call. Make it a record, or add a constructor without parameters"
-                                + " or a @JsonCreator (with Lombok, @NoArgsConstructor or @Jacksonized @Builder)"));
+                .orElseThrow(
+                        () -> new Unbindable(
+                                bean.type,
+                                Annotations.on(element).has("kotlin.Metadata")
+                                        ? "is a Kotlin class, and data classes are not supported. Give its constructor a @JsonCreator, and each parameter a @JsonProperty"
+                                        : "has no constructor that Jackson can call. Make it a record, or add a constructor without parameters"
+                                                + " or a @JsonCreator (with Lombok, @NoArgsConstructor or @Jacksonized @Builder)"));
     }
 
     /** The names that a creator's parameters have at run time, other than by {@code @JsonProperty}. */
