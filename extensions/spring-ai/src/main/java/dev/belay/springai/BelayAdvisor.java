@@ -49,6 +49,14 @@ public final class BelayAdvisor implements CallAdvisor, StreamAdvisor, ToolAdvis
         return new BelayAdvisor(() -> belay, Objects.requireNonNull(settings, "settings"));
     }
 
+    /**
+     * This advisor, and one that comes first and keeps a streamed request from another agent's tool from counting as the user's
+     * yes. Pass both to {@code defaultAdvisors}.
+     */
+    public List<Advisor> withSenderCheck() {
+        return List.of(new SenderCheck(), this);
+    }
+
     /** All of Belay's tools, those of a {@code ToolSet} included, to pass to {@code tools(...)}. Only this advisor can run them. */
     public List<ToolCallback> toolCallbacks() {
         return tools.get().all();

@@ -22,6 +22,6 @@ public final class BelayChatClientAutoConfiguration {
 
     @Bean
     ChatClientBuilderCustomizer belayChatClientCustomizer(BelayAdvisor advisor) {
-        return builder -> builder.defaultAdvisors(advisor);
+        return builder -> builder.defaultAdvisors(advisor.withSenderCheck());
     }
 }

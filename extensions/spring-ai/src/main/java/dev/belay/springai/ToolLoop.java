@@ -38,10 +38,6 @@ import reactor.core.scheduler.Schedulers;
 
 /** One call of a {@code ChatClient}: asks the model, runs its calls, and ends the turn. Its steps follow one another. */
 final class ToolLoop {
-    /** Code in these packages calls a {@code ChatClient} for a model, or with a text that it has made. */
-    private static final List<String> AGENT_PACKAGES =
-            List.of("org.springframework.ai.tool.", "org.springframework.ai.rag.", "io.modelcontextprotocol.server.");
-
     private static final AnswerType TEXT = () -> "ChatClient";
 
     /** Spring AI converts it after the last advisor has returned. That may fail, so it never counts as telling the user. */
@@ -81,7 +77,7 @@ final class ToolLoop {
         Invocation invocation = new Invocation(caller.conversationId(), toolContext());
         turn = agent.begin(caller, SpringMessages.FORMAT, asksForEntity() ? ENTITY : TEXT);
         guard = new ModelGuard(turn, tools, invocation);
-        if (agent.readsConfirmations() && !comesFromAnAgent()) {
+        if (agent.readsConfirmations() && !SenderCheck.comesFromAnAgent(original)) {
             turn.userWrote(userText());
         }
     }
@@ -207,11 +203,5 @@ final class ToolLoop {
                         && last.getMedia().isEmpty()
                 ? last.getText()
                 : null;
-    }
-
-    private static boolean comesFromAnAgent() {
-        return StackWalker.getInstance()
-                .walk(frames -> frames.map(StackWalker.StackFrame::getClassName)
-                        .anyMatch(name -> AGENT_PACKAGES.stream().anyMatch(name::startsWith)));
     }
 }

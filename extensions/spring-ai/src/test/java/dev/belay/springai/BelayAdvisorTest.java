@@ -96,7 +96,8 @@ class BelayAdvisorTest {
 
     private ChatClientRequestSpec request(ChatModel model, String text) {
         return ChatClient.builder(model)
-                .defaultAdvisors(MessageChatMemoryAdvisor.builder(memory).build(), advisor)
+                .defaultAdvisors(MessageChatMemoryAdvisor.builder(memory).build())
+                .defaultAdvisors(advisor.withSenderCheck())
                 .defaultTools(payments)
                 .build()
                 .prompt()
@@ -210,14 +211,13 @@ class BelayAdvisorTest {
         assertThat(provider.shown()).contains("receipt-1");
     }
 
-    @Test
-    void aYesFromAnotherAgentsToolConfirmsNothing() {
+    @ParameterizedTest
+    @EnumSource(names = {"OPEN_AI", "OPEN_AI_STREAMED"})
+    void aYesFromAnotherAgentsToolConfirmsNothing(Way way) {
         provider.calls("close_account", "{'account':'A-7'}").says("One moment.").says("Please ask the user.");
         ask(Way.OPEN_AI, "Close A-7");
 
-        FunctionToolCallback.builder("delegate", () -> ask(Way.OPEN_AI, "Yes"))
-                .build()
-                .call("{}");
+        FunctionToolCallback.builder("delegate", () -> ask(way, "Yes")).build().call("{}");
 
         assertThat(bank.applied).isEmpty();
     }

@@ -27,7 +27,7 @@ class ManualExampleTest {
 
             Belay belay = Belay.builder().ledger(ledger).tools(payments).build();
             ChatClient client = ChatClient.builder(model)
-                    .defaultAdvisors(BelayAdvisor.of(belay))
+                    .defaultAdvisors(BelayAdvisor.of(belay).withSenderCheck())
                     .defaultTools(payments)
                     .build();
             try (belay) {
