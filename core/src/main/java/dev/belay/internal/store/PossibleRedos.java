@@ -48,10 +48,11 @@ public final class PossibleRedos {
         Duration steppedBack =
                 Duration.between(now.wall(), now.latestSince(waiting.intent().createdClock()));
         Subjects subjects = actions.of(toRun).subjects();
+        boolean identified = toRun.intent().key() != null || !subjects.isEmpty();
         return ledger.activeSince(waiting, waiting.intent().createdAt().minus(steppedBack)).stream()
                 .filter(PossibleRedos::mayBeApplied)
-                .filter(other ->
-                        !isAnotherAction(toRun.intent(), other.intent()) && !wereConfirmedSideBySide(waiting, other))
+                .filter(other -> !isAnotherAction(toRun.intent(), other.intent()))
+                .filter(other -> identified || !wereConfirmedSideBySide(waiting, other))
                 .filter(other -> subjects.isEmpty()
                         || !subjects.areIndependentOf(actions.of(other).subjects()))
                 .filter(other -> !wasAskedFirst(other.intent(), waiting.intent())
@@ -80,7 +81,9 @@ public final class PossibleRedos {
                 || operation.pendingWork().request() == PendingWork.Request.RUN;
     }
 
-    /** The user saw the questions of one task together, and may answer them in any order. */
+    /** The user saw the questions of one task together, and may answer them in any order. That counts only where no key or subject says
+     * that two of them are about the same thing.
+     */
     private static boolean wereConfirmedSideBySide(StoredOperation waiting, StoredOperation other) {
         return waiting.consent().user() != Consent.User.NOT_NEEDED
                 && other.consent().user() == Consent.User.CONFIRMED
