@@ -208,6 +208,7 @@ abstract class TransactionContract {
     }
 
     @Test
+    @SuppressWarnings("FutureReturnValueIgnored") // a future is one of the failures
     void anExceptionIsARollbackAndItsTextStaysHidden() {
         List<Step> failures = List.of(
                 connection -> Optional.empty().orElseThrow(),

@@ -8,6 +8,7 @@ import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.SQLTimeoutException;
 import java.sql.Statement;
+import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.ReentrantLock;
@@ -120,6 +121,11 @@ final class GuardedConnection {
                     || name.equals("abort")
                     || (name.equals("rollback") && first == null)) {
                 throw refuse("called Connection." + name);
+            }
+            if (name.equals("setTransactionIsolation")
+                    && !Objects.equals(first, connection.getTransactionIsolation())) {
+                // Some drivers commit here, and others keep the old level without a word.
+                throw refuse("changed the isolation level, which belongs on the DataSource");
             }
         } else if (name.equals("getConnection")) {
             return lent;

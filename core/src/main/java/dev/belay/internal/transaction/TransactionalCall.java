@@ -20,6 +20,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -57,28 +58,39 @@ final class TransactionalCall {
     WrittenResult invoke(@Nullable Object[] arguments, Attempt attempt) throws TransactionFailure {
         TransactionSource.OpenTransaction transaction;
         try {
-            transaction = source.begin(attempt.remaining());
+            transaction = source.begin(attempt.remaining(), tool);
         } catch (Exception e) {
             throw new TransactionFailure(Fate.ROLLED_BACK, e);
         }
-        WrittenResult result;
+        AtomicBoolean committing = new AtomicBoolean();
+        Throwable error;
         try {
-            result = runUpToCommit(transaction, arguments, attempt);
-        } catch (Throwable e) {
-            TransactionTable.close(transaction);
-            throw afterRollback(e, attempt);
-        }
-        try {
-            transaction.commit();
+            WrittenResult result = runMethod(transaction, arguments, attempt);
+            // The key comes last, since a listener that swallowed an SQL error after it would leave the commit a silent
+            // rollback.
+            transaction.commitAfter(() -> {
+                // The time is checked with the key in hand, so even a reconciler's row that has been purged since is
+                // obeyed.
+                if (!takeKey(transaction.connection(), attempt, result)
+                        || attempt.remaining().isZero()) {
+                    throw givenUp();
+                }
+                committing.set(true);
+                return null;
+            });
+            if (!committing.get()) {
+                throw new IllegalStateException("The transaction was marked for rollback");
+            }
             return result;
         } catch (Throwable e) {
-            throw new TransactionFailure(Fate.IN_DOUBT, e);
+            error = e;
         } finally {
             TransactionTable.close(transaction);
         }
+        throw committing.get() ? new TransactionFailure(Fate.IN_DOUBT, error) : afterRollback(error, attempt);
     }
 
-    private WrittenResult runUpToCommit(
+    private WrittenResult runMethod(
             TransactionSource.OpenTransaction transaction, @Nullable Object[] arguments, Attempt attempt)
             throws Exception {
         String id = attempt.idempotencyKey();
@@ -111,13 +123,14 @@ final class TransactionalCall {
         if (guard.misuse() != null) {
             throw new IllegalStateException("The tool " + guard.misuse());
         }
-        // The time is checked with the key in hand, so even a reconciler's row that has been purged since is obeyed.
-        if (!intact
-                || !takeKey(connection, attempt, result)
-                || attempt.remaining().isZero()) {
-            throw new SQLTimeoutException("The attempt was given up before it could commit");
+        if (!intact) {
+            throw givenUp();
         }
         return result;
+    }
+
+    private static SQLTimeoutException givenUp() {
+        return new SQLTimeoutException("The attempt was given up before it could commit");
     }
 
     private @Nullable Object[] withConnection(@Nullable Object[] arguments, Connection connection) {
@@ -164,6 +177,9 @@ final class TransactionalCall {
             }
         } catch (Exception e) {
             ExceptionLog.log("The database could not be asked after the rollback of operation " + id, e);
+            if (!endedByTool) {
+                return new TransactionFailure(Fate.IN_DOUBT, TransactionFailure.unwrap(error));
+            }
         } finally {
             if (interrupted) {
                 Thread.currentThread().interrupt();

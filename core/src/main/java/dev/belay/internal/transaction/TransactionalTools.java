@@ -73,7 +73,7 @@ public final class TransactionalTools {
 
     private Invoker inSession(ToolDefinition read, TransactionSource sessions) {
         return (arguments, attempt) -> {
-            Optional<AutoCloseable> opened = sessions.openForRead();
+            Optional<AutoCloseable> opened = sessions.openForRead(read);
             if (opened.isEmpty()) {
                 return read.invoker().invoke(arguments, attempt);
             }

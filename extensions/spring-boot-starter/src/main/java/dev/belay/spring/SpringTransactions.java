@@ -1,5 +1,6 @@
 package dev.belay.spring;
 
+import dev.belay.spi.ToolDefinition;
 import dev.belay.spi.TransactionSource;
 import jakarta.persistence.EntityManager;
 import jakarta.persistence.EntityManagerFactory;
@@ -7,10 +8,12 @@ import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.Optional;
+import java.util.concurrent.Callable;
 import javax.sql.DataSource;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
+import org.springframework.aop.framework.AopProxyUtils;
 import org.springframework.core.Ordered;
 import org.springframework.jdbc.datasource.DataSourceTransactionManager;
 import org.springframework.jdbc.datasource.DataSourceUtils;
@@ -22,6 +25,9 @@ import org.springframework.transaction.IllegalTransactionStateException;
 import org.springframework.transaction.PlatformTransactionManager;
 import org.springframework.transaction.TransactionDefinition;
 import org.springframework.transaction.TransactionStatus;
+import org.springframework.transaction.annotation.AnnotationTransactionAttributeSource;
+import org.springframework.transaction.interceptor.TransactionAttribute;
+import org.springframework.transaction.interceptor.TransactionAttributeSource;
 import org.springframework.transaction.support.DefaultTransactionDefinition;
 import org.springframework.transaction.support.TransactionSynchronization;
 import org.springframework.transaction.support.TransactionSynchronizationManager;
@@ -29,7 +35,7 @@ import org.springframework.util.ClassUtils;
 
 /**
  * Begins a transactional tool's transaction in one of the application's transaction managers, so that JPA, {@code JdbcTemplate}
- * and {@code @Transactional} methods join it. With JPA it also gives each read an open session. Thread-safe.
+ * and {@code @Transactional} methods join it. With JPA it also keeps a read's session open until its result is written. Thread-safe.
  *
  * <p>The starter makes one for the single or primary manager. For another, pass one to {@code Belay.Builder.transactions} in a
  * {@link BelayCustomizer}.
@@ -40,9 +46,16 @@ public final class SpringTransactions implements TransactionSource {
             && isPresent("jakarta.persistence.EntityManager");
 
     private final PlatformTransactionManager manager;
+    private final boolean openInView;
+    private final TransactionAttributeSource annotations = new AnnotationTransactionAttributeSource(false);
 
     public SpringTransactions(PlatformTransactionManager manager) {
+        this(manager, false);
+    }
+
+    SpringTransactions(PlatformTransactionManager manager, boolean openInView) {
         this.manager = manager;
+        this.openInView = openInView;
     }
 
     private static boolean isPresent(String type) {
@@ -51,10 +64,30 @@ public final class SpringTransactions implements TransactionSource {
 
     @Override
     public OpenTransaction begin(Duration timeout) throws SQLException {
+        return begin(timeout, TransactionDefinition.ISOLATION_DEFAULT);
+    }
+
+    /** Spring ignores the isolation level of a method that joins a transaction, so the tool's is set as this one begins. */
+    @Override
+    public OpenTransaction begin(Duration timeout, ToolDefinition tool) throws SQLException {
+        return begin(
+                timeout,
+                declaredBy(tool)
+                        .map(TransactionAttribute::getIsolationLevel)
+                        .orElse(TransactionDefinition.ISOLATION_DEFAULT));
+    }
+
+    private Optional<TransactionAttribute> declaredBy(ToolDefinition tool) {
+        Class<?> type = tool.target().map(AopProxyUtils::ultimateTargetClass).orElse(null);
+        return tool.method().map(method -> annotations.getTransactionAttribute(method, type));
+    }
+
+    private OpenTransaction begin(Duration timeout, int isolation) throws SQLException {
         DataSource dataSource = dataSource();
         DefaultTransactionDefinition definition =
                 new DefaultTransactionDefinition(TransactionDefinition.PROPAGATION_REQUIRES_NEW);
         definition.setTimeout((int) Math.min(timeout.toSeconds() + 1, Integer.MAX_VALUE));
+        definition.setIsolationLevel(isolation);
         TransactionStatus status = manager.getTransaction(definition);
         try {
             if (!TransactionSynchronizationManager.hasResource(dataSource)) {
@@ -87,9 +120,18 @@ public final class SpringTransactions implements TransactionSource {
         return dataSource;
     }
 
+    /**
+     * Only where the read's entities are managed anyway. Elsewhere they are detached, and a session would let a later
+     * transaction save a change that was meant for the model alone.
+     */
     @Override
-    public Optional<AutoCloseable> openForRead() {
-        return HAS_JPA ? Jpa.openSession(manager) : Optional.empty();
+    public Optional<AutoCloseable> openForRead(ToolDefinition read) {
+        boolean managed = openInView
+                || declaredBy(read)
+                        .filter(declared ->
+                                declared.getPropagationBehavior() == TransactionDefinition.PROPAGATION_REQUIRED)
+                        .isPresent();
+        return HAS_JPA && managed ? Jpa.openSession(manager) : Optional.empty();
     }
 
     private final class Managed implements OpenTransaction {
@@ -114,13 +156,31 @@ public final class SpringTransactions implements TransactionSource {
 
         @Override
         public void commit() {
-            ending = true;
             manager.commit(status);
         }
 
         @Override
+        public void commitAfter(Callable<?> lastStep) throws Exception {
+            // It has the lowest precedence and is registered last, so it follows every listener.
+            TransactionSynchronizationManager.registerSynchronization(new TransactionSynchronization() {
+                @Override
+                public void beforeCommit(boolean readOnly) {
+                    try {
+                        lastStep.call();
+                    } catch (Exception e) {
+                        throw new LastStepFailed(e);
+                    }
+                }
+            });
+            try {
+                commit();
+            } catch (LastStepFailed e) {
+                throw e.failure;
+            }
+        }
+
+        @Override
         public void close() {
-            ending = true;
             if (!status.isCompleted()) {
                 manager.rollback(status);
             }
@@ -135,6 +195,11 @@ public final class SpringTransactions implements TransactionSource {
             }
 
             @Override
+            public void afterCommit() {
+                ending = true;
+            }
+
+            @Override
             public void suspend() {
                 if (!ending) {
                     String problem = "A transactional tool cannot leave its transaction, as REQUIRES_NEW and"
@@ -143,6 +208,18 @@ public final class SpringTransactions implements TransactionSource {
                     throw new IllegalTransactionStateException(problem);
                 }
             }
+        }
+    }
+
+    /** Carries a checked exception through Spring's commit. */
+    private static final class LastStepFailed extends RuntimeException {
+        private static final long serialVersionUID = 1L;
+
+        private final Exception failure;
+
+        LastStepFailed(Exception failure) {
+            super(failure);
+            this.failure = failure;
         }
     }
 

@@ -1,5 +1,6 @@
 package dev.belay.spring;
 
+import org.springframework.beans.factory.BeanFactory;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
 import org.springframework.context.annotation.Bean;
@@ -16,7 +17,9 @@ class TransactionConfiguration {
     /** First, so that a customizer of the application's can name another database. */
     @Bean
     @Order(Ordered.HIGHEST_PRECEDENCE)
-    BelayCustomizer belayTransactions(ObjectProvider<PlatformTransactionManager> managers) {
-        return builder -> managers.ifUnique(manager -> builder.transactions(new SpringTransactions(manager)));
+    BelayCustomizer belayTransactions(ObjectProvider<PlatformTransactionManager> managers, BeanFactory beans) {
+        boolean openInView = beans.containsBean("openEntityManagerInViewInterceptor");
+        return builder ->
+                managers.ifUnique(manager -> builder.transactions(new SpringTransactions(manager, openInView)));
     }
 }

@@ -47,6 +47,7 @@ import org.springframework.boot.test.context.runner.ApplicationContextRunner;
 import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Import;
+import org.springframework.dao.DuplicateKeyException;
 import org.springframework.http.HttpStatus;
 import org.springframework.jdbc.core.ConnectionCallback;
 import org.springframework.jdbc.core.JdbcTemplate;
@@ -58,6 +59,7 @@ import org.springframework.orm.jpa.persistenceunit.PersistenceManagedTypes;
 import org.springframework.orm.jpa.vendor.HibernateJpaVendorAdapter;
 import org.springframework.transaction.PlatformTransactionManager;
 import org.springframework.transaction.TransactionDefinition;
+import org.springframework.transaction.annotation.Isolation;
 import org.springframework.transaction.annotation.Transactional;
 import org.springframework.transaction.support.TransactionSynchronization;
 import org.springframework.transaction.support.TransactionSynchronizationManager;
@@ -125,6 +127,22 @@ class TransactionalToolsTest {
             basket.owner = owner;
             Optional.ofNullable(STEPS.poll()).ifPresent(step -> step.accept(basket));
             return basket;
+        }
+
+        @Tool("Give the isolation level")
+        @SideEffect(transactional = true)
+        @Transactional(isolation = Isolation.SERIALIZABLE)
+        public String isolation() {
+            return jdbc.queryForObject("show transaction_isolation", String.class);
+        }
+
+        @Tool("Show the owner, masked")
+        @ReadOnly
+        public String maskedOwner() {
+            Basket basket = entities.find(Basket.class, "B1");
+            basket.owner = "A**";
+            inANewTransaction("insert into audit values ('viewed')");
+            return basket.owner;
         }
 
         @Tool("Show the basket")
@@ -218,6 +236,27 @@ class TransactionalToolsTest {
         }
     }
 
+    @Test
+    void aReadWhoseEntitiesWereDetachedSavesNoChangeToThem() {
+        assertThat(Apps.call(context, "maskedOwner", "{}").output().orElseThrow())
+                .contains("A**");
+        assertThat(database.column("select owner from basket")).containsExactly("Ana");
+    }
+
+    @Test
+    void theToolsIsolationLevelHolds() {
+        assertThat(Apps.call(context, "isolation", "{}").output().orElseThrow()).contains("serializable");
+    }
+
+    private static Consumer<Basket> beforeCommit(Runnable listener) {
+        return basket -> TransactionSynchronizationManager.registerSynchronization(new TransactionSynchronization() {
+            @Override
+            public void beforeCommit(boolean readOnly) {
+                listener.run();
+            }
+        });
+    }
+
     static Stream<Named<Consumer<Basket>>> commonplaceFailures() {
         return Stream.of(
                 Named.of("orElseThrow", basket -> {
@@ -238,6 +277,17 @@ class TransactionalToolsTest {
                         "marked for rollback",
                         basket -> new TransactionTemplate(context.getBean(PlatformTransactionManager.class))
                                 .executeWithoutResult(status -> status.setRollbackOnly())),
+                Named.of(
+                        "REQUIRES_NEW in a listener",
+                        beforeCommit(() -> inANewTransaction("insert into audit values ('apart')"))),
+                Named.of("an SQL error that a listener swallows", beforeCommit(() -> {
+                    try {
+                        context.getBean(JdbcTemplate.class)
+                                .update("insert into basket (id, version, owner) values ('B1', 0, 'Cy')");
+                    } catch (DuplicateKeyException alreadyThere) {
+                        // PostgreSQL has now aborted the transaction, and will answer its commit with a rollback.
+                    }
+                })),
                 Named.of("REQUIRES_NEW", basket -> inANewTransaction("insert into audit values ('apart')")));
     }
 
