@@ -31,6 +31,9 @@ final class Bank {
     /** Begins the name of a tool whose request reverses the last payment for its action. */
     static final String UNDO = "undo";
 
+    /** Begins the name of a tool whose request is only accepted, until {@link #finish} ends it. */
+    static final String PAYOUT = "payOut";
+
     /**
      * A request to pay for one of the user's actions.
      *
@@ -46,6 +49,8 @@ final class Bank {
     private final Random random;
     private final List<Request> books = new ArrayList<>();
     private final List<Request> onTheWay = new ArrayList<>();
+    private final List<Request> accepted = new ArrayList<>();
+    private final List<Request> unfinished = new ArrayList<>();
     private final Map<String, String> undoneBy = new HashMap<>();
     private final Map<String, Instant> keys = new HashMap<>();
     private final Map<String, Instant> searchableFrom = new HashMap<>();
@@ -92,9 +97,26 @@ final class Bank {
         return touched().contains(operationId) && !undoneBy.containsKey(operationId);
     }
 
+    /** Every payout that was accepted, in order. */
+    List<Request> accepted() {
+        return accepted;
+    }
+
+    void finish(Request payout, boolean paid) {
+        trace.accept("  bank: " + (paid ? "pays " : "gives up ") + payout);
+        unfinished.remove(payout);
+        if (payout.key() != null) {
+            // Its key makes a copy that is still on the way harmless.
+            onTheWay.removeIf(payout::equals);
+        }
+        if (paid) {
+            book(payout);
+        }
+    }
+
     /** The operations that have been applied or still may be. */
     Set<String> touched() {
-        return Stream.of(books, onTheWay)
+        return Stream.of(books, onTheWay, unfinished)
                 .flatMap(List::stream)
                 .map(Request::operationId)
                 .collect(Collectors.toSet());
@@ -177,7 +199,12 @@ final class Bank {
             }
             keys.put(request.key(), request.tool().equals(LONG_MEMORY) ? Instant.MAX : now.plus(KEY_MEMORY));
         }
-        book(request);
+        if (request.tool().startsWith(PAYOUT)) {
+            accepted.add(request);
+            unfinished.add(request);
+        } else {
+            book(request);
+        }
     }
 
     void book(Request request) {

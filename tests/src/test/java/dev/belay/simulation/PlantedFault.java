@@ -51,6 +51,9 @@ enum PlantedFault {
     OPEN_UNDO_OVERLOOKED(Story.Kind.CHECKOUT, "undone twice", 2),
     UNDO_NOT_NOTED_ON_ITS_ORIGINAL(Story.Kind.CHECKOUT, "reported as done", 1),
     FAILED_UNDO_NOT_ANNOUNCED(Story.Kind.CHECKOUT, "undo failed and has no owner", 1),
+    ACCEPTED_REQUEST_OVERLOOKED(Story.Kind.PAYOUTS, "sent again", 1),
+    ACCEPTED_TAKEN_AS_DONE(Story.Kind.PAYOUTS, "called applied", 2),
+    REPORT_LOST(Story.Kind.PAYOUTS, "report was acknowledged", 1),
     COMMIT_LEAVES_NO_ROW(Story.Kind.CREDITS, "paid twice", 2),
     COMMIT_LEAVES_AN_OPEN_ROW(Story.Kind.CREDITS, "left to a person", 2);
 
@@ -76,6 +79,7 @@ enum PlantedFault {
         if ((this == DROPPED_FENCE && !equal)
                 || (this == EQUAL_CALLS_NOT_RECOGNISED && equal)
                 || (this == OPEN_UNDO_OVERLOOKED && row.intent().undo() != null)
+                || (this == ACCEPTED_REQUEST_OVERLOOKED && row.state() == OperationState.ACCEPTED)
                 || (this == UNREPORTED_SUCCESS_OVERLOOKED && row.state() == OperationState.SUCCEEDED)) {
             return Optional.empty();
         }
@@ -94,6 +98,9 @@ enum PlantedFault {
     boolean drops(StoredOperation row) {
         return (this == REPLACED_REQUEST_STAYS_OPEN && row.consent().replacedBy() != null)
                 || (this == UNDO_NOT_NOTED_ON_ITS_ORIGINAL && row.reversal() != null)
+                || (this == REPORT_LOST
+                        && row.state().isSettled()
+                        && row.attempts().acceptedUntil() != null)
                 || (this == DECLINE_LOST && row.wasDeclined() && row.consent().replacedBy() == null);
     }
 

@@ -14,6 +14,7 @@ interface Story {
         CART(9, 100),
         REFUNDS(20, 100),
         CHECKOUT(12, 100),
+        PAYOUTS(14, 100),
         CREDITS(9, 100);
 
         final int steps;
@@ -33,6 +34,7 @@ interface Story {
                 case CART -> new CartStory(world);
                 case REFUNDS -> new RefundStory(world);
                 case CHECKOUT -> new CheckoutStory(world);
+                case PAYOUTS -> new PayoutStory(world);
                 case CREDITS -> new CreditStory(world);
             };
         }

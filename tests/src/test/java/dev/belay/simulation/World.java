@@ -240,7 +240,7 @@ final class World {
      * @param firstCall whether this is its task's first call about the action, so that no refusal of the task's own can be in its way
      */
     void checkIndependence(int action, Outcome outcome, boolean firstCall) {
-        boolean hasSubjects = Set.of(Story.Kind.ORDERS, Story.Kind.REFUNDS, Story.Kind.CREDITS)
+        boolean hasSubjects = Set.of(Story.Kind.ORDERS, Story.Kind.REFUNDS, Story.Kind.PAYOUTS, Story.Kind.CREDITS)
                 .contains(kind);
         if (hasSubjects
                 && outcome.status() == Outcome.Status.BLOCKED

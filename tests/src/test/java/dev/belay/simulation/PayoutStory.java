@@ -1,0 +1,166 @@
+package dev.belay.simulation;
+
+import dev.belay.Attempt;
+import dev.belay.Belay;
+import dev.belay.Caller;
+import dev.belay.LedgerException;
+import dev.belay.Operations;
+import dev.belay.Pending;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Supplier;
+
+/**
+ * Two payouts, which the bank accepts and later pays or gives up. Its webhooks come twice, before the tool has returned, after
+ * the operation has gone to review, or never, and at either worker. A payout's number is its place among those accepted.
+ */
+final class PayoutStory implements Story, Agent.Errands {
+    private final World world;
+    private final String tool;
+    private final Agent agent;
+    private final Operator operator;
+    private final Map<Integer, Boolean> paid = new HashMap<>();
+    private final Set<Integer> returned = new HashSet<>();
+    private final Set<Integer> acknowledged = new HashSet<>();
+
+    PayoutStory(World world) {
+        this.world = world;
+        agent = new Agent(world, this);
+        operator = new Operator(world, List.of(), id -> {});
+        tool = world.planted == PlantedFault.ACCEPTED_TAKEN_AS_DONE
+                ? "payOutAndReturn"
+                : world.oneOf(List.of("payOut", "payOutWithKey", "payOutAndLookUp"));
+    }
+
+    @Override
+    public List<Caller> callers() {
+        return List.of(world.caller);
+    }
+
+    @Override
+    public void configure(Belay.Builder builder, Worker worker) {
+        builder.tools(new SimulatedPayouts(worker, attempt -> acceptance(worker, attempt)));
+    }
+
+    private Pending<String> acceptance(Worker worker, Attempt attempt) {
+        int payout = world.bank.accepted().stream()
+                .map(Bank.Request::operationId)
+                .toList()
+                .lastIndexOf(attempt.idempotencyKey());
+        if (world.misbehaves(4)) {
+            report(payout, worker);
+        }
+        worker.requireAlive();
+        returned.add(payout);
+        return Pending.of(reference(payout), Duration.ofMinutes(10));
+    }
+
+    private String reference(int payout) {
+        return world.caller.conversationId() + "/" + payout;
+    }
+
+    @Override
+    public List<Integer> actionsOfNextTurn() {
+        return world.oneOf(List.of(List.of(0), List.of(0, 1)));
+    }
+
+    @Override
+    public List<String> toolsFor(int action) {
+        return List.of(tool);
+    }
+
+    /** An accepted operation holds back only the calls that could repeat it, so the model keeps to its tool. */
+    @Override
+    public String unrelatedTool() {
+        return tool;
+    }
+
+    @Override
+    public String arguments(int action, int wording) {
+        return "{\"payee\":\"P-" + (action + 1) + "\",\"action\":" + action + ",\"wording\":" + wording + "}";
+    }
+
+    @Override
+    public void takeTurn(Worker worker, boolean besideAnother) {
+        agent.takeTurn(worker, besideAnother);
+    }
+
+    @Override
+    public void operate(Worker worker) {
+        if (world.bank.accepted().isEmpty() || world.random.nextInt(4) == 0) {
+            operator.act(worker);
+        } else {
+            report(world.random.nextInt(world.bank.accepted().size()), worker);
+        }
+    }
+
+    @Override
+    public void interrupt(Supplier<Worker> idle) {
+        operate(idle.get());
+    }
+
+    /** The bank finishes the payout, if it has yet to, and sends its webhook. */
+    private void report(int payout, Worker worker) {
+        if (!paid.containsKey(payout)) {
+            paid.put(payout, world.random.nextInt(3) > 0);
+            world.bank.finish(world.bank.accepted().get(payout), paid.get(payout));
+        }
+        if (world.misbehaves(6)) {
+            world.trace("the webhook is lost");
+            return;
+        }
+        Operations operations = worker.belay.operations();
+        try {
+            world.check(
+                    "webhook for payout " + payout,
+                    worker,
+                    () -> paid.get(payout)
+                            ? operations.complete(tool, reference(payout), "paid")
+                            : operations.fail(tool, reference(payout), "No such account"));
+            acknowledged.add(payout);
+        } catch (LedgerException e) {
+            world.trace("the webhook is not acknowledged");
+        }
+    }
+
+    /** Only a key lets a request be sent again, and only while the ledger does not know that it was accepted. */
+    @Override
+    public void checkDispatch(Bank.Request request, int attempt) {
+        boolean repeats = world.bank.accepted().stream()
+                .anyMatch(earlier -> earlier.action() == request.action()
+                        && world.bank.stands(earlier.operationId())
+                        && !request.operationId().equals(earlier.key()));
+        if (repeats || isRecordedAsAccepted(request.operationId())) {
+            world.violation("an accepted request was sent again: " + request);
+        }
+    }
+
+    private boolean isRecordedAsAccepted(String id) {
+        return world.ledger.get(id).orElseThrow().attempts().acceptedUntil() != null;
+    }
+
+    @Override
+    public void checkTheEnd(Worker worker) {
+        for (int payout = 0; payout < world.bank.accepted().size(); payout++) {
+            if (!paid.containsKey(payout)) {
+                report(payout, worker);
+            }
+        }
+        // Long enough for a payout whose webhook was lost to go to review.
+        world.time.advance(Duration.ofMinutes(11));
+        worker.belay.operations().recover();
+        world.checkNothingIsPaidTwice();
+        for (int payout : acknowledged) {
+            String id = world.bank.accepted().get(payout).operationId();
+            // If the reply with the reference was lost, nothing can tie the report to its operation.
+            if (returned.contains(payout)
+                    && !world.ledger.get(id).orElseThrow().state().isSettled()) {
+                world.violation(id + " is unsettled, although its report was acknowledged");
+            }
+        }
+    }
+}
