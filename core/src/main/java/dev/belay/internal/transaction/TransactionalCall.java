@@ -66,11 +66,10 @@ final class TransactionalCall {
         Throwable error;
         try {
             WrittenResult result = runMethod(transaction, arguments, attempt);
-            // The key comes last, since a listener that swallowed an SQL error after it would leave the commit a silent
-            // rollback.
+            // The key comes last: after an SQL error that a listener swallowed, a commit silently rolls back.
             transaction.commitAfter(() -> {
-                // The time is checked with the key in hand, so even a reconciler's row that has been purged since is
-                // obeyed.
+                // The time is checked with the key in hand, so that a reconciler's row is obeyed
+                // even if it has been purged since.
                 if (!takeKey(transaction.connection(), attempt, result)
                         || attempt.remaining().isZero()) {
                     throw givenUp();

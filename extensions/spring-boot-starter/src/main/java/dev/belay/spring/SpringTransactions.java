@@ -21,7 +21,6 @@ import org.springframework.jdbc.datasource.lookup.AbstractRoutingDataSource;
 import org.springframework.orm.jpa.EntityManagerFactoryUtils;
 import org.springframework.orm.jpa.EntityManagerHolder;
 import org.springframework.orm.jpa.JpaTransactionManager;
-import org.springframework.transaction.IllegalTransactionStateException;
 import org.springframework.transaction.PlatformTransactionManager;
 import org.springframework.transaction.TransactionDefinition;
 import org.springframework.transaction.TransactionStatus;
@@ -205,7 +204,8 @@ public final class SpringTransactions implements TransactionSource {
                     String problem = "A transactional tool cannot leave its transaction, as REQUIRES_NEW and"
                             + " NOT_SUPPORTED do. Join it, or do that work after the commit.";
                     LOG.error(problem);
-                    throw new IllegalTransactionStateException(problem);
+                    // Not a TransactionException: after one from a listener, Spring does not roll back.
+                    throw new IllegalStateException(problem);
                 }
             }
         }
