@@ -30,7 +30,8 @@ public class Main {
             "findBooking B1 Smith");
 
     public static void main(String[] args) {
-        talk("before", AiServices.builder(Assistant.class).tools(ToolSets.unguarded(new Bookings())));
+        Bookings unguarded = new Bookings();
+        talk("before", AiServices.builder(Assistant.class).tools(ToolSets.unguarded(unguarded)), unguarded);
 
         Bookings bookings = new Bookings();
         try (Belay belay = Belay.builder()
@@ -38,12 +39,12 @@ public class Main {
                 .tools(bookings)
                 .rejectOn(BookingException.class)
                 .build()) {
-            talk("after", BelayAiServices.builder(Assistant.class, belay).tools(bookings));
+            talk("after", BelayAiServices.builder(Assistant.class, belay).tools(bookings), bookings);
             System.out.println("reviews " + belay.operations().list(OperationState.NEEDS_REVIEW).size());
         }
     }
 
-    private static void talk(String name, AiServices<Assistant> builder) {
+    private static void talk(String name, AiServices<Assistant> builder, Bookings bookings) {
         Assistant assistant = builder.chatModel(new RelayingModel())
                 .chatMemory(MessageWindowChatMemory.withMaxMessages(100))
                 .build();
