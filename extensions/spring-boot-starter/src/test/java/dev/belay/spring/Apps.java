@@ -31,7 +31,8 @@ final class Apps {
                 .properties("spring.config.name=none", "spring.main.banner-mode=off")
                 // JPA is slow to start, so only its own test has it.
                 .properties("spring.autoconfigure.exclude=dev.langchain4j.spring.LangChain4jAutoConfig,"
-                        + "org.springframework.boot.autoconfigure.orm.jpa.HibernateJpaAutoConfiguration")
+                        + "org.springframework.boot.autoconfigure.orm.jpa.HibernateJpaAutoConfiguration,"
+                        + "org.springframework.boot.hibernate.autoconfigure.HibernateJpaAutoConfiguration")
                 .properties("spring.data.jpa.repositories.enabled=false")
                 .properties(properties)
                 .run();
