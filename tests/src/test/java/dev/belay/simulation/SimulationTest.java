@@ -8,6 +8,7 @@ import dev.belay.internal.runtime.Ledgers;
 import dev.belay.support.Postgres;
 import java.nio.file.Path;
 import java.util.concurrent.TimeUnit;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -18,11 +19,15 @@ import org.junit.jupiter.params.provider.ValueSource;
 @Timeout(value = 2, unit = TimeUnit.HOURS)
 class SimulationTest {
     private static final long FIRST_SEED = Long.getLong("simulation.seed", 1);
-    private static final int SCHEDULES =
-            Integer.getInteger("simulation.schedules", "true".equals(System.getenv("CI")) ? 1000 : 90);
 
     @TempDir
     Path directory;
+
+    /** A schedule of the other stories takes several times as long as one of payments. */
+    private static int schedules(Story.Kind story) {
+        int inCi = story == Story.Kind.PAYMENTS ? 1000 : 200;
+        return Integer.getInteger("simulation.schedules", "true".equals(System.getenv("CI")) ? inCi : 90);
+    }
 
     private Simulation onSqlite(Story.Kind story) {
         return new Simulation(
@@ -33,7 +38,7 @@ class SimulationTest {
     @EnumSource
     void thePromiseHoldsInEveryScheduleOnSqlite(Story.Kind story) {
         try (Simulation simulation = onSqlite(story)) {
-            assertPromiseHolds(simulation, SCHEDULES);
+            assertPromiseHolds(simulation, schedules(story));
         }
     }
 
@@ -44,7 +49,7 @@ class SimulationTest {
                 Simulation simulation = new Simulation(
                         story,
                         time -> Ledgers.postgres(pool, LedgerOptions.defaults().withClockOffset(time::wallElapsed)))) {
-            assertPromiseHolds(simulation, SCHEDULES / 5);
+            assertPromiseHolds(simulation, schedules(story) / 5);
         }
     }
 
@@ -56,6 +61,14 @@ class SimulationTest {
             assertThat(simulation.explore(seed, 1, PlantedFault.NONE, violation -> true))
                     .isEmpty();
             assertThat(simulation.payments()).isPositive();
+        }
+    }
+
+    @Test
+    void anEarlyReportOutlivesAWorkerThatDiesBeforeRecordingTheAcceptance() {
+        try (Simulation simulation = onSqlite(Story.Kind.PAYOUTS)) {
+            assertThat(simulation.explore(122, 2, PlantedFault.NONE, violation -> true))
+                    .isEmpty();
         }
     }
 
