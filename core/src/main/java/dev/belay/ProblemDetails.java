@@ -57,7 +57,7 @@ public final class ProblemDetails {
         return switch (outcome.status()) {
             case SUCCEEDED, ALREADY_DONE -> 200;
             case AWAITING_APPROVAL, IN_PROGRESS, ACCEPTED -> 202;
-            case UNDONE -> 410;
+            case UNDONE -> unlessChanged(410);
             case OUTCOME_UNKNOWN, NEEDS_REVIEW -> 504;
             case BLOCKED -> unlessChanged(409);
             case TOOL_UNAVAILABLE ->
