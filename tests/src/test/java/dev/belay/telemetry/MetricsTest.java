@@ -10,6 +10,7 @@ import dev.belay.Breaker;
 import dev.belay.Caller;
 import dev.belay.LedgerOptions;
 import dev.belay.Policy;
+import dev.belay.Task;
 import dev.belay.langchain4j.BelayAiServices;
 import dev.belay.spi.ToolDefinition;
 import dev.belay.spi.ToolEffect;
@@ -78,9 +79,12 @@ class MetricsTest {
         kit.call("refund", ObservedTools.REFUND);
         kit.call("refund", ObservedTools.REFUND);
         kit.inject("refund", Fault.timeoutAfterCommit());
-        kit.call("refund", "{\"id\":\"R2\",\"amount\":5}");
-        kit.call("refund", "{\"id\":\"r2\",\"amount\":5}");
-        assertThat(kit.call("closeAccount", ObservedTools.ORDER).status()).isEqualTo(BLOCKED);
+        // One task, since a doubt that the user has been told of no longer holds back other tools.
+        try (Task task = kit.belay().task(Caller.conversation("with-a-doubt"))) {
+            task.call("refund", "{\"id\":\"R2\",\"amount\":5}");
+            task.call("refund", "{\"id\":\"r2\",\"amount\":5}");
+            assertThat(task.call("closeAccount", ObservedTools.ORDER).status()).isEqualTo(BLOCKED);
+        }
 
         assertReads(Map.of(
                 "belay.duplicates.prevented{status=ALREADY_DONE, tool=refund}", 1.0,

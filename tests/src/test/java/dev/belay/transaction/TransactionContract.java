@@ -403,6 +403,10 @@ abstract class TransactionContract {
                     connection.createStatement().getConnection().commit();
                     return null;
                 },
+                connection -> {
+                    connection.setTransactionIsolation(Connection.TRANSACTION_READ_UNCOMMITTED);
+                    return null;
+                },
                 connection -> run(connection, " Commit;"),
                 connection -> connection.prepareStatement("rollback").execute());
         for (int i = 0; i < attempts.size(); i++) {

@@ -81,8 +81,9 @@ public final class PossibleRedos {
                 || operation.pendingWork().request() == PendingWork.Request.RUN;
     }
 
-    /** The user saw the questions of one task together, and may answer them in any order. That counts only where no key or subject says
-     * that two of them are about the same thing.
+    /**
+     * The user saw the questions of one task together, and may answer them in any order. That counts only where no key or
+     * subject says that two of them are about the same thing.
      */
     private static boolean wereConfirmedSideBySide(StoredOperation waiting, StoredOperation other) {
         return waiting.consent().user() != Consent.User.NOT_NEEDED
