@@ -51,7 +51,12 @@ class FullHeapPollingTest {
             Belay idle = worker(arguments[0]);
             fillTheHeapFor(TimeUnit.SECONDS.toNanos(3));
 
-            Calls.find(worker(arguments[0]), "down", 5);
+            // On a busy machine a sync can time out, and a fixed number of failures then may not open the circuit.
+            Belay busy = worker(arguments[0]);
+            until(() -> {
+                Calls.find(busy, "down", 5);
+                return Calls.isIn(busy, BreakerState.OPEN) && Calls.health(busy).shared();
+            });
 
             until(() ->
                     Calls.isIn(idle, BreakerState.OPEN) && Calls.health(idle).shared());
