@@ -64,8 +64,9 @@ public final class Belay implements AutoCloseable {
     }
 
     /**
-     * Opens a task under the default budget, and captures this thread's context for its tools. Prefer {@link #run}, which
-     * can tell a task that failed from one that ended.
+     * Opens a task under the default budget, and captures this thread's context for its tools. Prefer {@link #run},
+     * which can tell a task that failed from one that ended. With this method, call {@link Task#cancel()} before
+     * closing the task if its answer was lost.
      */
     public Task task(Caller caller) {
         return task(caller, engine.budget());
@@ -180,6 +181,17 @@ public final class Belay implements AutoCloseable {
         /**
          * Keeps the ledger in PostgreSQL, where several workers share it and their breakers and limits. Belay does not
          * close the data source.
+         *
+         * <p>Belay borrows a connection for one short transaction, and leaves nothing set on it. For that transaction
+         * it sets its own isolation level and time limits, and turns {@code synchronous_commit} on if the server's
+         * default is off. A stronger default, such as {@code remote_apply}, is kept. One connection is enough, unless a
+         * thread that calls Belay is holding it.
+         *
+         * <p>A calling thread asks for a connection itself if it used the ledger in the last 250 ms and the data source
+         * last lent one at once. At the deadline it is interrupted, which ends the wait for a pool, and the flag is
+         * cleared again. Otherwise a {@code belay-ledger} thread does the work, because no interrupt ends a data
+         * source's attempt to connect. Belay also uses its own threads for a data source with auto-commit off, or a
+         * transaction-aware proxy.
          */
         public Builder ledger(DataSource postgres) {
             return ledger(postgres, LedgerOptions.defaults());
@@ -335,6 +347,10 @@ public final class Belay implements AutoCloseable {
         /**
          * Gives the model the explanation in this dependency's 4xx responses, cut short. By default it sees none of a response,
          * since a service's words may be meant only for its own operators.
+         *
+         * <p>The explanation is RFC 9457's {@code detail} or the usual message field, with up to ten entries of
+         * {@code errors}, or else a {@code text/plain} body. A 401 or 407 is never explained, since its words are about
+         * your credentials.
          */
         public Builder explainRefusalsOf(String dependency) {
             settings.explainedDependencies.add(Objects.requireNonNull(dependency, "dependency"));
@@ -353,7 +369,13 @@ public final class Belay implements AutoCloseable {
             return this;
         }
 
-        /** Limits the requests to a dependency. By default there are no limits. */
+        /**
+         * Limits the requests to a dependency. By default there are no limits.
+         *
+         * <p>A name that is one letter away from a tool's dependency, or that names a tool with another dependency,
+         * stops start-up. Any other name is accepted, since it may be a model's. The same holds for a breaker's and a
+         * classifier's dependency.
+         */
         public Builder limits(String dependency, Limits limits) {
             settings.limits.put(dependency, limits);
             return this;
@@ -452,6 +474,9 @@ public final class Belay implements AutoCloseable {
         /**
          * Sets the secret, of at least 16 bytes, that keys the argument hashes on spans and dead letters, so that workers
          * give equal calls equal hashes. The default is a random one for each {@code Belay}.
+         *
+         * <p>A hash is the first 128 bits of an HMAC-SHA-256 of the call's fingerprint, so without the key nobody can
+         * test guesses against it. A read's hash is computed only if its span is sampled.
          */
         public Builder argumentHashKey(byte[] key) {
             if (key.length < 16) {

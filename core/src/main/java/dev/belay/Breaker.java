@@ -11,6 +11,11 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>An open circuit lets one probe through after {@code delay + uniform(0, min(maxJitter, delay * 2^n))}, where n
  * probes have failed so far. A probe that succeeds closes it.
+ *
+ * <p>The delay is a floor because jitter alone could probe again at once. A longer {@code Retry-After} on the failure
+ * raises the floor, up to {@code maxJitter}. If a probe fails in a way that is not {@code TRANSIENT}, is cancelled or
+ * is never sent, the next call is the probe. A refused call is told to come back after the next probe is due, plus a
+ * random part of the delay.
  */
 @WrittenAsFields
 public final class Breaker {

@@ -9,6 +9,14 @@ import java.security.GeneralSecurityException;
  * <p>It also seals the random key under which the ledger hashes calls, so that the ledger alone confirms no guess at an
  * argument. From then on, every process with side effects needs a cipher that can read that key. Workers seal it anew
  * as they start and once a day, so it follows a rotation.
+ *
+ * <p>The first worker that starts with a cipher replaces every stored hash with an HMAC-SHA-256 under that key, and
+ * encrypts the sensitive arguments of open operations, 200 operations to a transaction. Other values that were stored
+ * before stay readable. No worker with the cipher finishes starting until that is done, and after a crash the next one
+ * goes on.
+ *
+ * <p>A worker that is still running without the cipher records its attempts under way, refuses new calls, and logs the
+ * fix. A process with no side effects, such as the command line, needs no cipher and adds no key.
  */
 public interface LedgerCipher {
     /**

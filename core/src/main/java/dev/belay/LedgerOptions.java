@@ -68,6 +68,15 @@ public final class LedgerOptions {
     /**
      * Sets how long to wait for a lock or a statement, and how long to go on asking after a commit whose reply was lost;
      * 10 seconds by default. A call's deadline ends any of these waits sooner, and the wait for a connection too.
+     *
+     * <p>A call's uses of the ledger may overrun its deadline by 2 seconds in all, so that a result which comes at the
+     * last moment is still recorded. Any other use ends after six times this timeout, or a minute if that is longer.
+     * These limits run on the real clock. Two waits cannot be cut short: a disk that hangs under SQLite, and a data
+     * source that goes to the network just after it has lent a connection without doing so.
+     *
+     * <p>On PostgreSQL, a statement whose connection breaks or whose row is locked is sent again for up to this long. A
+     * silent connection counts as broken after 1.5 times this long. The server ends a stalled worker's transaction
+     * after half of it, which frees its locks.
      */
     public LedgerOptions withTimeout(Duration timeout) {
         if (timeout.compareTo(Duration.ofMillis(100)) < 0 || timeout.compareTo(Duration.ofHours(1)) > 0) {

@@ -10,6 +10,10 @@ import java.util.OptionalInt;
  * together. Retries, replays and reconciliations count like fresh calls. A call over a limit waits for up to half of
  * the time that it has left, and waiting tenants take turns. Immutable.
  *
+ * <p>A worker forgets a tenant whose use has drained. Of the others it remembers the 50,000 busiest for each
+ * dependency. One that was dropped starts again with a full burst, though never with more slots, and on PostgreSQL its
+ * next report brings back what it owes.
+ *
  * @param total the caps on all tenants together; none by default
  * @param perTenant the caps on each tenant, where callers with no tenant count as one; none by default
  * @param retryBudget the cap on retries; none by default
@@ -36,7 +40,13 @@ public record Limits(
         return withCaps(total.withRequests(rate), perTenant);
     }
 
-    /** Caps the tokens of model calls. A call is charged an estimate, which is corrected once the model has answered. */
+    /**
+     * Caps the tokens of model calls. A call is charged an estimate, which is corrected once the model has answered.
+     *
+     * <p>The estimate includes the call's maximum output. A call that is larger than the burst goes as soon as there is
+     * any room, and later calls wait until it is paid off. One whose estimate exceeds a whole period's amount is
+     * refused, with a warning in the log. Tools use no tokens, and wait for them only in the queue behind a model call.
+     */
     public Limits withTokens(Rate rate) {
         return withCaps(total.withTokens(rate), perTenant);
     }
@@ -71,10 +81,18 @@ public record Limits(
         return new Limits(total, perTenant, Optional.of(new RetryBudget(share, reserve)), queueLength, maxPause);
     }
 
+    /**
+     * Sets how many calls may wait on one worker. When the queue is full, the tenant with the most calls in it loses
+     * its newest.
+     */
     public Limits withQueueLength(int queueLength) {
         return new Limits(total, perTenant, retryBudget, queueLength, maxPause);
     }
 
+    /**
+     * Sets the longest pause that the {@code Retry-After} of a {@code RATE_LIMITED}, {@code QUOTA_EXHAUSTED} or
+     * {@code TRANSIENT} failure can cause.
+     */
     public Limits withMaxPause(Duration maxPause) {
         return new Limits(total, perTenant, retryBudget, queueLength, maxPause);
     }

@@ -104,6 +104,11 @@ public interface Operations {
      * A view whose {@link #approve} and {@link #retry} go ahead although another operation may have done the same. Without
      * it they return {@code BLOCKED}, and name the newest such operation in {@link Outcome#blockedBy()}. Pass that id once
      * a person has seen that the two are different actions; it covers the older ones too, and goes into the history.
+     *
+     * <p>Such an operation is, may be or is about to be applied. It is either an equal call of another unnamed
+     * conversation, or it has the same conversation and the same tool or dependency, and was asked for later or was
+     * deferred and has run since. Calls from one reply of the model never block each other in this way. Nor do calls
+     * about different subjects, or those whose operation keys differ in more than spelling.
      */
     Operations despite(String otherOperationId);
 
@@ -129,13 +134,36 @@ public interface Operations {
 
     /**
      * Removes one person's data from their settled operations, in all their conversations. What is left still prevents
-     * duplicates and counts against caps. On SQLite it rebuilds the file, and writes wait meanwhile.
+     * duplicates and counts against caps.
+     *
+     * <ul>
+     *   <li>The arguments, result, message, key label, label, locale, trace and the history's details are removed.
+     *   <li>The principal, the conversation's id, and the person's name where they acted become {@code (erased)} and a
+     *       hash.
+     *   <li>The tool, tenant, states, times and operators' names stay until retention removes them. The history ends
+     *       with {@code ERASED}.
+     *   <li>The hash of an operation key stays. That of the arguments stays while it prevents a duplicate, or for good
+     *       with a {@link LedgerCipher}.
+     *   <li>An amount that counts against a cap stays, under a hash, until the cap's period ends.
+     * </ul>
+     *
+     * <p>On SQLite nothing is left in the files, because each call rebuilds the file with {@code VACUUM}. That needs
+     * free space of twice its size, and writes wait meanwhile. On PostgreSQL nothing is left that a query shows, and
+     * Belay turns off the statistics that would sample these columns, but the server's files and WAL keep old row
+     * versions until it reuses the space.
      *
      * @param person names the principal and the tenant; its conversation does not matter
      * @throws IllegalArgumentException if it has no principal
      */
     Erasure erase(Caller person, String by);
 
-    /** Runs one pass of recovery now, and returns when it is done. The same pass runs in the background. */
+    /**
+     * Runs one pass of recovery now, and returns when it is done. The same pass runs in the background.
+     *
+     * <p>Each dependency, the approver and the dead-letter sink get up to 32 operations at once, from a queue of their
+     * own, so one that hangs holds up only its own operations. A callback that is still running for an operation is not
+     * called for it again. If no worker has an operation's tool any more, any worker expires it or sends it to review,
+     * 15 minutes late.
+     */
     void recover();
 }

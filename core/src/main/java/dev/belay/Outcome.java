@@ -133,8 +133,9 @@ public final class Outcome {
     }
 
     /**
-     * Text meant for the caller: a tool's rejection, the problems with the arguments, or why a request was refused.
-     * Never an exception's message. It may hold a tool's or a model's words, so treat it as untrusted.
+     * Text meant for the caller: a tool's rejection, the problems with the arguments, or why a request was refused. It
+     * holds an exception's message only if that is meant for the model, as with a type in {@code rejectOn}. It may hold
+     * a tool's or a model's words, so treat it as untrusted.
      */
     public Optional<String> message() {
         return message;

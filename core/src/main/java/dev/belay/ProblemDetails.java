@@ -10,10 +10,10 @@ import java.util.Optional;
 
 /**
  * An {@link Outcome} as RFC 9457 problem details, for an application that answers over HTTP. It never holds the tool's
- * output or an exception's message. Immutable.
+ * output, or the message of an exception that is not a declared refusal. Immutable.
  *
- * <p>Clients take a 4xx to mean that nothing happened, so an outcome whose effect is unknown is always a 5xx, and one
- * whose effect is applied is never a 4xx.
+ * <p>Clients take a 4xx to mean that nothing happened, so a failure whose effect is unknown is always a 5xx, and an
+ * outcome whose effect is applied is never a 4xx.
  */
 public final class ProblemDetails {
     private static final String MEDIA_TYPE = "application/problem+json";
@@ -52,7 +52,20 @@ public final class ProblemDetails {
         };
     }
 
-    /** The HTTP status to answer with. */
+    /**
+     * The HTTP status to answer with.
+     *
+     * <ul>
+     *   <li>200 for {@code SUCCEEDED} and {@code ALREADY_DONE}.
+     *   <li>202 for {@code AWAITING_APPROVAL}, {@code IN_PROGRESS} and {@code ACCEPTED}.
+     *   <li>504 for {@code OUTCOME_UNKNOWN} and {@code NEEDS_REVIEW}.
+     *   <li>409 for {@code BLOCKED}, and 410 for {@code UNDONE}.
+     *   <li>429 for {@code TOOL_UNAVAILABLE} if the call was throttled, and otherwise 503.
+     *   <li>For {@code FAILED}, the status that fits its failure class, such as 400, 403, 404, 409 or 422.
+     * </ul>
+     *
+     * <p>In place of a 4xx, it is 504 if the effect is unknown, and 500 if it is applied.
+     */
     public int status() {
         return switch (outcome.status()) {
             case SUCCEEDED, ALREADY_DONE -> 200;
@@ -76,7 +89,13 @@ public final class ProblemDetails {
         return headers;
     }
 
-    /** The response's body. Its {@code detail} is the outcome's message, which may hold a tool's or a model's words. */
+    /**
+     * The response's body. Its {@code detail} is the outcome's message, which may hold a tool's or a model's words.
+     *
+     * <p>Besides RFC 9457's members it has {@code side_effect_status}, {@code retryable} and {@code next_action}. Where
+     * they apply, it also has {@code operation_id}, {@code tool}, {@code failure_class}, {@code retry_after_seconds}
+     * and {@code blocked_by}.
+     */
     public String toJson() {
         ObjectNode json = JsonNodeFactory.instance.objectNode();
         json.put("type", type()).put("title", title()).put("status", status());

@@ -4,13 +4,18 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One turn of a conversation: the unit that owns attempts, budgets and cancellation. Thread-safe; its calls may run
- * side by side.
+ * One turn of a conversation, or one run of a program. It owns attempts, budgets and cancellation. Thread-safe; its
+ * calls may run side by side.
  */
 public interface Task extends AutoCloseable {
     /**
      * Calls a tool, or one of {@code check_operation}, {@code repeat_operation} and {@code withdraw_operation}. Every
      * failure is an outcome: this method does not throw.
+     *
+     * <p>The three control tools take an {@code operation_id} of this conversation. {@code check_operation} only
+     * reports the status if the task was not given the operation's tool. {@code repeat_operation} gives each operation
+     * at most one successor, and refuses one that has an {@code @OperationKey} or whose {@code @Sensitive} values have
+     * been erased.
      *
      * @param arguments a JSON object; null or blank means none
      */

@@ -5,6 +5,10 @@ import java.time.Duration;
 /**
  * The durations in an operation's life, each with its default. Change one with {@code Belay.Builder.timing}. A later
  * release may add constants.
+ *
+ * <p>The age of a key, an approval, a doubt or a report, and the time since a worker was lost, are measured on the
+ * machine's monotonic clock as well as the wall clock, and the safer reading counts. On Linux that holds across
+ * processes and restarts, until the machine reboots. Elsewhere it holds within one process.
  */
 public enum Timing {
     /** How long a silent worker is taken to be alive. It is renewed at a third of this. 30 seconds. */

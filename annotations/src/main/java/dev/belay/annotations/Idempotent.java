@@ -19,6 +19,12 @@ public @interface Idempotent {
     /** How long the service remembers a key, from the first dispatch: {@code "90s"}, {@code "5m"}, {@code "24h"}, {@code "30d"}. */
     String keyTtl() default "5m";
 
-    /** Says that repeating is harmless in itself, as setting a field is. Such a tool needs no key and runs whenever it is called. */
+    /**
+     * Says that repeating is harmless in itself, as setting a field is. Such a tool needs no key, and runs whenever it
+     * is called.
+     *
+     * <p>It is retried only within its call, because a later attempt could overwrite a value that was set in between.
+     * While one of its operations is in doubt, that blocks only other tools, and only in the same task.
+     */
     boolean natural() default false;
 }

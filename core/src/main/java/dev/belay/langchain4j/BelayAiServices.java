@@ -42,6 +42,48 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>The builder is not thread-safe, and builds one service. The service is thread-safe.
  *
+ * <h2>Streams and futures</h2>
+ *
+ * <p>In a {@code TokenStream} the notice is the last partial response, and in a {@code Flow.Publisher} it is the last
+ * text item. It also ends the final response or event. A type that LangChain4j makes through an adapter, such as
+ * {@code Flux}, is guarded like the stream or future inside it. A stream starts once, so to retry, call the method
+ * again.
+ *
+ * <p>To cancel the task, interrupt the thread, cancel or complete the future (as {@code orTimeout} does), cancel the
+ * subscription, or call {@code StreamingHandle.cancel()} from a {@code TokenStream}'s handler that takes a context.
+ *
+ * <h2>When a success counts as reported</h2>
+ *
+ * <p>A success is reported once an answer that tells the user something is about to be handed to the application. The
+ * normal return of a {@code void} method counts. So does an {@code IMMEDIATE} tool's result, if the application gets it
+ * as the return value, in a {@code Result}, through {@code onToolExecuted} or as a publisher's event. These do not
+ * count:
+ *
+ * <ul>
+ *   <li>Text with no letter, digit or symbol, leaving out thinking and {@code <think>} blocks.
+ *   <li>Text that a guardrail emptied, or put in place of an empty reply.
+ *   <li>A stream whose last reply sent no text to its listener for pieces, or that has no listener for text.
+ *   <li>A structured answer with no value in it, such as an empty list. It is returned as it is, but null is
+ *       {@code INVALID_OUTPUT}.
+ *   <li>An answer that is withheld with a {@link TaskFailedException}.
+ * </ul>
+ *
+ * <h2>Broken replies and memories</h2>
+ *
+ * <ul>
+ *   <li>An invented tool name or broken arguments get {@code INVALID_INPUT}. So does the last call of a reply that the
+ *       provider cut off, which does not run. Arguments that are not a JSON object are sent back to the provider as
+ *       {@code {}}, and a name with {@code _} for each character that providers reject.
+ *   <li>A call in memory with no result gets one which says that it may or may not have run.
+ *   <li>Providers refuse a blank message, so an empty answer in memory is sent as {@code (no answer)}, and a read that
+ *       returns nothing as {@code null} or {@code ""}.
+ *   <li>If a memory's window has evicted a call, its results are left out too. The current question and calls are put
+ *       back.
+ * </ul>
+ *
+ * <p>Belay answers every call itself, so {@code hallucinatedToolNameStrategy} and the tool error handlers do not apply
+ * to its tools.
+ *
  * @param <T> the service's interface
  */
 public final class BelayAiServices<T> extends AiServices<T> {
@@ -77,6 +119,11 @@ public final class BelayAiServices<T> extends AiServices<T> {
     /**
      * Says on whose behalf each invocation runs. It is asked on the invoking thread, unless the invocation has a {@link
      * Caller} as an argument or under {@link #CALLER}. By default the chat memory's id is the conversation.
+     *
+     * <p>Null from the supplier is an error. A memory id gives no tenant or principal, and names nothing if it is
+     * {@code "default"} or has no {@code toString} of its own. A memory with no usable id gets a random one, which
+     * travels in its messages, so clearing the memory starts a new conversation. Finding and keeping that id costs two
+     * blocking reads of the memory.
      */
     public BelayAiServices<T> caller(Supplier<Caller> caller) {
         Objects.requireNonNull(caller, "caller");
@@ -122,6 +169,11 @@ public final class BelayAiServices<T> extends AiServices<T> {
      *
      * <p>With no listener and no check of its answer, a method that does not return text throws {@link
      * TaskFailedException} when a side effect was not carried out.
+     *
+     * <p>That covers one which was refused and not corrected, blocked or unavailable, or which awaits approval or is in
+     * doubt. It does not cover one that is done, even if earlier or confirmed late, or an earlier turn's that this turn
+     * withdrew. An earlier turn's that this turn checked and found not done counts only if the turn took no other
+     * action.
      */
     public BelayAiServices<T> onReport(Consumer<TaskReport> listener) {
         agent.onReport(listener);
@@ -184,6 +236,20 @@ public final class BelayAiServices<T> extends AiServices<T> {
      * The guarded services in it share its caller, its answer ends with the notice for them all, and only its own user
      * message can confirm. Of this builder's options, {@code caller}, {@code onReport} and {@code notice} apply.
      *
+     * <ul>
+     *   <li>Each agent has a task and a budget of its own, on any thread. Its name, description and output key come
+     *       from its {@code @Agent}. Belay does not read its declarative suppliers, such as {@code @ToolsSupplier}.
+     *   <li>The notice names the successes too, unless the answer holds the words of the agent that made them.
+     *   <li>Successes count as reported only when the system answers. Until then, a later agent must check one before a
+     *       call that could repeat it. If a later agent fails, the system throws {@link TaskFailedException}.
+     *   <li>An {@code UntypedAgent} has no user message, so confirm through {@link Belay#confirmations}.
+     *   <li>A suspended system has no answer, so only {@code onReport} hears what it did. After
+     *       {@code ResultWithAgenticScope.completePendingResponse}, each agent adds its own notice. Invoke the wrapped
+     *       system again to get one at the end.
+     *   <li>A guarded agent throws in a system that is not wrapped. {@code summarizedContext} and
+     *       {@code compensateOnError} throw too.
+     * </ul>
+     *
      * @param system what a builder of {@code AgenticServices} made, such as a sequence or a supervisor
      * @throws IllegalConfigurationException if it is no such system, or if it streams its answer
      */
@@ -219,8 +285,14 @@ public final class BelayAiServices<T> extends AiServices<T> {
     }
 
     /**
-     * Undoes an invocation's successes through their {@code @Undoes} methods, if it ends on a side effect that failed for
-     * good. A refusal that the model corrects, a doubt and a wait for approval undo nothing.
+     * Undoes an invocation's successes through their {@code @Undoes} methods, last first, if its last side effect was
+     * denied, or was refused and not corrected. Belay decides once the model has answered or the turn has stopped.
+     * Blocked calls and the model's own undos do not count as the last.
+     *
+     * <p>Nothing is undone if the last side effect had invalid arguments, was withdrawn or declined by the user, is in
+     * doubt, awaits approval, has been accepted, or found its service unavailable. Nor is it if that one succeeded
+     * after another had failed, since it may be another way to the same end. A failed read and a cancellation undo
+     * nothing either.
      */
     @Override
     public BelayAiServices<T> compensateOnToolErrors(boolean compensates) {

@@ -92,7 +92,18 @@ public record ArgumentIdentity(
                         slot.takesAll() ? parameters.root() : slot.property().shape(), value);
     }
 
-    /** A hash of the tool's name and the values, the same for every way of writing them. */
+    /**
+     * A hash of the tool's name and the values, the same for every way of writing them.
+     *
+     * <p>It is part of the ledger's format: the SHA-256, in lower-case hex, of the tool's name, the {@link Canonical}
+     * text and, if the tool takes raw JSON anywhere, the words {@code with nulls}. Each part is its length in UTF-16
+     * units as a 4-byte big-endian integer, followed by those units, big-endian. Injected parameters do not count.
+     *
+     * <p>A parameter is read from its bound objects' fields, so whatever a constructor normalises counts. It is read
+     * from its clean JSON instead if the objects might hide a difference or invent one: a class in it has fields other
+     * than its properties, or a property with no field; it has an optional {@code Long}, date or time, which a
+     * constructor could fill from the clock; or two bindings of the same JSON differ.
+     */
     public String fingerprint() {
         String whole = values.get("");
         String text = whole != null ? whole : Canonical.ofMembers(values);

@@ -21,8 +21,19 @@ import java.util.function.Function;
 import java.util.function.Predicate;
 
 /**
- * Writes the text that is hashed into a fingerprint. It is part of the ledger's format (see docs/arguments.md), so it
- * depends on no library's choice of escapes or digits.
+ * Writes the text that is hashed into a fingerprint. It is part of the ledger's format, so it depends on no library's
+ * choice of escapes or digits. It is JSON with no white space, such as {@code {"amount":12.5,"returnId":"R1"}}:
+ *
+ * <ul>
+ *   <li>An object is sorted by {@link String#compareTo}, and has no absent properties. It keeps a null only in a map,
+ *       in raw JSON, or where a bean tells it from absent. A sealed type includes its discriminator.
+ *   <li>A list keeps its order. A set is sorted by its elements' texts.
+ *   <li>A number is {@code BigDecimal.stripTrailingZeros().toString()}, such as {@code 1E+2}. A {@code float} or
+ *       {@code double} starts from the shortest decimal that identifies it.
+ *   <li>In a string, a quote, a backslash and everything outside printable ASCII become Unicode escapes in lower case.
+ *   <li>An enum is its JSON name, a {@code byte[]} its base64, a {@code Locale} its language tag, and any other scalar
+ *       its {@code toString()}, each as a string.
+ * </ul>
  */
 final class Canonical {
     private final StringBuilder text = new StringBuilder();

@@ -19,6 +19,28 @@ import org.jspecify.annotations.Nullable;
  * <pre>{@code
  * Belay.builder().tracing(OpenTelemetryTracing.of(openTelemetry))
  * }</pre>
+ *
+ * <p>Each attempt, wait, reconciliation and failed check is a span event. The spans have these attributes:
+ *
+ * <ul>
+ *   <li>On a tool's span, {@code gen_ai.operation.name}, {@code gen_ai.tool.name} and {@code gen_ai.tool.type}.
+ *       Tool-call ids are left out, because a model writes them.
+ *   <li>On a model's span, {@code gen_ai.operation.name}, {@code gen_ai.provider.name} and
+ *       {@code gen_ai.request.model}, which are read from {@code belay.dependency}. With a {@code modelDependency} of
+ *       your own, the provider is {@code _OTHER} and the span is named {@code chat}. {@code gen_ai.usage.input_tokens}
+ *       and {@code gen_ai.usage.output_tokens} are the provider's counts, or estimates where it gave none.
+ *   <li>On the spans of tools, approvals and recovery, {@code belay.status}, {@code belay.effect},
+ *       {@code belay.failure_class}, {@code belay.operation.id} and {@code belay.arguments.hash}.
+ *   <li>On all but the task's, the totals {@code belay.attempts}, {@code belay.requests} and
+ *       {@code belay.waited_seconds}.
+ *   <li>{@code belay.validation.arguments} and {@code belay.validation.result}, and on the task
+ *       {@code belay.validation.answer} and {@code belay.validation.tool_name}. Each is {@code VALID} or the failure
+ *       class of the latest check.
+ *   <li>On a task and its calls, {@code belay.prompt.version} and {@code belay.contract.version}. On a task that ended
+ *       early, {@code belay.stopped_by} says why.
+ *   <li>On a span with the status {@code ERROR}, {@code error.type} is the failure class or {@code BLOCKED}. A call is
+ *       an error if it failed, was unavailable or blocked, or is in doubt.
+ * </ul>
  */
 public final class OpenTelemetryTracing implements Tracing {
     static final String SCOPE = "dev.belay";

@@ -15,6 +15,9 @@ import org.slf4j.LoggerFactory;
 /**
  * Has SQLite's log emptied at intervals. The log keeps each page's earlier versions, and so every value that was erased or
  * overwritten, and an ordinary checkpoint leaves them there. Thread-safe.
+ *
+ * <p>A transaction that another program holds open puts that off until it ends. Each try then keeps this worker's
+ * writes waiting for at most 20 ms, or once for 1 second on SQLite before 3.51.3, and a warning is logged.
  */
 final class SqliteLogTruncation {
     private static final Logger LOG = LoggerFactory.getLogger(SqliteLogTruncation.class);
