@@ -41,6 +41,8 @@
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <project.build.outputTimestamp>2027-01-01T00:00:00Z</project.build.outputTimestamp>
     <langchain4j.version>1.24.0</langchain4j.version>
+    <spring-ai.version>2.0.2</spring-ai.version>
+    <tomcat.version>11.0.29</tomcat.version>
     <spring-boot.version>3.5.16</spring-boot.version>
     <!-- A module that sets this is not published: it gets no sources or Javadoc jar, and stays out of the BOM. -->
     <maven.deploy.skip>false</maven.deploy.skip>

@@ -90,6 +90,38 @@
       <groupId>dev.langchain4j</groupId>
       <artifactId>langchain4j-http-client-jdk</artifactId>
     </dependency>
+    <!-- Only benchmarks/run gets these. They bring Jackson modules that plain LangChain4j would load as it starts. -->
+    <dependency>
+      <groupId>dev.belay</groupId>
+      <artifactId>belay-spring-ai</artifactId>
+      <version>${project.version}</version>
+      <scope>provided</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.springframework.ai</groupId>
+      <artifactId>spring-ai-openai</artifactId>
+      <version>${spring-ai.version}</version>
+      <scope>provided</scope>
+    </dependency>
+    <dependency>
+      <groupId>dev.belay</groupId>
+      <artifactId>belay-mcp-server</artifactId>
+      <version>${project.version}</version>
+      <scope>provided</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.tomcat.embed</groupId>
+      <artifactId>tomcat-embed-core</artifactId>
+      <version>${tomcat.version}</version>
+      <scope>provided</scope>
+    </dependency>
+    <!-- The version that the MCP SDK needs. Spring AI brings a later one, which its turn does not use. -->
+    <dependency>
+      <groupId>com.networknt</groupId>
+      <artifactId>json-schema-validator</artifactId>
+      <version>2.0.8</version>
+      <scope>provided</scope>
+    </dependency>
   </dependencies>
 
   <build>
@@ -125,13 +157,24 @@
             <version>3.8.1</version>
             <executions>
               <execution>
+                <id>every-library</id>
+                <phase>process-classes</phase>
+                <goals>
+                  <goal>build-classpath</goal>
+                </goals>
+                <configuration>
+                  <outputFile>${project.build.directory}/classpath</outputFile>
+                </configuration>
+              </execution>
+              <execution>
+                <id>runtime-libraries</id>
                 <phase>process-classes</phase>
                 <goals>
                   <goal>build-classpath</goal>
                 </goals>
                 <configuration>
                   <includeScope>runtime</includeScope>
-                  <outputFile>${project.build.directory}/classpath</outputFile>
+                  <outputFile>${project.build.directory}/runtime-classpath</outputFile>
                 </configuration>
               </execution>
             </executions>

@@ -59,7 +59,7 @@
     <dependency>
       <groupId>org.apache.tomcat.embed</groupId>
       <artifactId>tomcat-embed-core</artifactId>
-      <version>11.0.29</version>
+      <version>${tomcat.version}</version>
       <scope>test</scope>
     </dependency>
     <dependency>

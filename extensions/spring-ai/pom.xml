@@ -17,7 +17,6 @@
 
   <properties>
     <module.name>dev.belay.springai</module.name>
-    <spring-ai.version>2.0.2</spring-ai.version>
     <spring-boot.version>4.1.2</spring-boot.version>
     <maven.compiler.parameters>true</maven.compiler.parameters>
   </properties>

@@ -6,6 +6,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayDeque;
+import java.util.Comparator;
 import java.util.Deque;
 import java.util.stream.Stream;
 import javax.sql.DataSource;
@@ -36,17 +37,20 @@ final class Bench {
         return own(database.pool(POOL_SIZE));
     }
 
-    Path newFile() throws IOException {
+    Path newDirectory() throws IOException {
         Path directory = Files.createTempDirectory("belay-speed-");
         atEnd(() -> {
-            try (Stream<Path> files = Files.list(directory)) {
-                for (Path file : files.toList()) {
+            try (Stream<Path> files = Files.walk(directory)) {
+                for (Path file : files.sorted(Comparator.reverseOrder()).toList()) {
                     Files.delete(file);
                 }
             }
-            Files.delete(directory);
         });
-        return directory.resolve("ledger.db");
+        return directory;
+    }
+
+    Path newFile() throws IOException {
+        return newDirectory().resolve("ledger.db");
     }
 
     void end() throws Exception {

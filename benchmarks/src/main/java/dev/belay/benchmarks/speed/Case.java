@@ -32,6 +32,8 @@ record Case(String name, double target, int threads, int warmUp, Opener belay, O
             new Case("write-sqlite-64", 4, 64, 24, BelayWrites::onSqlite, SqliteWrites::open),
             new Case("agent-turn", 0.9, 1, 30, AgentTurns::throughBelay, AgentTurns::plain),
             new Case("agent-turn-write", 0.9, 1, 30, AgentTurns::writingThroughBelay, AgentTurns::writingPlain),
+            new Case("spring-ai-turn-write", 0.9, 1, 30, SpringAiTurns::throughBelay, SpringAiTurns::plain),
+            new Case("mcp-read", 0.9, 1, 30, ServedReads::throughBelay, ServedReads::plain),
             new Case(
                     "full-ledger",
                     0.9,
@@ -46,7 +48,6 @@ record Case(String name, double target, int threads, int warmUp, Opener belay, O
     }
 
     static Case named(String name) {
-
         return ALL.stream()
                 .filter(each -> each.name.equals(name))
                 .findFirst()

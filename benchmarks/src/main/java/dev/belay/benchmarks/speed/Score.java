@@ -7,8 +7,8 @@ import org.openjdk.jmh.util.ListStatistics;
 /** What a case measured: each side's calls a second in each of its turns, and the ratio within each pair of turns. */
 record Score(Case of, ListStatistics belay, ListStatistics baseline, ListStatistics pairs) {
     static final String HEADING = """
-            | Case                |     Belay, calls/s |  Baseline, calls/s |        Ratio | Target |
-            |---------------------|-------------------:|-------------------:|-------------:|--------|""";
+            | Case                    |     Belay, calls/s |  Baseline, calls/s |        Ratio | Target |
+            |-------------------------|-------------------:|-------------------:|-------------:|--------|""";
 
     private static final double CONFIDENCE = 0.95;
 
@@ -42,7 +42,7 @@ record Score(Case of, ListStatistics belay, ListStatistics baseline, ListStatist
     String row() {
         return String.format(
                 Locale.ROOT,
-                "| %-19s | %18s | %18s | %5.2f ± %.2f | %.1f, %s |",
+                "| %-23s | %18s | %18s | %5.2f ± %.2f | %.1f, %s |",
                 of.name(),
                 rate(belay),
                 rate(baseline),

@@ -19,7 +19,9 @@ class SpeedTest {
                 "write-postgres-1",
                 "transaction-postgres-16",
                 "agent-turn",
-                "agent-turn-write"
+                "agent-turn-write",
+                "spring-ai-turn-write",
+                "mcp-read"
             })
     void bothSidesPassTheirOwnChecks(String name) throws Exception {
         Duel duel = new Duel();
