@@ -457,7 +457,7 @@
       <properties>
         <mutated.identity>dev.belay.internal.plan.*,dev.belay.internal.task.SideEffects*,dev.belay.internal.task.ControlTools</mutated.identity>
         <mutated.attempts>dev.belay.internal.execution.*</mutated.attempts>
-        <mutated.states>dev.belay.internal.operation.*,dev.belay.internal.recovery.OperatorActions,dev.belay.internal.store.OperationStore</mutated.states>
+        <mutated.states>dev.belay.internal.operation.*,dev.belay.internal.command.OperatorActions,dev.belay.internal.command.DecisionChecks,dev.belay.internal.store.OperationStore</mutated.states>
         <targetClasses>${mutated.identity},${mutated.attempts},${mutated.states}</targetClasses>
         <targetTests>dev.belay.rules.*,dev.belay.ledger.SqliteLedgerTest</targetTests>
       </properties>

@@ -24,15 +24,6 @@ public record Foreign(@Nullable Object value) {
     private static final LoadingCache<Wanted, Optional<MethodHandle>> METHODS =
             Caffeine.newBuilder().maximumSize(256).executor(Runnable::run).build(Foreign::find);
 
-    /** Calls a static method that takes no arguments. */
-    public static Foreign callStatic(Class<?> type, String name) {
-        try {
-            return new Foreign(type.getMethod(name).invoke(null));
-        } catch (ReflectiveOperationException unreadable) {
-            return ABSENT;
-        }
-    }
-
     /** Whether the value is an instance of the named class. */
     public boolean is(String className) {
         for (Class<?> type = value == null ? null : value.getClass(); type != null; type = type.getSuperclass()) {

@@ -109,7 +109,8 @@ interface CommitContract extends LedgerFixture {
                 new ApprovalDecision(true, "ops", t.plusSeconds(6), new ClockOffset("boot", 4)),
                 new Payload("arguments", "shown", "output", "message"),
                 new Reporting("task", "seer", true, true, t.plusSeconds(7), 43),
-                new PendingWork(t.plusSeconds(8), PendingWork.Request.RECONCILE, true, true, 9, t.plusSeconds(9)),
+                new PendingWork(
+                        t.plusSeconds(8), PendingWork.Request.RECONCILE, false, true, true, 9, t.plusSeconds(9)),
                 new StoredOperation.Reversal("undo", true),
                 "");
         List<HistoryEntry> history = List.of(

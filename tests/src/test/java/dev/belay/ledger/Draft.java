@@ -87,7 +87,7 @@ final class Draft {
         reporting = Reporting.NOTHING.askedBy(task);
         dueAt = createdAt.plusSeconds(30);
         in(OperationState.RUNNING).save(ledger).in(OperationState.SUCCEEDED);
-        reporting = reporting.handedTo(task);
+        reporting = reporting.withSeenBy(task);
         dueAt = null;
         HistoryEntry entry = new HistoryEntry(since, HistoryEntry.Kind.SUCCEEDED, state, Optional.empty(), "");
         assertThat(ledger.commit(List.of(), List.of(new Change(at(++version), List.of(entry)))))

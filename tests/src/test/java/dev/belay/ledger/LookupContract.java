@@ -41,12 +41,12 @@ interface LookupContract extends LedgerFixture {
     default void aCallFindsTheUnreportedAndItsLatestEquals() {
         Consumer<Draft> other = d -> d.fingerprint = "other";
         Draft open = save(UNKNOWN, other);
-        Draft seenByA = save(SUCCEEDED, other.andThen(d -> d.reporting = Reporting.NOTHING.handedTo("a")));
-        Draft seenByZ = save(SUCCEEDED, other.andThen(d -> d.reporting = Reporting.NOTHING.handedTo("z")));
-        save(SUCCEEDED, other.andThen(d -> d.reporting = Reporting.NOTHING.handedTo("me")));
+        Draft seenByA = save(SUCCEEDED, other.andThen(d -> d.reporting = Reporting.NOTHING.withSeenBy("a")));
+        Draft seenByZ = save(SUCCEEDED, other.andThen(d -> d.reporting = Reporting.NOTHING.withSeenBy("z")));
+        save(SUCCEEDED, other.andThen(d -> d.reporting = Reporting.NOTHING.withSeenBy("me")));
         save(SUCCEEDED, other.andThen(Draft::reported));
         save(UNKNOWN, d -> d.scope = "elsewhere");
-        Consumer<Draft> mine = d -> d.reporting = Reporting.NOTHING.handedTo("me");
+        Consumer<Draft> mine = d -> d.reporting = Reporting.NOTHING.withSeenBy("me");
         Draft latestOfMine = save(SUCCEEDED, mine.andThen(d -> d.sequence = 11));
         save(SUCCEEDED, mine.andThen(d -> d.sequence = 10));
         Draft unreported = save(FAILED, d -> d.sequence = 9);
@@ -85,7 +85,7 @@ interface LookupContract extends LedgerFixture {
     default void aCallFindsOnlyTheRequestsOfItsToolOrDependencyAndAnOpeningOnlyTheNewest() {
         Consumer<Draft> request = d -> {
             d.needsApproval = true;
-            d.reporting = Reporting.NOTHING.handedTo("earlier");
+            d.reporting = Reporting.NOTHING.withSeenBy("earlier");
         };
         Draft sameTool = save(OperationState.AWAITING_APPROVAL, request.andThen(d -> d.tool = "pay"));
         Draft sameDependency = save(OperationState.AWAITING_APPROVAL, request.andThen(d -> d.dependency = "bank"));

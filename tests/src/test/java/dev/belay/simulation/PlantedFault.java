@@ -183,7 +183,8 @@ enum PlantedFault {
         return new PendingWork(
                 work.dueAt(),
                 work.request(),
-                work.callbackDue()
+                work.approverDue(),
+                work.deadLetterDue()
                         && this != DEAD_LETTER_LOST
                         && !(this == FAILED_UNDO_NOT_ANNOUNCED && row.state() == OperationState.FAILED),
                 work.settlementDue() && this != SETTLEMENT_LOST,

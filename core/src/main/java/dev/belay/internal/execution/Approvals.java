@@ -2,7 +2,6 @@ package dev.belay.internal.execution;
 
 import dev.belay.Approver;
 import dev.belay.Operation;
-import dev.belay.OperationState;
 import dev.belay.internal.Primitives;
 import dev.belay.internal.arguments.Arguments;
 import dev.belay.internal.arguments.ToolBinder;
@@ -65,9 +64,8 @@ public final class Approvals {
         return approver != null;
     }
 
-    public static boolean isOfferDue(StoredOperation operation) {
-        return operation.state() == OperationState.AWAITING_APPROVAL
-                && operation.pendingWork().callbackDue();
+    static boolean isOfferDue(StoredOperation operation) {
+        return operation.pendingWork().approverDue();
     }
 
     /** Whether the approver has yet to answer, and is not at work on it in this process. */
@@ -113,11 +111,11 @@ public final class Approvals {
         return switch (answer.kind()) {
             case APPROVE ->
                 List.of(
-                        new OperationEvent.CallbackDelivered(),
+                        new OperationEvent.ApproverAnswered(),
                         new OperationEvent.Approved(answer.by(), ""),
                         new OperationEvent.WorkTakenOn());
             case LEAVE_TO_A_PERSON ->
-                List.of(new OperationEvent.PeopleRequired(answer.people()), new OperationEvent.CallbackDelivered());
+                List.of(new OperationEvent.PeopleRequired(answer.people()), new OperationEvent.ApproverAnswered());
             case DECLINE -> {
                 String message = answer.message()
                         .map(text -> values.seal(text, operation.id()))

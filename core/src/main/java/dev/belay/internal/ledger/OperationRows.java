@@ -92,7 +92,7 @@ final class OperationRows {
                 .flag("doubtTold", operation.reporting().doubtTold())
                 .flag("settlementDue", work.settlementDue())
                 .text("request", work.request() == PendingWork.Request.NONE ? null : work.request())
-                .flag("callbackDue", work.callbackDue())
+                .flag("callbackDue", work.approverDue() || work.deadLetterDue())
                 .number("rounds", work.rounds())
                 .time("doubtSince", work.doubtSince())
                 .text("message", operation.payload().message());
@@ -193,6 +193,7 @@ final class OperationRows {
         String failureClass = progress.textOrNull("failureClass");
         String decidedBy = progress.textOrNull("decidedBy");
         String request = progress.textOrNull("request");
+        boolean callbackDue = progress.flag("callbackDue");
         String user = progress.textOrNull("user");
         String undoneBy = progress.textOrNull("undoneBy");
         ClockOffset failedClock = ClockOffset.read(progress.textOrNull("failedClock"));
@@ -248,7 +249,9 @@ final class OperationRows {
                         // A success that is still listed as running has kept its attempt's due time.
                         listedAs == null || state.name().equals(listedAs) ? dueAt : null,
                         request == null ? PendingWork.Request.NONE : PendingWork.Request.valueOf(request),
-                        progress.flag("callbackDue"),
+                        // One stored flag serves both, since the state says whose it is.
+                        callbackDue && state == OperationState.AWAITING_APPROVAL,
+                        callbackDue && state != OperationState.AWAITING_APPROVAL,
                         progress.flag("settlementDue"),
                         (int) progress.number("rounds"),
                         progress.timeOrNull("doubtSince")),

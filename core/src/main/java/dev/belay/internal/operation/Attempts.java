@@ -57,38 +57,36 @@ public record Attempts(
     }
 
     public Attempts returned(int number) {
-        return with(inDoubt, minus(inFlight, number), lastFailedAt);
+        return with(inDoubt, minus(inFlight, number), lastFailedAt, acceptedUntil);
     }
 
     public Attempts failed(int number, Effect effect, Moment now) {
-        return with(effect == Effect.NOT_APPLIED ? minus(inDoubt, number) : inDoubt, minus(inFlight, number), now);
+        return with(
+                effect == Effect.NOT_APPLIED ? minus(inDoubt, number) : inDoubt,
+                minus(inFlight, number),
+                now,
+                acceptedUntil);
     }
 
+    /** The service has accepted an attempt. The first time that it gave for the end stands. */
     public Attempts accepted(Instant until) {
-        return new Attempts(
-                count,
-                inDoubt,
-                inFlight,
-                firstAt,
-                runner,
-                runUntil,
-                leaseUntil,
-                firstClock,
-                leaseClock,
-                lastFailedAt,
-                until);
+        return acceptedUntil != null ? this : with(inDoubt, inFlight, lastFailedAt, until);
     }
 
     /** The attempt is in doubt again, even if it had been written off. */
     public Attempts reopened(int number) {
-        return with(plus(inDoubt, number), inFlight, lastFailedAt);
+        return with(plus(inDoubt, number), inFlight, lastFailedAt, acceptedUntil);
     }
 
     public Attempts noneApplied() {
-        return with(Set.of(), inFlight, lastFailedAt);
+        return with(Set.of(), inFlight, lastFailedAt, acceptedUntil);
     }
 
-    private Attempts with(Set<Integer> inDoubt, Set<Integer> inFlight, @Nullable Moment lastFailedAt) {
+    private Attempts with(
+            Set<Integer> inDoubt,
+            Set<Integer> inFlight,
+            @Nullable Moment lastFailedAt,
+            @Nullable Instant acceptedUntil) {
         return new Attempts(
                 count,
                 inDoubt,

@@ -76,10 +76,7 @@ public record Consent(
     /** The count never falls. An approval that the caller gave before there was a count no longer counts. */
     public Consent withPeople(int required, Caller caller) {
         List<String> others = approvers.stream()
-                .filter(name -> required == 0
-                        || caller.principal()
-                                .filter(own -> isSamePerson(own, name))
-                                .isEmpty())
+                .filter(name -> required == 0 || !isCaller(name, caller))
                 .toList();
         return new Consent(
                 user,
@@ -120,6 +117,13 @@ public record Consent(
 
     public Consent asReopened() {
         return new Consent(user, needsApproval, people, approvers, replacedBy, edited, true, overCap, agreedAt);
+    }
+
+    /** Whether this approver is the person who asked for the operation. */
+    public static boolean isCaller(String approver, Caller caller) {
+        return caller.principal()
+                .filter(principal -> isSamePerson(principal, approver))
+                .isPresent();
     }
 
     public static boolean isSamePerson(String one, String other) {

@@ -54,7 +54,7 @@ public final class DueTimes {
         Duration interval = timings.get(Timing.RECOVERY_INTERVAL);
         Optional<Instant> expiry = expiry(operation, timings);
         Duration pause;
-        if (work.callbackDue() || work.settlementDue() || work.request() != PendingWork.Request.NONE) {
+        if (work.isOwed()) {
             pause = work.rounds() == 0
                     ? Duration.ZERO
                     : Backoff.halfJitter(interval, LONGEST_PAUSE, work.rounds() - 1, random);

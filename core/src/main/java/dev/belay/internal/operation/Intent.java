@@ -51,6 +51,15 @@ public record Intent(
         Terms terms,
         @Nullable Undo undo) {
 
+    public @Nullable String keyHash() {
+        return key == null ? null : key.hash();
+    }
+
+    /** Whether its tool sets a value, so that doing it again is never a duplicate. */
+    public boolean isNatural() {
+        return kind == ToolEffect.Kind.NATURAL;
+    }
+
     /** Whether this task was the first to ask for it. */
     public boolean wasMadeBy(@Nullable String task) {
         return task != null && task.equals(task());

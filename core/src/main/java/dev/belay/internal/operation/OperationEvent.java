@@ -15,8 +15,11 @@ public sealed interface OperationEvent {
     /** An attempt is made, or something is learnt of how it went. */
     sealed interface OfAttempt extends OperationEvent {}
 
-    /** The operation ends after its attempt, or is undone. */
-    sealed interface OfLaterEnd extends OperationEvent {}
+    /** The service accepts an attempt, or reports how it ended. */
+    sealed interface OfAcceptance extends OperationEvent {}
+
+    /** An undo is asked for, or gets somewhere. */
+    sealed interface OfUndo extends OperationEvent {}
 
     /**
      * An attempt cannot start without the user's confirmation, an approval, or both.
@@ -37,6 +40,9 @@ public sealed interface OperationEvent {
     record Confirmed() implements OfConsent {}
 
     record DeclinedByUser() implements OfConsent {}
+
+    /** The application's approver has answered, so the number of people who must approve is known. */
+    record ApproverAnswered() implements OfConsent {}
 
     record PeopleRequired(int people) implements OfConsent {}
 
@@ -81,35 +87,6 @@ public sealed interface OperationEvent {
             @Nullable String message,
             @Nullable String advice) implements OfAttempt {}
 
-    /**
-     * An attempt's thread came back with the service's promise to finish later. The service may have reported the end already.
-     *
-     * @param reference sealed; the service's name for it
-     * @param task the task that is waiting for the result, if any
-     */
-    record AttemptAccepted(
-            int number,
-            Duration within,
-            @Nullable String reference,
-            List<OfLaterEnd> earlyReports,
-            @Nullable String task)
-            implements OfLaterEnd {}
-
-    /** The service reports that it has applied what it accepted. */
-    record Completed(Success success) implements OfLaterEnd {}
-
-    /** The service reports, with this sealed message, that it will not apply what it accepted. */
-    record CompletionFailed(@Nullable String message) implements OfLaterEnd {}
-
-    /** The service reports another result than it did before. */
-    record Contradicted() implements OfLaterEnd {}
-
-    /** This new undo is to be run, by recovery if need be. The name is null if its conversation asked. */
-    record UndoRequested(@Nullable String by) implements OfLaterEnd {}
-
-    /** This operation's undo has been recorded or has settled. It is stored together with that change. */
-    record UndoMoved(StoredOperation.Reversal undo, OperationState state) implements OfLaterEnd {}
-
     /** A failure that is no attempt's result, such as a missed deadline or an open circuit. */
     record FailureNoted(Failure failure, @Nullable String message) implements OfAttempt {}
 
@@ -142,6 +119,35 @@ public sealed interface OperationEvent {
     /** The tool's parameters have changed, so the stored arguments must not be bound to them. */
     record ToolChanged() implements OfAttempt {}
 
+    /**
+     * An attempt's thread came back with the service's promise to finish later. The service may have reported the end already.
+     *
+     * @param reference sealed; the service's name for it
+     * @param task the task that is waiting for the result, if any
+     */
+    record AttemptAccepted(
+            int number,
+            Duration within,
+            @Nullable String reference,
+            List<OfAcceptance> earlyReports,
+            @Nullable String task)
+            implements OfAcceptance {}
+
+    /** The service reports that it has applied what it accepted. */
+    record Completed(Success success) implements OfAcceptance {}
+
+    /** The service reports, with this sealed message, that it will not apply what it accepted. */
+    record CompletionFailed(@Nullable String message) implements OfAcceptance {}
+
+    /** The service reports another result than it did before. */
+    record Contradicted() implements OfAcceptance {}
+
+    /** This new undo is to be run, by recovery if need be. The name is null if its conversation asked. */
+    record UndoRequested(@Nullable String by) implements OfUndo {}
+
+    /** This operation's undo has been recorded or has settled. It is stored together with that change. */
+    record UndoMoved(StoredOperation.Reversal undo, OperationState state) implements OfUndo {}
+
     /** An operator asks a worker that has the tool to run or reconcile the operation. */
     record WorkRequested(PendingWork.Request request, String by, String detail) implements OperationEvent {}
 
@@ -150,8 +156,8 @@ public sealed interface OperationEvent {
 
     record WorkDone(PendingWork.Request request) implements OperationEvent {}
 
-    /** The approver or the dead-letter sink has heard of the operation's state. */
-    record CallbackDelivered() implements OperationEvent {}
+    /** The dead-letter sink has heard of the operation's state. */
+    record DeadLetterDelivered() implements OperationEvent {}
 
     /** The application's {@code onSettled} callback has heard of the operation. */
     record SettlementDelivered() implements OperationEvent {}

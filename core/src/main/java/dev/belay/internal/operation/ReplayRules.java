@@ -25,7 +25,7 @@ public final class ReplayRules {
         }
         Intent intent = operation.intent();
         Instant first = operation.attempts().firstAt();
-        if (!operation.hasDoubt() || first == null || intent.kind() == ToolEffect.Kind.NATURAL) {
+        if (!operation.hasDoubt() || first == null || intent.isNatural()) {
             return Optional.empty();
         }
         if (intent.kind() != ToolEffect.Kind.KEYED) {
@@ -58,7 +58,7 @@ public final class ReplayRules {
 
     /** For a replay after the call that asked for the operation has ended. */
     private static Optional<String> lateReplayRefusal(StoredOperation operation, Moment now, Duration allowed) {
-        if (operation.intent().kind() == ToolEffect.Kind.NATURAL) {
+        if (operation.intent().isNatural()) {
             return Optional.of(
                     "It sets a value, so a late replay could overwrite a newer one. Only its conversation can ask again.");
         }

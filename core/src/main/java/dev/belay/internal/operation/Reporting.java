@@ -27,7 +27,7 @@ public record Reporting(
         return new Reporting(task, seenBy, wasInDoubt, doubtTold && task == null, reportedAt, reportedSequence);
     }
 
-    public Reporting handedTo(@Nullable String task) {
+    public Reporting withSeenBy(@Nullable String task) {
         return new Reporting(this.task, task, wasInDoubt, doubtTold, reportedAt, reportedSequence);
     }
 

@@ -83,20 +83,7 @@ public record StoredOperation(
 
     /** As it stands once a worker has taken it from those that are due, and put off its due time. */
     public StoredOperation claimedUntil(Instant until) {
-        return new StoredOperation(
-                intent,
-                version + 1,
-                revision,
-                tombstone,
-                status,
-                attempts,
-                consent,
-                decision,
-                payload,
-                reporting,
-                pendingWork.due(until),
-                reversal,
-                unknownFields);
+        return with(version + 1, status, pendingWork.due(until));
     }
 
     public Effect effect() {
@@ -105,6 +92,15 @@ public record StoredOperation(
 
     public boolean belongsTo(Caller caller) {
         return Pseudonyms.isSameConversation(intent.caller(), caller);
+    }
+
+    public boolean holdsKey(@Nullable String keyHash) {
+        return keyHash != null && keyHash.equals(intent.keyHash());
+    }
+
+    /** Whether it has failed or been undone, so that its key is free and an equal call is not answered with it. */
+    public boolean isSettledUnapplied() {
+        return state().isSettled() && effect() == Effect.NOT_APPLIED;
     }
 
     /** Whether some attempt may have been applied, for all that is known. */
@@ -180,20 +176,25 @@ public record StoredOperation(
         return state() == OperationState.FAILED && decision != null && !decision.granted();
     }
 
+    /** The operation that an approver's edit has put in its place; null if it was not edited. */
+    public @Nullable String editedVersionId() {
+        return wasDeclined() ? consent.replacedBy() : null;
+    }
+
     /** Whether it is in doubt, and a task that ended normally has told the user so. */
     public boolean isToldDoubt() {
         return state().isInDoubt() && reporting.doubtTold();
     }
 
     /** Whether an equal call is still answered with the decline. */
-    public boolean isDeclined(Instant now) {
+    public boolean isStillDeclined(Instant now) {
         return decision != null && !decision.granted() && now.isBefore(decision.validUntil());
     }
 
     /** Whether an operator has approved or retried it, or it is with an approver who may decide by rule. */
     public boolean mayRunAnyMoment() {
         return switch (state()) {
-            case AWAITING_APPROVAL -> decision != null || pendingWork.callbackDue();
+            case AWAITING_APPROVAL -> decision != null || pendingWork.approverDue();
             case DEFERRED -> pendingWork.request() == PendingWork.Request.RUN;
             default -> false;
         };
@@ -213,12 +214,16 @@ public record StoredOperation(
     /** For an outcome only, never stored: how a caller must take the operation while its result cannot be written. */
     public StoredOperation assumedUnknown(Instant now) {
         OperationStatus unknown = new OperationStatus(OperationState.UNKNOWN, now, FailureClass.TRANSIENT, false, null);
+        return with(version, unknown, pendingWork);
+    }
+
+    private StoredOperation with(long version, OperationStatus status, PendingWork pendingWork) {
         return new StoredOperation(
                 intent,
                 version,
                 revision,
                 tombstone,
-                unknown,
+                status,
                 attempts,
                 consent,
                 decision,

@@ -5,15 +5,14 @@ import dev.belay.Effect;
 import dev.belay.OperationState;
 import dev.belay.Timing;
 import dev.belay.internal.Pseudonyms;
-import dev.belay.internal.operation.Intent;
 import dev.belay.internal.operation.Moment;
 import dev.belay.internal.operation.StoredOperation;
 import dev.belay.internal.operation.ToolTimings;
-import dev.belay.spi.ToolEffect;
 import java.time.Instant;
 import java.util.Comparator;
 import java.util.Optional;
 import java.util.function.BooleanSupplier;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** Decides which operation a call is. A provider's id for the call is of no use: it may be missing, reused or fresh. */
@@ -52,25 +51,13 @@ public final class CallMatcher {
     private Optional<StoredOperation> latestUndone() {
         return related.all().stream()
                 .filter(operation -> operation.state() == OperationState.UNDONE)
-                .filter(operation -> hasKey(operation)
+                .filter(operation -> operation.holdsKey(identity.keyHash())
                         || (operation.belongsTo(call.caller())
                                 && identity.isEqualTo(operation)
-                                && !isForgotten(operation, timings, now)))
+                                && !isPastDuplicateWindow(operation)))
                 .max(Comparator.comparing((StoredOperation operation) ->
                                 operation.status().since())
                         .thenComparing(StoredOperation::id));
-    }
-
-    /** Whether an equal call with no key is a new action after this undone one, as it would be after a success. */
-    public static boolean isForgotten(StoredOperation undone, ToolTimings timings, Moment now) {
-        return undone.reporting().reportedAt() != null
-                && !now.earliestSince(undone.attempts().leaseClock())
-                        .isBefore(timings.after(undone.status().since(), Timing.DUPLICATE_WINDOW));
-    }
-
-    /** Whether it has ended with nothing of it standing, so that it holds no key and answers no call. */
-    public static boolean isVoid(StoredOperation operation) {
-        return operation.state().isSettled() && operation.effect() == Effect.NOT_APPLIED;
     }
 
     private Plan ignoringUndos() {
@@ -100,7 +87,7 @@ public final class CallMatcher {
     private Plan underKey() {
         // There is one holder, unless a late success has corrected an operation that was already replaced.
         StoredOperation holder = related.all().stream()
-                .filter(operation -> hasKey(operation) && !isVoid(operation))
+                .filter(operation -> operation.holdsKey(identity.keyHash()) && !operation.isSettledUnapplied())
                 .max(Comparator.comparing((StoredOperation operation) -> operation.effect() != Effect.NOT_APPLIED)
                         .thenComparing(identity::isEqualTo))
                 .orElse(null);
@@ -108,7 +95,7 @@ public final class CallMatcher {
         Optional<StoredOperation> withoutKey = related.all().stream()
                 .filter(operation -> operation.intent().key() == null && identity.isEqualTo(operation))
                 .filter(operation -> operation.belongsTo(call.caller()) || isUnnamedRetryOf(operation))
-                .filter(operation -> !isVoid(operation))
+                .filter(operation -> !operation.isSettledUnapplied())
                 .filter(operation -> holder == null || operation.effect() != Effect.NOT_APPLIED)
                 .max(Comparator.comparingLong(operation -> operation.intent().sequence()));
         if (withoutKey.isPresent()) {
@@ -135,10 +122,9 @@ public final class CallMatcher {
     private Plan inConversation() {
         Optional<StoredOperation> equal = related.all().stream()
                 .filter(operation -> operation.belongsTo(call.caller()) && identity.isEqualTo(operation))
-                .filter(operation -> !isVoid(operation))
+                .filter(operation -> !operation.isSettledUnapplied())
                 .max(Comparator.comparingLong(operation -> operation.intent().sequence()))
-                .filter(operation -> !isOver(
-                        operation, timings, now, () -> related.movedOnFrom().contains(operation.id())));
+                .filter(operation -> !isPastDuplicateWindow(operation));
         return equal.filter(operation -> operation.state() != OperationState.DEFERRED)
                 .or(() -> related.all().stream().filter(this::isUnnamedRetryOf).findFirst())
                 .or(() -> equal)
@@ -147,20 +133,32 @@ public final class CallMatcher {
     }
 
     /**
-     * Whether an equal call is a new action after this success: it only set a value, or the conversation has moved on since
-     * it was reported.
+     * Whether an equal call with no key is a new action, and no longer a duplicate of this operation. For a success
+     * that is so once it has been reported, and either {@link Timing#DUPLICATE_WINDOW} has passed or the conversation
+     * has moved on. A tool that only sets a value has no such window. For an undone operation the window counts from
+     * the undo.
+     *
+     * @param movedOnFrom whether the conversation has had a different success reported since this one
      */
-    public static boolean isOver(
+    public static boolean isPastDuplicateWindow(
             StoredOperation operation, ToolTimings timings, Moment now, BooleanSupplier movedOnFrom) {
-        if (operation.state() != OperationState.SUCCEEDED) {
-            return false;
-        }
         Instant reportedAt = operation.reporting().reportedAt();
-        return operation.intent().kind() == ToolEffect.Kind.NATURAL
-                || (reportedAt != null
-                        && (!now.earliestSince(operation.attempts().leaseClock())
-                                        .isBefore(timings.after(reportedAt, Timing.DUPLICATE_WINDOW))
-                                || movedOnFrom.getAsBoolean()));
+        Predicate<Instant> hasPassedSince =
+                start -> !now.earliestSince(operation.attempts().leaseClock())
+                        .isBefore(timings.after(start, Timing.DUPLICATE_WINDOW));
+        return switch (operation.state()) {
+            case SUCCEEDED ->
+                operation.intent().isNatural()
+                        || (reportedAt != null && (hasPassedSince.test(reportedAt) || movedOnFrom.getAsBoolean()));
+            case UNDONE ->
+                reportedAt != null && hasPassedSince.test(operation.status().since());
+            default -> false;
+        };
+    }
+
+    private boolean isPastDuplicateWindow(StoredOperation operation) {
+        return isPastDuplicateWindow(
+                operation, timings, now, () -> related.movedOnFrom().contains(operation.id()));
     }
 
     /** An unnamed conversation cannot be resumed, so a retry of its task arrives as an equal call in another one. */
@@ -176,7 +174,7 @@ public final class CallMatcher {
     private Plan declinedOrNew(@Nullable StoredOperation replaced) {
         return related.all().stream()
                 .filter(operation -> identity.isEqualTo(operation)
-                        && operation.isDeclined(now.wall())
+                        && operation.isStillDeclined(now.wall())
                         && hasSamePrincipal(operation))
                 .findFirst()
                 .<Plan>map(Plan.Existing::new)
@@ -193,11 +191,6 @@ public final class CallMatcher {
                 .filter(operation -> !call.effect().repeatable())
                 .max(Comparator.comparingLong(operation -> operation.intent().sequence()))
                 .orElse(null);
-    }
-
-    private boolean hasKey(StoredOperation operation) {
-        Intent.Key key = operation.intent().key();
-        return key != null && key.hash().equals(identity.keyHash());
     }
 
     private boolean hasSamePrincipal(StoredOperation operation) {

@@ -58,7 +58,8 @@ public final class CallPlanner {
             return new Plan.SameAnswer(told);
         }
         if (match instanceof Plan.Existing existing && existing.operation().wasDeclined()) {
-            return editedVersionOf(existing.operation())
+            return related.withId(existing.operation().editedVersionId())
+                    .map(this::latestReplacement)
                     .<Plan>map(edited -> Plan.Blocked.withEffectOf(BlockRule.REPLACED, edited))
                     .orElse(existing);
         }
@@ -68,10 +69,11 @@ public final class CallPlanner {
         return match instanceof Plan.RunNew fresh ? forNew(fresh) : match;
     }
 
-    /** The operation that stands in this one's place after all edits; empty if it was not edited. */
-    private Optional<StoredOperation> editedVersionOf(StoredOperation operation) {
+    /** An edited request may itself have been replaced since, by another edit or by a newer request. */
+    private StoredOperation latestReplacement(StoredOperation operation) {
         return related.withId(operation.consent().replacedBy())
-                .map(next -> editedVersionOf(next).orElse(next));
+                .map(this::latestReplacement)
+                .orElse(operation);
     }
 
     /** A caller who has lost access is shown no result, but is not told "not applied" of something that may have been. */

@@ -10,7 +10,6 @@ import dev.belay.internal.operation.Intent;
 import dev.belay.internal.operation.Moment;
 import dev.belay.internal.operation.StoredOperation;
 import dev.belay.internal.operation.ToolTimings;
-import dev.belay.spi.ToolEffect;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Objects;
@@ -226,7 +225,7 @@ final class Fence {
         return related.all().stream()
                 .filter(operation ->
                         operation.belongsTo(call.caller()) && !operation.id().equals(ownId))
-                .filter(operation -> operation.intent().kind() != ToolEffect.Kind.NATURAL)
+                .filter(operation -> !operation.intent().isNatural())
                 .filter(operation -> !call.subjects().areIndependentOf(related.subjectsOf(operation)))
                 .sorted(MOST_SERIOUS_FIRST);
     }

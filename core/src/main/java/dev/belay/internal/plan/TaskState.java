@@ -7,7 +7,6 @@ import dev.belay.FailureClass;
 import dev.belay.OperationState;
 import dev.belay.Outcome;
 import dev.belay.internal.operation.StoredOperation;
-import dev.belay.spi.ToolEffect;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
@@ -67,7 +66,7 @@ public final class TaskState {
     /** Takes in an operation of the task's opening note. Being named there is not the same as being checked. */
     public synchronized void announced(StoredOperation operation, boolean countsAsReported) {
         TaskEntry entry = mention(operation);
-        if (operation.state().isInDoubt() && operation.intent().kind() != ToolEffect.Kind.NATURAL) {
+        if (operation.state().isInDoubt() && !operation.intent().isNatural()) {
             entry.inDoubt = true;
             if (entry.interest == TaskEntry.Interest.NONE && !operation.isToldDoubt()) {
                 entry.interest = TaskEntry.Interest.INHERITED;

@@ -2,20 +2,12 @@ package dev.belay.internal.recovery;
 
 import dev.belay.DeadLetter;
 import dev.belay.DeadLetterSink;
-import dev.belay.OperationState;
-import dev.belay.Policy;
-import dev.belay.internal.attempt.AttemptResult;
-import dev.belay.internal.attempt.AttemptRunner;
-import dev.belay.internal.attempt.CallContext;
-import dev.belay.internal.attempt.Callee;
 import dev.belay.internal.operation.Intent;
 import dev.belay.internal.operation.OperationEvent;
 import dev.belay.internal.operation.StoredOperation;
 import dev.belay.internal.store.OperationStore;
 import dev.belay.internal.store.ToolVersions;
 import dev.belay.internal.tracing.ArgumentHashes;
-import dev.belay.internal.tracing.Trace;
-import dev.belay.spi.TimeSource;
 import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -23,8 +15,8 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Delivers an operation's dead letter. That one is due is stored with the operation, so it outlives crashes and outages of
- * the sink. Thread-safe.
+ * Delivers an operation's dead letter. The ledger records that a letter is due, so it is still sent after a crash or an
+ * outage of the sink. Thread-safe.
  */
 public final class DeadLetters {
     static final String SINK = "dead-letter-sink";
@@ -32,28 +24,22 @@ public final class DeadLetters {
     private static final Logger LOG = LoggerFactory.getLogger(DeadLetters.class);
 
     private final @Nullable DeadLetterSink sink;
-    private final AttemptRunner runner;
+    private final CallbackRunner runner;
     private final OperationStore store;
     private final ToolVersions versions;
     private final ArgumentHashes hashes;
-    private final Trace trace;
-    private final Callee callee;
 
     public DeadLetters(
             @Nullable DeadLetterSink sink,
-            AttemptRunner runner,
+            CallbackRunner runner,
             OperationStore store,
             ToolVersions versions,
-            ArgumentHashes hashes,
-            Trace trace,
-            TimeSource time) {
+            ArgumentHashes hashes) {
         this.sink = sink;
         this.runner = runner;
         this.store = store;
         this.versions = versions;
         this.hashes = hashes;
-        this.trace = trace;
-        callee = Callee.of(SINK, Policy.defaults(), time);
     }
 
     boolean hasSink() {
@@ -62,16 +48,14 @@ public final class DeadLetters {
 
     /** Returns the operation as it then stands. */
     StoredOperation deliver(StoredOperation operation) {
-        if (!operation.pendingWork().callbackDue()
-                || operation.state() == OperationState.AWAITING_APPROVAL
-                || !send(operation)) {
+        if (!operation.pendingWork().deadLetterDue() || !send(operation)) {
             return operation;
         }
         return store.update(operation, current -> {
             // A newer state gets a letter of its own.
             boolean unchanged = current.state() == operation.state()
                     && current.status().since().equals(operation.status().since());
-            return unchanged ? List.of(new OperationEvent.CallbackDelivered()) : List.of();
+            return unchanged ? List.of(new OperationEvent.DeadLetterDelivered()) : List.of();
         });
     }
 
@@ -89,16 +73,11 @@ public final class DeadLetters {
                     letter.action());
             return true;
         }
-        try (CallContext call = runner.open(callee, operation.intent().caller(), null, trace)) {
-            AttemptResult result = runner.runCallback(call, SINK, operation.id(), attempt -> {
-                callback.deliver(letter);
-                return null;
-            });
-            if (result instanceof AttemptResult.Failed) {
-                LOG.warn("The dead letter for operation {} was not delivered, and will be sent again", operation.id());
-            }
-            return result instanceof AttemptResult.Returned;
+        boolean delivered = runner.run(SINK, operation, () -> callback.deliver(letter));
+        if (!delivered) {
+            LOG.warn("The dead letter for operation {} was not delivered, and will be sent again", operation.id());
         }
+        return delivered;
     }
 
     private DeadLetter letterFor(StoredOperation operation) {

@@ -28,14 +28,18 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * The pass that leaves no operation without an owner. It takes from the ledger only what is due, so its cost follows the open
- * operations. Each dependency, the approver, the sink and expiry have a queue of their own, so code of the application's that
- * hangs holds up only its own operations. Thread-safe.
+ * The background pass that moves on whatever no task is attending to: it expires what is overdue, reconciles and
+ * replays doubts, runs what an operator asked for, and delivers callbacks. It reads only the operations that are due,
+ * so a large ledger does not slow it.
+ *
+ * <p>Each dependency, each callback and expiry have a queue of their own. A reconciler that hangs therefore holds up
+ * only its own dependency's operations. Thread-safe.
  */
 public final class Recovery {
     private static final Logger LOG = LoggerFactory.getLogger(Recovery.class);
 
-    private static final int AT_ONCE = 32;
+    private static final int BATCH = 32;
+    private static final int THREADS_PER_QUEUE = 32;
     private static final String EXPIRY = "expiry";
 
     private final Ledger ledger;
@@ -43,7 +47,7 @@ public final class Recovery {
     private final ToolVersions versions;
     private final DueWork dueWork;
     private final DeadLetters deadLetters;
-    private final Settlements settlements;
+    private final SettlementCallbacks settlements;
     private final ToolTimings timings;
     private final Executor threads;
     private final BooleanSupplier closing;
@@ -56,7 +60,7 @@ public final class Recovery {
             ToolVersions versions,
             DueWork dueWork,
             DeadLetters deadLetters,
-            Settlements settlements,
+            SettlementCallbacks settlements,
             ToolTimings timings,
             Executor threads,
             BooleanSupplier closing) {
@@ -71,7 +75,7 @@ public final class Recovery {
         this.closing = closing;
     }
 
-    /** One pass, to its end. */
+    /** Runs one pass, and waits until all its work has ended. */
     public void runPass() {
         startPass();
         CompletableFuture.allOf(underWay.values().toArray(CompletableFuture<?>[]::new))
@@ -89,9 +93,9 @@ public final class Recovery {
                             versions.ownStoredNames(),
                             timings.get(Timing.REVIEW_AFTER),
                             timings.get(Timing.LEASE),
-                            AT_ONCE);
+                            BATCH);
             due.stream().filter(operation -> taken.add(operation.id())).forEach(this::start);
-        } while (due.size() == AT_ONCE);
+        } while (due.size() == BATCH);
     }
 
     private void start(StoredOperation claimed) {
@@ -107,7 +111,7 @@ public final class Recovery {
         try {
             boolean overdue = DueTimes.isOverdue(claimed, store.timingsOf(claimed), ledger.now());
             CompletableFuture<?> unused = (overdue
-                            ? queue(EXPIRY, id, store::upToDate).thenCompose(this::doDueWork)
+                            ? enqueue(EXPIRY, id, store::upToDate).thenCompose(this::doDueWork)
                             : doDueWork(claimed))
                     .thenCompose(this::deliverLetter)
                     .thenCompose(this::deliverSettlement)
@@ -115,7 +119,7 @@ public final class Recovery {
                     .whenComplete((nothing, error) -> {
                         end.run();
                         if (error != null && !closing.getAsBoolean()) {
-                            // Its claim runs out, and it is taken up again.
+                            // This worker's claim on it will run out, and a later pass will then take it again.
                             ExceptionLog.warn(
                                     LOG,
                                     "Recovery of operation " + id + " was put off",
@@ -133,12 +137,12 @@ public final class Recovery {
         if (!DueWork.isDue(operation)) {
             return CompletableFuture.completedFuture(operation);
         }
-        String callee = tool == null
+        String queue = tool == null
                 ? EXPIRY
-                : Approvals.isOfferDue(operation)
+                : operation.pendingWork().approverDue()
                         ? Approvals.APPROVER
                         : tool.callee().dependency();
-        return queue(callee, operation.id(), due -> {
+        return enqueue(queue, operation.id(), due -> {
             StoredOperation after = tool == null
                     ? due
                     : dueWork.perform(tool, store.upToDate(due), null).operation();
@@ -157,8 +161,8 @@ public final class Recovery {
      */
     private CompletableFuture<StoredOperation> deliverLetter(StoredOperation operation) {
         boolean ours = versions.toolOf(operation) != null || deadLetters.hasSink();
-        return ours && operation.pendingWork().callbackDue()
-                ? queue(DeadLetters.SINK, operation.id(), deadLetters::deliver)
+        return ours && operation.pendingWork().deadLetterDue()
+                ? enqueue(DeadLetters.SINK, operation.id(), deadLetters::deliver)
                 : CompletableFuture.completedFuture(operation);
     }
 
@@ -166,7 +170,7 @@ public final class Recovery {
     private CompletableFuture<StoredOperation> deliverSettlement(StoredOperation operation) {
         boolean ours = versions.toolOf(operation) != null || settlements.hasCallback();
         return ours && operation.pendingWork().settlementDue()
-                ? queue(Settlements.CALLBACK, operation.id(), settlements::deliver)
+                ? enqueue(SettlementCallbacks.CALLBACK, operation.id(), settlements::deliver)
                 : CompletableFuture.completedFuture(operation);
     }
 
@@ -177,8 +181,8 @@ public final class Recovery {
     }
 
     /** The operation is read when its turn comes, since another worker may have dealt with it during a long wait. */
-    private CompletableFuture<StoredOperation> queue(String name, String id, UnaryOperator<StoredOperation> step) {
-        Executor queue = queues.computeIfAbsent(name, unused -> new BoundedExecutor(threads, AT_ONCE));
+    private CompletableFuture<StoredOperation> enqueue(String name, String id, UnaryOperator<StoredOperation> step) {
+        Executor queue = queues.computeIfAbsent(name, unused -> new BoundedExecutor(threads, THREADS_PER_QUEUE));
         return CompletableFuture.supplyAsync(
                 () -> {
                     if (closing.getAsBoolean()) {

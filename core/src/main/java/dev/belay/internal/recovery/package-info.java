@@ -1,4 +1,4 @@
-/** What happens to operations outside any task: recovery, dead letters, retention, and operators' decisions. Not API. */
+/** The background pass over operations that are due, and the callbacks that it delivers. Not API. */
 @NullMarked
 package dev.belay.internal.recovery;
 

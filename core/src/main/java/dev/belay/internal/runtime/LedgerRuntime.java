@@ -6,6 +6,14 @@ import dev.belay.Operations;
 import dev.belay.Timing;
 import dev.belay.internal.attempt.AttemptRunner;
 import dev.belay.internal.cap.Caps;
+import dev.belay.internal.command.ActionConditions;
+import dev.belay.internal.command.DecisionChecks;
+import dev.belay.internal.command.LedgerOperations;
+import dev.belay.internal.command.OperatorActions;
+import dev.belay.internal.command.RevisedRequests;
+import dev.belay.internal.command.ServiceReports;
+import dev.belay.internal.command.Undos;
+import dev.belay.internal.command.UserConfirmations;
 import dev.belay.internal.concurrent.BackgroundJob;
 import dev.belay.internal.concurrent.SystemTime;
 import dev.belay.internal.execution.Approvals;
@@ -15,17 +23,12 @@ import dev.belay.internal.execution.OperationExecutor;
 import dev.belay.internal.execution.Reconciler;
 import dev.belay.internal.ledger.Ledger;
 import dev.belay.internal.operation.ToolTimings;
+import dev.belay.internal.recovery.CallbackRunner;
 import dev.belay.internal.recovery.DeadLetters;
-import dev.belay.internal.recovery.Edits;
-import dev.belay.internal.recovery.Erasing;
-import dev.belay.internal.recovery.LedgerOperations;
-import dev.belay.internal.recovery.OperatorActions;
-import dev.belay.internal.recovery.Purging;
 import dev.belay.internal.recovery.Recovery;
-import dev.belay.internal.recovery.ServiceReports;
-import dev.belay.internal.recovery.Settlements;
-import dev.belay.internal.recovery.Undos;
-import dev.belay.internal.recovery.UserConfirmations;
+import dev.belay.internal.recovery.SettlementCallbacks;
+import dev.belay.internal.retention.Eraser;
+import dev.belay.internal.retention.Purger;
 import dev.belay.internal.settings.Settings;
 import dev.belay.internal.store.Actions;
 import dev.belay.internal.store.Completions;
@@ -158,18 +161,18 @@ final class LedgerRuntime {
         reports = new TaskReports(ledger, store, views, actions, pendingReports, time);
 
         DueWork dueWork = new DueWork(runner, store, views, versions, reconciler, approvals, executor, trace);
-        DeadLetters deadLetters = new DeadLetters(settings.deadLetters, runner, store, versions, hashes, trace, time);
+        CallbackRunner callbacks = new CallbackRunner(runner, trace, time);
         Recovery recovery = new Recovery(
                 ledger,
                 store,
                 versions,
                 dueWork,
-                deadLetters,
-                new Settlements(settings.onSettled, runner, store, views, trace, time),
+                new DeadLetters(settings.deadLetters, callbacks, store, versions, hashes),
+                new SettlementCallbacks(settings.onSettled, callbacks, store, views),
                 own,
                 threads,
                 closing);
-        Purging purging = new Purging(ledger, timings, fingerprints, caps::upkeep, transactions, closing);
+        Purger purger = new Purger(ledger, timings, fingerprints, caps::upkeep, transactions, closing);
         Undos undoing =
                 new Undos(ledger, store, views, versions, actions, fingerprints, newOperations, dueWork, laterSteps);
         undos = new TaskUndos(undoing, actions, tools);
@@ -180,7 +183,8 @@ final class LedgerRuntime {
                 versions,
                 dueWork,
                 redos,
-                new Edits(ledger, store, versions, fingerprints, newOperations, caps, redos),
+                new DecisionChecks(store, views, versions, redos),
+                new RevisedRequests(ledger, store, versions, fingerprints, newOperations, caps, redos),
                 undoing,
                 values);
         confirmations = new UserConfirmations(ledger, store, views, decisions);
@@ -193,8 +197,8 @@ final class LedgerRuntime {
                 views,
                 versions,
                 decisions,
-                purging,
-                new Erasing(ledger, views, caps::catchUp, transactions),
+                purger,
+                new Eraser(ledger, views, caps::catchUp, transactions),
                 new ServiceReports(ledger, tools, versions, completions, store, views, values, trace),
                 pendingReports,
                 () -> {
@@ -203,7 +207,8 @@ final class LedgerRuntime {
                     recovery.runPass();
                     fingerprints.upkeep();
                     caps.upkeep();
-                });
+                },
+                ActionConditions.NONE);
 
         BackgroundJob.Factory jobs = new BackgroundJob.Factory(time, threads, random);
         Duration renewal = own.get(Timing.LEASE).dividedBy(3);
@@ -223,7 +228,7 @@ final class LedgerRuntime {
             recoveryJobs.add(jobs.every(UPKEEP_INTERVAL, "Protecting fingerprints", fingerprints::upkeep));
             recoveryJobs.add(jobs.every(UPKEEP_INTERVAL, "Keeping caps", caps::upkeep));
             recoveryJobs.add(jobs.create(
-                    "Retention", purging::purge, own.get(Timing.REVIEW_AFTER), PURGE_INTERVAL, PURGE_INTERVAL));
+                    "Retention", purger::purge, own.get(Timing.REVIEW_AFTER), PURGE_INTERVAL, PURGE_INTERVAL));
         }
     }
 

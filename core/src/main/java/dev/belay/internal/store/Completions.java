@@ -64,9 +64,9 @@ public final class Completions {
                         null));
     }
 
-    private List<OperationEvent.OfLaterEnd> earlyReports(
+    private List<OperationEvent.OfAcceptance> earlyReports(
             String name, CompletionRows.Known known, String operationId, @Nullable String task) {
-        List<OperationEvent.OfLaterEnd> early = new ArrayList<>();
+        List<OperationEvent.OfAcceptance> early = new ArrayList<>();
         if (known.failure() != null) {
             early.add(new OperationEvent.CompletionFailed(resealed(known.failure(), name, operationId)));
         }

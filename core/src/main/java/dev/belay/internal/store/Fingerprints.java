@@ -149,13 +149,13 @@ public final class Fingerprints {
         ToolTimings its = timings.of(operation.intent().tool());
         Instant now = ledger.now();
         return switch (operation.state()) {
-            case FAILED -> operation.isDeclined(now);
+            case FAILED -> operation.isStillDeclined(now);
             case AWAITING_APPROVAL, DEFERRED -> !DueTimes.isOverdue(operation, its, now);
             case RUNNING, UNKNOWN, NEEDS_REVIEW, ACCEPTED -> true;
-            case UNDONE -> operation.intent().key() != null || !CallMatcher.isForgotten(operation, its, clock.now());
-            case SUCCEEDED ->
+            case SUCCEEDED, UNDONE ->
                 operation.intent().key() != null
-                        || !CallMatcher.isOver(operation, its, clock.now(), () -> ledger.changedSince(operation));
+                        || !CallMatcher.isPastDuplicateWindow(
+                                operation, its, clock.now(), () -> ledger.changedSince(operation));
         };
     }
 

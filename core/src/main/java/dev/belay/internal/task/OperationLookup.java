@@ -147,9 +147,7 @@ public final class OperationLookup {
         List<StoredOperation> all = new ArrayList<>(found);
         for (int i = 0; i < all.size(); i++) {
             StoredOperation each = all.get(i);
-            String next = each.reversal() != null
-                    ? each.reversal().undoId()
-                    : each.wasDeclined() ? each.consent().replacedBy() : null;
+            String next = each.reversal() != null ? each.reversal().undoId() : each.editedVersionId();
             if (next != null
                     && all.stream().noneMatch(operation -> operation.id().equals(next))) {
                 ledger.get(next).ifPresent(all::add);

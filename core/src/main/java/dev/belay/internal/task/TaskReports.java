@@ -192,8 +192,7 @@ public final class TaskReports {
             // What has expired is no longer worth waiting for, whether or not recovery has come to it.
             Optional<StoredOperation> found = store.get(operationId)
                     .map(operation -> operation.isWaitingToRun() ? store.upToDate(operation) : operation);
-            return found.filter(StoredOperation::wasDeclined)
-                    .map(operation -> operation.consent().replacedBy())
+            return found.map(StoredOperation::editedVersionId)
                     .flatMap(this::current)
                     .or(() -> found);
         } catch (LedgerException e) {

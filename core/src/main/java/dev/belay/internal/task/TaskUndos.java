@@ -2,8 +2,8 @@ package dev.belay.internal.task;
 
 import dev.belay.Outcome;
 import dev.belay.internal.attempt.TaskScope;
+import dev.belay.internal.command.Undos;
 import dev.belay.internal.operation.StoredOperation;
-import dev.belay.internal.recovery.Undos;
 import dev.belay.internal.store.Actions;
 import dev.belay.internal.tool.ToolRegistry;
 import java.util.List;

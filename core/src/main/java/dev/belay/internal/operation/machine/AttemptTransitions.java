@@ -132,7 +132,7 @@ final class AttemptTransitions {
                 "Attempt " + number + " succeeded" + counted(event.requests()));
         if (writtenOff) {
             // Whatever has been done since, in the belief that this attempt was not applied, may be a duplicate.
-            next.work = next.work.withCallbackDue(true);
+            next.work = next.work.withDeadLetterDue(true);
         }
     }
 
@@ -184,7 +184,7 @@ final class AttemptTransitions {
             next.fail(failureClass, Kind.FAILED, null, failureClass.name());
         } else if (next.state() != OperationState.DEFERRED || next.base.version() == 0) {
             next.moveTo(OperationState.DEFERRED);
-            next.work = PendingWork.NONE.withCallbackDue(true);
+            next.work = PendingWork.NONE.withDeadLetterDue(true);
             next.log(Kind.DEFERRED, null, failureClass.name());
         }
     }
@@ -205,7 +205,7 @@ final class AttemptTransitions {
     private void sendToReview(String why) {
         if (next.state() != OperationState.NEEDS_REVIEW) {
             next.moveTo(OperationState.NEEDS_REVIEW);
-            next.work = PendingWork.NONE.inDoubtSince(next.work.doubtSince()).withCallbackDue(true);
+            next.work = PendingWork.NONE.inDoubtSince(next.work.doubtSince()).withDeadLetterDue(true);
             next.log(Kind.SENT_TO_REVIEW, null, why);
         }
     }
@@ -237,10 +237,10 @@ final class AttemptTransitions {
             next.reporting = next.reporting.doubted();
             sendToReview("The service has not reported its end in the time that it was given.");
         } else {
-            // A dead letter that the sink's outage has held up is still owed.
-            boolean letterDue = next.state() == OperationState.DEFERRED && next.work.callbackDue();
+            // If the sink was down for the whole deferral, its owner has still not heard of it.
+            boolean undelivered = next.work.deadLetterDue();
             next.fail(FailureClass.CANCELLED, Kind.EXPIRED, null, "It expired as " + next.state());
-            next.work = next.work.withCallbackDue(letterDue || next.work.callbackDue());
+            next.work = next.work.withDeadLetterDue(undelivered || next.work.deadLetterDue());
         }
     }
 

@@ -8,6 +8,7 @@ import dev.belay.internal.operation.ApprovalDecision;
 import dev.belay.internal.operation.Consent;
 import dev.belay.internal.operation.OperationEvent.ApprovalRequested;
 import dev.belay.internal.operation.OperationEvent.Approved;
+import dev.belay.internal.operation.OperationEvent.ApproverAnswered;
 import dev.belay.internal.operation.OperationEvent.Confirmed;
 import dev.belay.internal.operation.OperationEvent.Declined;
 import dev.belay.internal.operation.OperationEvent.DeclinedByUser;
@@ -23,6 +24,7 @@ import dev.belay.internal.operation.OperationStatus;
 import dev.belay.internal.operation.PendingWork;
 import dev.belay.internal.operation.StoredOperation;
 import java.time.Instant;
+import java.util.List;
 import java.util.Objects;
 
 /** What follows when an operation's user or approvers are asked, and when they answer. */
@@ -46,7 +48,7 @@ final class ConsentTransitions {
             return operation.awaitsDecision();
         } else if (event instanceof Reopened) {
             return operation.wasDeclined() && operation.consent().replacedBy() == null;
-        } else if (event instanceof Declined) {
+        } else if (event instanceof Declined || event instanceof ApproverAnswered) {
             return state == OperationState.AWAITING_APPROVAL;
         } else if (event instanceof Withdrawn || event instanceof Replaced) {
             return operation.isWaitingToRun();
@@ -69,6 +71,9 @@ final class ConsentTransitions {
         } else if (event instanceof PeopleRequired e) {
             next.consent =
                     next.consent.withPeople(e.people(), next.base.intent().caller());
+        } else if (event instanceof ApproverAnswered) {
+            next.work = next.work.withApproverDue(false);
+            grantIfAllAgree();
         } else if (event instanceof Edited e) {
             next.consent = next.consent.asEdited();
             next.log(Kind.EDITED, e.by(), "In place of " + e.originalId());
@@ -95,7 +100,7 @@ final class ConsentTransitions {
         next.reporting = next.reporting.askedBy(event.task());
         next.moveTo(OperationState.AWAITING_APPROVAL);
         next.status = next.status.withFailure(null, true, next.status.notBefore());
-        next.work = next.work.withCallbackDue(event.hasApprover() && !next.consent.awaitsUser());
+        next.work = next.work.withApproverDue(event.hasApprover() && !next.consent.awaitsUser());
         next.workTakenOn = true;
         next.log(
                 next.consent.awaitsUser() ? Kind.CONFIRMATION_REQUESTED : Kind.APPROVAL_REQUESTED,
@@ -120,24 +125,20 @@ final class ConsentTransitions {
         if (next.consent.needsApproval()) {
             // The approver gets the whole time for a request, however long the user took.
             next.status = new OperationStatus(next.state(), next.now, null, true, next.status.notBefore());
-            next.work = next.work.withCallbackDue(true);
+            next.work = next.work.withApproverDue(true);
             next.log(Kind.APPROVAL_REQUESTED, null, "");
         }
         grantIfAllAgree();
     }
 
     /** Until the approver has answered, nobody knows how many people must approve, so its outage cannot lift a rule of two. */
-    void grantIfAllAgree() {
+    private void grantIfAllAgree() {
         if (next.current().awaitsDecision()
-                && !next.work.callbackDue()
+                && !next.work.approverDue()
                 && !next.consent.awaitsUser()
                 && !next.consent.lacksApprovals()) {
-            grant(
-                    next.consent.approvers().isEmpty()
-                            ? USER
-                            : next.consent
-                                    .approvers()
-                                    .get(next.consent.approvers().size() - 1));
+            List<String> approvers = next.consent.approvers();
+            grant(approvers.isEmpty() ? USER : approvers.get(approvers.size() - 1));
         }
     }
 
@@ -148,11 +149,7 @@ final class ConsentTransitions {
                 next.timings.after(
                         Objects.requireNonNullElse(next.consent.agreedAt(), next.now), Timing.APPROVAL_GRANT),
                 next.moment.offset());
-        // The approver need not hear of a request that is decided, but a doubt's dead letter is still owed.
-        next.work = PendingWork.NONE
-                .inDoubtSince(next.work.doubtSince())
-                .withCallbackDue(next.state().isInDoubt() && next.work.callbackDue())
-                .requesting(PendingWork.Request.RUN);
+        next.work = next.work.restartedFor(PendingWork.Request.RUN);
     }
 
     private void decline(Declined event) {
@@ -185,7 +182,7 @@ final class ConsentTransitions {
         next.consent = next.consent.asReopened();
         next.payload = next.payload.withResult(null, null);
         next.reporting = next.reporting.reported(null);
-        next.work = PendingWork.NONE.withCallbackDue(next.work.callbackDue());
+        next.work = PendingWork.NONE.withApproverDue(next.work.approverDue());
         next.log(Kind.REOPENED, event.by(), "");
     }
 }

@@ -77,9 +77,9 @@ final class NextVersion {
             settledIn = success.seenBy();
             payload = payload.withResult(success.output(), success.problem());
             reporting = correction
-                    ? reporting.handedTo(null).doubted().reported(null)
-                    : reporting.handedTo(success.seenBy());
-            work = work.withCallbackDue(correction);
+                    ? reporting.withSeenBy(null).doubted().reported(null)
+                    : reporting.withSeenBy(success.seenBy());
+            work = work.withDeadLetterDue(correction);
         }
         log(kind, by, detail);
     }
@@ -87,7 +87,7 @@ final class NextVersion {
     void fail(FailureClass failureClass, Kind kind, @Nullable String by, String detail) {
         settle(OperationState.FAILED, failureClass);
         // What an undo was to reverse now stands, and somebody must know, unless a person chose that.
-        work = work.withCallbackDue(base.intent().undo() != null && kind != Kind.WITHDRAWN && kind != Kind.DECLINED);
+        work = work.withDeadLetterDue(base.intent().undo() != null && kind != Kind.WITHDRAWN && kind != Kind.DECLINED);
         log(kind, by, detail);
     }
 
@@ -108,7 +108,9 @@ final class NextVersion {
     void moveTo(OperationState state) {
         if (state != state()) {
             status = new OperationStatus(state, now, status.failureClass(), status.retryable(), status.notBefore());
-            work = work.requesting(PendingWork.Request.NONE).withCallbackDue(false);
+            work = work.requesting(PendingWork.Request.NONE)
+                    .withApproverDue(false)
+                    .withDeadLetterDue(false);
         }
     }
 
@@ -127,7 +129,7 @@ final class NextVersion {
         // Once a doubt has ended, the user may hear "not done", so a later doubt is news again.
         reporting = reporting.withDoubtTold(reporting.doubtTold() && state().effect() == Effect.UNKNOWN);
         if (state() != OperationState.SUCCEEDED) {
-            reporting = reporting.handedTo(current().isLeftToAPerson() ? reporting.task() : null);
+            reporting = reporting.withSeenBy(current().isLeftToAPerson() ? reporting.task() : null);
         }
         // An undo is announced itself, so what it has reversed need not be.
         if (state().isSettled() && state() != base.state() && state() != OperationState.UNDONE) {

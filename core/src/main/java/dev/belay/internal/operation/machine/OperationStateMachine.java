@@ -5,12 +5,13 @@ import dev.belay.OperationState;
 import dev.belay.internal.operation.Change;
 import dev.belay.internal.operation.Moment;
 import dev.belay.internal.operation.OperationEvent;
-import dev.belay.internal.operation.OperationEvent.CallbackDelivered;
+import dev.belay.internal.operation.OperationEvent.DeadLetterDelivered;
 import dev.belay.internal.operation.OperationEvent.DoubtReported;
 import dev.belay.internal.operation.OperationEvent.FailureSeenByTask;
+import dev.belay.internal.operation.OperationEvent.OfAcceptance;
 import dev.belay.internal.operation.OperationEvent.OfAttempt;
 import dev.belay.internal.operation.OperationEvent.OfConsent;
-import dev.belay.internal.operation.OperationEvent.OfLaterEnd;
+import dev.belay.internal.operation.OperationEvent.OfUndo;
 import dev.belay.internal.operation.OperationEvent.RecoveryRoundEnded;
 import dev.belay.internal.operation.OperationEvent.SettlementDelivered;
 import dev.belay.internal.operation.OperationEvent.WorkDone;
@@ -58,8 +59,10 @@ public final class OperationStateMachine {
             return ConsentTransitions.allows(operation, e);
         } else if (event instanceof OfAttempt e) {
             return AttemptTransitions.allows(operation, e);
-        } else if (event instanceof OfLaterEnd e) {
-            return LaterEndTransitions.allows(operation, e);
+        } else if (event instanceof OfAcceptance e) {
+            return AcceptanceTransitions.allows(operation, e);
+        } else if (event instanceof OfUndo e) {
+            return UndoTransitions.allows(operation, e);
         } else if (event instanceof WorkRequested requested) {
             return requested.request() == PendingWork.Request.RUN
                     ? state.isInDoubt() || state == OperationState.DEFERRED
@@ -74,8 +77,10 @@ public final class OperationStateMachine {
             new ConsentTransitions(next).on(e);
         } else if (event instanceof OfAttempt e) {
             new AttemptTransitions(next).on(e);
-        } else if (event instanceof OfLaterEnd e) {
-            new LaterEndTransitions(next).on(e);
+        } else if (event instanceof OfAcceptance e) {
+            new AcceptanceTransitions(next).on(e);
+        } else if (event instanceof OfUndo e) {
+            new UndoTransitions(next).on(e);
         } else {
             onBookkeeping(next, event);
         }
@@ -84,10 +89,7 @@ public final class OperationStateMachine {
     /** The events that change no state. */
     private static void onBookkeeping(NextVersion next, OperationEvent event) {
         if (event instanceof WorkRequested e) {
-            next.work = PendingWork.NONE
-                    .inDoubtSince(next.work.doubtSince())
-                    .withCallbackDue(next.work.callbackDue())
-                    .requesting(e.request());
+            next.work = next.work.restartedFor(e.request());
             next.log(
                     e.request() == PendingWork.Request.RUN ? Kind.RETRY_REQUESTED : Kind.RECONCILIATION_REQUESTED,
                     e.by(),
@@ -96,9 +98,8 @@ public final class OperationStateMachine {
             next.workTakenOn = true;
         } else if (event instanceof WorkDone e) {
             next.work = next.work.request() == e.request() ? next.work.requesting(PendingWork.Request.NONE) : next.work;
-        } else if (event instanceof CallbackDelivered) {
-            next.work = next.work.withCallbackDue(false);
-            new ConsentTransitions(next).grantIfAllAgree();
+        } else if (event instanceof DeadLetterDelivered) {
+            next.work = next.work.withDeadLetterDue(false);
         } else if (event instanceof SettlementDelivered) {
             next.work = next.work.withSettlementDue(false);
         } else if (event instanceof DoubtReported) {

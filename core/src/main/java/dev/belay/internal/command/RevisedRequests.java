@@ -1,4 +1,4 @@
-package dev.belay.internal.recovery;
+package dev.belay.internal.command;
 
 import dev.belay.FailureClass;
 import dev.belay.OperationState;
@@ -28,8 +28,11 @@ import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Checks the requests that an approver makes: an edit in place of what was asked for, or a declined one again. Thread-safe. */
-public final class Edits {
+/**
+ * Checks a request for approval that a person revises, by editing its arguments or by opening it again after a decline.
+ * Like a task's call, it must not take another operation's key or pass a cap. Thread-safe.
+ */
+public final class RevisedRequests {
     private final Ledger ledger;
     private final OperationStore store;
     private final ToolVersions versions;
@@ -41,7 +44,7 @@ public final class Edits {
     /** The commit that makes an edit, and the operations that may have done what the edited one would. */
     record Edit(List<Guard> guards, List<OperationStore.Update> updates, List<StoredOperation> redos) {}
 
-    /** Why an edit was not made, in words for the approver. */
+    /** Why the request cannot be revised, in words for the approver. */
     static final class Refusal extends Exception {
         private static final long serialVersionUID = 1L;
 
@@ -53,7 +56,7 @@ public final class Edits {
         }
     }
 
-    public Edits(
+    public RevisedRequests(
             Ledger ledger,
             OperationStore store,
             ToolVersions versions,
@@ -61,22 +64,23 @@ public final class Edits {
             NewOperations newOperations,
             Caps caps,
             PossibleRedos possibleRedos) {
-        this.possibleRedos = possibleRedos;
-        this.caps = caps;
         this.ledger = ledger;
         this.store = store;
         this.versions = versions;
         this.fingerprints = fingerprints;
         this.newOperations = newOperations;
+        this.caps = caps;
+        this.possibleRedos = possibleRedos;
     }
 
     /**
-     * Prepares both changes, to be stored together. The new operation has the editor's approval and no other. The user and the approver are asked afresh.
+     * Prepares the edited operation and the end of the original, to be stored in one commit. The edited one has the
+     * editor's approval and no other, so the user and the approver are asked again.
      *
      * @param conversation the conversation's guard, as it was before the original was checked
      * @return empty if the ledger has changed meanwhile
      */
-    Optional<Edit> prepare(
+    Optional<Edit> prepareEdit(
             StoredOperation original,
             Guard conversation,
             @Nullable RegisteredTool tool,
@@ -108,8 +112,8 @@ public final class Edits {
             return Optional.empty();
         }
         Optional<StoredOperation> same = found.operations().stream()
-                .filter(other -> !other.id().equals(original.id()) && !CallMatcher.isVoid(other))
-                .filter(other -> holdsKey(other, call.keyHash())
+                .filter(other -> !other.id().equals(original.id()) && !other.isSettledUnapplied())
+                .filter(other -> other.holdsKey(call.keyHash())
                         || (call.isEqualTo(other) && other.reporting().reportedAt() == null))
                 .findFirst();
         if (same.isPresent()) {
@@ -128,10 +132,7 @@ public final class Edits {
                 null,
                 asked.trace());
         StoredOperation edited = newOperations.create(tool, call, arguments, source, store.now());
-        Caps.Decision cap = caps.check(tool, edited, arguments, original);
-        if (cap.kind() == Caps.Decision.Kind.OVER) {
-            throw new Refusal(FailureClass.REJECTED, cap.message());
-        }
+        Caps.Decision cap = checkCaps(tool, edited, arguments, original);
         List<OperationEvent> events = List.of(
                 new OperationEvent.ApprovalRequested(
                         null,
@@ -145,7 +146,7 @@ public final class Edits {
                 approval);
         Stream<StoredOperation> doneEarlier = found.operations().stream()
                 .filter(other -> call.isEqualTo(other) && other.state() == OperationState.SUCCEEDED)
-                .filter(other -> !CallMatcher.isOver(
+                .filter(other -> !CallMatcher.isPastDuplicateWindow(
                         other, store.timingsOf(other), store.now(), () -> ledger.changedSince(other)));
         List<StoredOperation> redos = possibleRedos.of(original, edited);
         return Optional.of(new Edit(
@@ -159,22 +160,22 @@ public final class Edits {
 
     private Arguments bind(StoredOperation original, RegisteredTool tool, String json) throws Refusal {
         try {
-            return EditedArguments.bind(json, stored(original, tool), tool.binder());
+            return EditedArguments.bind(json, storedArguments(original, tool), tool.binder());
         } catch (InvalidValue e) {
             throw new Refusal(FailureClass.INVALID_INPUT, e.getMessage());
         }
     }
 
     /** Checks that a declined request can be opened again, and returns the guards of its caps for that write. */
-    List<Guard> toReopen(StoredOperation declined, @Nullable RegisteredTool tool) throws Refusal {
+    List<Guard> checkReopening(StoredOperation declined, @Nullable RegisteredTool tool) throws Refusal {
         Intent intent = declined.intent();
-        String key = CallIdentity.of(declined).keyHash();
+        String key = intent.keyHash();
         Optional<StoredOperation> holder =
                 ledger
                         .read(new Lookup(intent.scope(), Lookup.NO_TASK, intent.fingerprint(), key, null))
                         .operations()
                         .stream()
-                        .filter(other -> !CallMatcher.isVoid(other) && holdsKey(other, key))
+                        .filter(other -> !other.isSettledUnapplied() && other.holdsKey(key))
                         .findFirst();
         if (holder.isPresent()) {
             throw new Refusal(FailureClass.CONFLICT, "Operation " + holder.get().id() + " has taken its key since.");
@@ -182,22 +183,24 @@ public final class Edits {
         if (tool == null || declined.payload().arguments() == null) {
             return List.of();
         }
-        Caps.Decision cap = caps.check(tool, declined, stored(declined, tool), null);
+        return checkCaps(tool, declined, storedArguments(declined, tool), null).guards();
+    }
+
+    private Caps.Decision checkCaps(
+            RegisteredTool tool, StoredOperation request, Arguments arguments, @Nullable StoredOperation replaced)
+            throws Refusal {
+        Caps.Decision cap = caps.check(tool, request, arguments, replaced);
         if (cap.kind() == Caps.Decision.Kind.OVER) {
             throw new Refusal(FailureClass.REJECTED, cap.message());
         }
-        return cap.guards();
+        return cap;
     }
 
-    private Arguments stored(StoredOperation operation, RegisteredTool tool) throws Refusal {
+    private Arguments storedArguments(StoredOperation operation, RegisteredTool tool) throws Refusal {
         try {
             return versions.arguments(operation, tool);
         } catch (AttemptRefused e) {
             throw new Refusal(FailureClass.UNSUPPORTED, "Its stored arguments cannot be read here.");
         }
-    }
-
-    private static boolean holdsKey(StoredOperation operation, @Nullable String key) {
-        return key != null && key.equals(CallIdentity.of(operation).keyHash());
     }
 }

@@ -1,4 +1,4 @@
-package dev.belay.internal.recovery;
+package dev.belay.internal.retention;
 
 import dev.belay.Timing;
 import dev.belay.internal.ledger.Ledger;
@@ -15,7 +15,7 @@ import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /** Removes settled operations once they are past their retention. Thread-safe. */
-public final class Purging {
+public final class Purger {
     /** Each batch is a small transaction, so that no write waits long behind it. */
     private static final int BATCH = 200;
 
@@ -26,8 +26,8 @@ public final class Purging {
     private final @Nullable TransactionTable transactions;
     private final BooleanSupplier closing;
 
-    /** Takes the upkeep of caps, since an operation cannot be removed while its charge is read with it. */
-    public Purging(
+    /** {@code capUpkeep} runs before a purge, since an operation must stay until its charge is in a total. */
+    public Purger(
             Ledger ledger,
             DeclaredTimings timings,
             Fingerprints fingerprints,
@@ -46,7 +46,7 @@ public final class Purging {
         return purgeOlderThan(timings.longestForSettled(its -> its.get(Timing.RETENTION)));
     }
 
-    long purge(Duration olderThan) {
+    public long purge(Duration olderThan) {
         Duration shortest = timings.longestForSettled(ToolTimings::shortestRetention);
         if (olderThan.compareTo(shortest) < 0) {
             throw new IllegalArgumentException("Operations must be kept for at least "
@@ -83,8 +83,9 @@ public final class Purging {
     }
 
     /**
-     * A commit's row goes as soon as the ledger has the result. One that forbids a commit stays as long as its operation. One
-     * whose operation is not here may belong to another ledger.
+     * Whether a row of a transactional tool's table can go. One that records a commit is needed only until the ledger
+     * has the result. One that a reconciler inserted, to make a late commit fail, stays as long as its operation. One
+     * whose operation is unknown here stays, since it may belong to another ledger.
      */
     private boolean isObsolete(TransactionTable.Mark mark, Instant cutoff) {
         StoredOperation operation = ledger.get(mark.operationId()).orElse(null);

@@ -1,4 +1,4 @@
-package dev.belay.internal.recovery;
+package dev.belay.internal.command;
 
 import dev.belay.BlockRule;
 import dev.belay.Caller;
@@ -53,7 +53,7 @@ public final class UserConfirmations {
         };
     }
 
-    /** Oldest first. */
+    /** The conversation's operations that wait for the user's yes or no, oldest first. */
     public List<StoredOperation> open(Caller caller) {
         return ledger.awaitingApproval(Scopes.of(caller)).stream()
                 .filter(StoredOperation::awaitsConfirmation)
@@ -77,15 +77,14 @@ public final class UserConfirmations {
                     .message("This conversation has no such operation.")
                     .build();
         }
-        Outcome outcome = actions.act(id, decision, new OperatorActions.Conditions(null, null, task));
+        Outcome outcome = actions.act(id, decision, new ActionConditions(null, null, task));
         if (outcome.blockRule().equals(Optional.of(BlockRule.POSSIBLY_REDONE))) {
-            // A user has no way to say that the two are different actions, so the question would come back for ever.
-            // They can ask for the action
-            // afresh.
+            // A user cannot say that the two are different actions, so the question would come back for ever. Once it
+            // is withdrawn, they can ask for the action again.
             actions.act(
                     id,
                     new OperationEvent.Withdrawn(null, "Confirmed after another operation may have done the same"),
-                    OperatorActions.Conditions.NONE);
+                    ActionConditions.NONE);
         }
         return outcome;
     }

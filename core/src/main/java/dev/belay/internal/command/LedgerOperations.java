@@ -1,4 +1,4 @@
-package dev.belay.internal.recovery;
+package dev.belay.internal.command;
 
 import dev.belay.Activity;
 import dev.belay.Backlog;
@@ -16,6 +16,8 @@ import dev.belay.internal.ledger.Ledger;
 import dev.belay.internal.operation.OperationEvent;
 import dev.belay.internal.operation.PendingWork;
 import dev.belay.internal.operation.StoredOperation;
+import dev.belay.internal.retention.Eraser;
+import dev.belay.internal.retention.Purger;
 import dev.belay.internal.store.OperationViews;
 import dev.belay.internal.store.PendingReports;
 import dev.belay.internal.store.ToolVersions;
@@ -35,53 +37,30 @@ public final class LedgerOperations implements Operations {
     private final OperationViews views;
     private final ToolVersions versions;
     private final OperatorActions actions;
-    private final Purging purging;
-    private final Erasing erasing;
+    private final Purger purger;
+    private final Eraser eraser;
     private final ServiceReports services;
     private final PendingReports reports;
     private final Runnable recoveryPass;
-    private final OperatorActions.Conditions conditions;
+    private final ActionConditions conditions;
 
     public LedgerOperations(
             Ledger ledger,
             OperationViews views,
             ToolVersions versions,
             OperatorActions actions,
-            Purging purging,
-            Erasing erasing,
-            ServiceReports services,
-            PendingReports reports,
-            Runnable recoveryPass) {
-        this(
-                ledger,
-                views,
-                versions,
-                actions,
-                purging,
-                erasing,
-                services,
-                reports,
-                recoveryPass,
-                OperatorActions.Conditions.NONE);
-    }
-
-    private LedgerOperations(
-            Ledger ledger,
-            OperationViews views,
-            ToolVersions versions,
-            OperatorActions actions,
-            Purging purging,
-            Erasing erasing,
+            Purger purger,
+            Eraser eraser,
             ServiceReports services,
             PendingReports reports,
             Runnable recoveryPass,
-            OperatorActions.Conditions conditions) {
+            ActionConditions conditions) {
         this.ledger = ledger;
         this.views = views;
         this.versions = versions;
         this.actions = actions;
-        this.purging = purging;
-        this.erasing = erasing;
+        this.purger = purger;
+        this.eraser = eraser;
         this.services = services;
         this.reports = reports;
         this.recoveryPass = recoveryPass;
@@ -90,17 +69,17 @@ public final class LedgerOperations implements Operations {
 
     @Override
     public Operations ifUnchanged(int revision) {
-        return with(new OperatorActions.Conditions(revision, conditions.despite(), null));
+        return with(new ActionConditions(revision, conditions.despite(), null));
     }
 
     @Override
     public Operations despite(String otherOperationId) {
-        return with(new OperatorActions.Conditions(conditions.revision(), otherOperationId.strip(), null));
+        return with(new ActionConditions(conditions.revision(), otherOperationId.strip(), null));
     }
 
-    private Operations with(OperatorActions.Conditions conditions) {
+    private Operations with(ActionConditions conditions) {
         return new LedgerOperations(
-                ledger, views, versions, actions, purging, erasing, services, reports, recoveryPass, conditions);
+                ledger, views, versions, actions, purger, eraser, services, reports, recoveryPass, conditions);
     }
 
     @Override
@@ -224,19 +203,19 @@ public final class LedgerOperations implements Operations {
     @Override
     public long purge() {
         reports.write();
-        return purging.purge();
+        return purger.purge();
     }
 
     @Override
     public long purge(Duration olderThan) {
         reports.write();
-        return purging.purge(olderThan);
+        return purger.purge(olderThan);
     }
 
     @Override
     public Erasure erase(Caller person, String by) {
         reports.write();
-        return erasing.erase(person, name(by));
+        return eraser.erase(person, name(by));
     }
 
     @Override

@@ -1,4 +1,4 @@
-package dev.belay.internal.recovery;
+package dev.belay.internal.command;
 
 import com.fasterxml.jackson.databind.type.TypeFactory;
 import dev.belay.Caller;
@@ -91,7 +91,7 @@ public final class ServiceReports {
                                     : views.shownTo(caller, after))
                             .build();
                 })
-                .orElseGet(() -> kept(name));
+                .orElseGet(() -> keptForLater(name));
     }
 
     Outcome fail(String name, String reference, String message) {
@@ -99,14 +99,14 @@ public final class ServiceReports {
         return completions
                 .reportFailure(storedName(name), reference, cut)
                 .flatMap(store::find)
-                .map(operation -> has(operation, HistoryEntry.Kind.CONTRADICTED)
+                .map(operation -> historyHas(operation, HistoryEntry.Kind.CONTRADICTED)
                         ? operation
                         : store.update(
                                 operation,
                                 new OperationEvent.CompletionFailed(
                                         values.sealOrDrop(masked(cut, operation), operation.id()))))
                 .map(after -> views.shownTo(after.intent().caller(), after).build())
-                .orElseGet(() -> kept(name));
+                .orElseGet(() -> keptForLater(name));
     }
 
     /** A webhook's handler often has only the result's JSON. */
@@ -144,11 +144,11 @@ public final class ServiceReports {
         return stored != null
                 && output != null
                 && !stored.equals(output)
-                && has(operation, HistoryEntry.Kind.COMPLETED)
-                && !has(operation, HistoryEntry.Kind.CONTRADICTED);
+                && historyHas(operation, HistoryEntry.Kind.COMPLETED)
+                && !historyHas(operation, HistoryEntry.Kind.CONTRADICTED);
     }
 
-    private boolean has(StoredOperation operation, HistoryEntry.Kind step) {
+    private boolean historyHas(StoredOperation operation, HistoryEntry.Kind step) {
         return ledger.history(operation.id()).stream().anyMatch(entry -> entry.kind() == step);
     }
 
@@ -162,7 +162,7 @@ public final class ServiceReports {
         return stored;
     }
 
-    private static Outcome kept(String tool) {
+    private static Outcome keptForLater(String tool) {
         LOG.info("No operation of {} has a report's reference yet, so the report is kept", tool);
         return Outcome.builder(Outcome.Status.IN_PROGRESS, Effect.UNKNOWN)
                 .tool(tool)

@@ -1,4 +1,4 @@
-package dev.belay.internal.recovery;
+package dev.belay.internal.retention;
 
 import dev.belay.Caller;
 import dev.belay.Erasure;
@@ -14,31 +14,32 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Erases one person's data from the operations that no longer need it. Thread-safe. */
-public final class Erasing {
+public final class Eraser {
     /** Each batch is a small transaction, so that no write waits long behind it. */
     private static final int BATCH = 200;
 
     private final Ledger ledger;
     private final OperationViews views;
-    private final Runnable chargeCaps;
+    private final Runnable chargeMissingCaps;
     private final @Nullable TransactionTable transactions;
 
-    /** Takes what charges operations to caps, which is possible only while they have their callers and arguments. */
-    public Erasing(Ledger ledger, OperationViews views, Runnable chargeCaps, @Nullable TransactionTable transactions) {
+    /** {@code chargeMissingCaps} runs before an erasure, since a charge needs the operation's caller and arguments. */
+    public Eraser(
+            Ledger ledger, OperationViews views, Runnable chargeMissingCaps, @Nullable TransactionTable transactions) {
         this.transactions = transactions;
         this.ledger = ledger;
         this.views = views;
-        this.chargeCaps = chargeCaps;
+        this.chargeMissingCaps = chargeMissingCaps;
     }
 
-    Erasure erase(Caller person, String by) {
+    public Erasure erase(Caller person, String by) {
         String principal = person.principal()
                 .orElseThrow(() -> new IllegalArgumentException("erase needs to know whose data is meant. Name the"
                         + " person with withPrincipal(...), and their tenant, if any, with withTenant(...)."));
         if (principal.startsWith(Pseudonyms.PREFIX)) {
             return new Erasure(0, List.of());
         }
-        chargeCaps.run();
+        chargeMissingCaps.run();
         Erasures erasures = ledger.erasures();
         List<String> ids = erasures.idsOf(person.tenant().orElse(null), principal);
         long erased = 0;
@@ -47,13 +48,13 @@ public final class Erasing {
             List<String> batch = new ArrayList<>(ids.subList(from, Math.min(from + BATCH, ids.size())));
             List<String> erasable = batch;
             if (transactions != null) {
-                // First, since afterwards nothing would lead from the person to these rows.
+                // These rows go first: once the ledger has forgotten the person, a second try could not find them.
                 erasable = batch.stream()
-                        .filter(id -> ledger.get(id).filter(this::isOver).isPresent())
+                        .filter(id -> ledger.get(id).filter(this::isErasable).isPresent())
                         .toList();
                 transactions.eraseResults(erasable);
             }
-            List<String> done = erasures.erase(erasable, this::isOver, by);
+            List<String> done = erasures.erase(erasable, this::isErasable, by);
             erased += done.size();
             batch.removeAll(done);
             batch.forEach(id -> ledger.get(id).map(views::forOperator).ifPresent(open::add));
@@ -63,8 +64,8 @@ public final class Erasing {
         return new Erasure(erased, open);
     }
 
-    /** An attempt that is still running may yet store a result. */
-    private boolean isOver(StoredOperation operation) {
+    /** A running attempt may yet store a result, and a callback that is due must still be told whose it is. */
+    private boolean isErasable(StoredOperation operation) {
         return operation.state().isSettled()
                 && !operation.awaitsThread(ledger.now())
                 && !operation.pendingWork().settlementDue();

@@ -1,4 +1,4 @@
-package dev.belay.internal.recovery;
+package dev.belay.internal.command;
 
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.node.ObjectNode;
@@ -74,7 +74,6 @@ public final class Undos {
             NewOperations newOperations,
             DueWork dueWork,
             LaterSteps laterSteps) {
-        this.laterSteps = laterSteps;
         this.ledger = ledger;
         this.store = store;
         this.views = views;
@@ -83,6 +82,7 @@ public final class Undos {
         this.fingerprints = fingerprints;
         this.newOperations = newOperations;
         this.dueWork = dueWork;
+        this.laterSteps = laterSteps;
     }
 
     /**
@@ -98,12 +98,12 @@ public final class Undos {
                 .filter(step -> step.intent().undo() == null)
                 .toList()) {
             RegisteredTool tool = versions.toolOf(step);
-            StoredOperation now = store.update(step, new OperationEvent.Withdrawn(null, "Its task was undone"));
-            if (tool != null && now.awaitsFinding()) {
-                now = dueWork.perform(tool, now, task).operation();
+            StoredOperation current = store.update(step, new OperationEvent.Withdrawn(null, "Its task was undone"));
+            if (tool != null && current.awaitsFinding()) {
+                current = dueWork.perform(tool, current, task).operation();
             }
-            if (now.effect() != Effect.NOT_APPLIED && versions.undoOf(now) != null) {
-                toUndo.add(now.id());
+            if (current.effect() != Effect.NOT_APPLIED && versions.undoOf(current) != null) {
+                toUndo.add(current.id());
             }
         }
         return undo(toUndo, null, task);
