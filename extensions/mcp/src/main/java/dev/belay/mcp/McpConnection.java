@@ -27,6 +27,10 @@ import org.jspecify.annotations.Nullable;
 /**
  * A LangChain4j MCP client whose tool calls report what really happened: a timeout is an exception, and never a result.
  * Pass it to {@link McpTools}, or call it from a tool or reconciler of your own. Thread-safe.
+ *
+ * <p>It reads the messages below the client, which is why it takes the transport. When a call runs out of time, the
+ * server is sent {@code notifications/cancelled}, which it may ignore. On a transport other than stdio or streamable
+ * HTTP, declare a tool as a single change yourself if the transport never sends a request twice.
  */
 public final class McpConnection implements AutoCloseable {
     /** The entry of a request's {@code _meta} that holds a side effect's idempotency key. */

@@ -4,6 +4,8 @@ package dev.belay.mcp;
  * A server failed while it ran a tool, or could not send the tool's result. A side effect is in doubt unless one of the
  * application's classifiers knows better, and the model does not see the text. The message holds none of the server's words,
  * and is safe to log. Immutable.
+ *
+ * <p>A result that fails the server's own output schema is such a failure.
  */
 public final class McpServerError extends RuntimeException {
     private static final long serialVersionUID = 1L;

@@ -9,6 +9,9 @@ import org.jspecify.annotations.Nullable;
  * text. An {@code isError} result does not say whether the tool changed anything first, so a side effect is in doubt unless
  * {@link McpTools#rejectOnErrorResults()}, {@code rejectOn} or a classifier says otherwise. The message holds none of the
  * server's words, and is safe to log. Immutable.
+ *
+ * <p>The official SDKs report an unknown tool or invalid parameters as an {@code isError} result. Their wordings are
+ * recognised, and count as not applied.
  */
 public final class McpToolError extends ErrorResult {
     private static final long serialVersionUID = 1L;

@@ -69,7 +69,11 @@ public final class McpTools {
         return declare(tool, effect);
     }
 
-    /** Believes this server's {@code readOnlyHint} and {@code idempotentHint} on undeclared tools. Off by default. */
+    /**
+     * Believes this server's {@code readOnlyHint} and {@code idempotentHint} on undeclared tools. Off by default.
+     *
+     * <p>The first makes a tool a read, and the second makes it naturally idempotent.
+     */
     public McpTools trustHints() {
         trustsHints = true;
         return this;
@@ -93,6 +97,31 @@ public final class McpTools {
 
     /**
      * Asks the server for its tools, once. An undeclared one that is unusable is left out, with a warning.
+     *
+     * <p>A name gets the connection's prefix, {@code _} for each character that providers reject, and at most 64
+     * characters. If two then collide, each that was changed also gets a hash of the server's name for it. Parameters
+     * keep their names.
+     *
+     * <p>A tool is unusable if it requires MCP tasks, if it is listed twice, or if its description and schema pass
+     * 100,000 characters. A server with more than 1,000 tools is refused.
+     *
+     * <p>A schema of any draft is rewritten as plain 2020-12, for both the model and the check of its arguments:
+     *
+     * <ul>
+     *   <li>Providers take only an object at the root. So the properties under a root {@code allOf}, {@code anyOf},
+     *       {@code oneOf}, {@code if} or {@code $ref} become the parameters, and the rule that joins them is added to
+     *       the description. A root that is a map has only that rule.
+     *   <li>Definitions are written out where they are used, unless they are recursive or would triple the schema.
+     *       Those stay in {@code $defs}, which LangChain4j's Bedrock and Ollama clients drop.
+     *   <li>What cannot be checked here is left to the server: a {@code $ref} that leads outside or nowhere, a
+     *       malformed keyword, a pattern that Java cannot compile or would read differently, and {@code format}, apart
+     *       from an empty date, time, duration, UUID or URI.
+     *   <li>A schema loads nothing. The work of checking it, and each pattern, is capped in proportion to the
+     *       arguments' length.
+     *   <li>Nothing is coerced, so {@code "5"} is not a number. A null that the schema allows reaches the server, and
+     *       makes the call differ from one that leaves the property out. A null or an empty string that an optional
+     *       property's {@code type}, {@code enum} or {@code format} rules out counts as absent.
+     * </ul>
      *
      * @throws IllegalArgumentException if a declared tool is missing or unusable
      */

@@ -26,6 +26,14 @@ import reactor.core.publisher.Flux;
 /**
  * Takes the place of Spring AI's tool loop, so that each call of a {@code ChatClient} is one of Belay's tasks. A request that
  * offers a tool which is not registered with Belay is refused. Thread-safe.
+ *
+ * <p>A request with no tools, no conversation id and no {@link #CALLER} goes to the model untouched. A tool that a
+ * later advisor adds is refused too, and what such an advisor adds cannot pose as a note or hide the user's yes. The
+ * model's dependency is named after its options, as in {@code open_ai/gpt-5}.
+ *
+ * <p>Spring AI's memory keeps no tool messages, so each turn opens with a note on the operations that are open, or of
+ * which the user has not been told. A cancelled stream tells the user nothing. Nor does an entity, because Spring AI
+ * converts it after Belay has finished, and that can fail. A stream's last chunk has the usage of all rounds.
  */
 public final class BelayAdvisor implements CallAdvisor, StreamAdvisor, ToolAdvisor {
     /** The advisor parameter that takes a {@link Caller}. Without it, the caller is the chat memory's conversation. */
@@ -52,6 +60,9 @@ public final class BelayAdvisor implements CallAdvisor, StreamAdvisor, ToolAdvis
     /**
      * This advisor, and one that comes first and keeps a streamed request from another agent's tool from counting as the user's
      * yes. Pass both to {@code defaultAdvisors}.
+     *
+     * <p>A client that is called from a tool is recognised by the thread that calls or subscribes. The starter adds
+     * both advisors.
      */
     public List<Advisor> withSenderCheck() {
         return List.of(new SenderCheck(), this);

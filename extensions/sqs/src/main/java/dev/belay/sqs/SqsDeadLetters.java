@@ -20,6 +20,10 @@ import software.amazon.awssdk.services.sqs.model.SendMessageRequest;
 /**
  * Sends dead letters to an SQS queue, standard or FIFO, and redrives them from it. Pass it to {@code
  * Belay.builder().deadLetters(...)}. It does not close the client. Thread-safe.
+ *
+ * <p>A message's body is the letter as JSON: {@code operationId}, {@code revision}, {@code tool}, {@code argumentHash},
+ * {@code tenant}, {@code owner}, {@code state}, {@code failureClass}, {@code attempts}, {@code action} and {@code
+ * since}.
  */
 public final class SqsDeadLetters implements DeadLetterSink {
     private static final Logger LOG = LoggerFactory.getLogger(SqsDeadLetters.class);
@@ -51,6 +55,24 @@ public final class SqsDeadLetters implements DeadLetterSink {
      * Goes through the queue once. Each operation that still waits is reconciled, and then retried if that is safe. A
      * letter starts at most one round of attempts, however often it is delivered and however many redrives run at once.
      * It never overrules a refusal, even if given a view from {@link Operations#despite}.
+     *
+     * <p>A letter is deleted once its operation has been attempted or has settled, or if it awaits approval. A round
+     * that fails sends a new letter. A letter is kept if:
+     *
+     * <ul>
+     *   <li>another operation may have done the same. It stays until a person withdraws the operation or overrules the
+     *       refusal, or it expires;
+     *   <li>its operation is in doubt, and was neither settled nor attempted;
+     *   <li>no attempt could be made, as behind an open breaker, or this process lacks the tool and has only asked a
+     *       worker;
+     *   <li>its operation is deferred and has no {@code @OperationKey}, and a newer call of that tool in its
+     *       conversation, which gets its turn first, is still deferred or awaits approval and was not refused;
+     *   <li>its action is {@code CHECK_FOR_DUPLICATE} or {@code NONE}, which a person must read;
+     *   <li>it is no letter, or the ledger knows less than it does. Its id is logged, and it counts as unreadable.
+     * </ul>
+     *
+     * <p>A kept letter is hidden until the redrive ends, or for 15 minutes if that crashes. The redrive ends after
+     * three empty polls in a row, of two seconds each.
      *
      * @param by who asked, for each operation's history
      * @throws SdkException if SQS fails; it is safe to redrive again

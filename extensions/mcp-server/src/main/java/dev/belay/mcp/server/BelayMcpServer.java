@@ -19,6 +19,17 @@ import org.jspecify.annotations.Nullable;
 /**
  * Serves a {@link Belay}'s tools to any MCP host, over a servlet or standard input and output. Both speak the revision of
  * 2026-07-28 and the earlier ones, whichever the host does. Thread-safe.
+ *
+ * <p>The official SDK also accepts 2025-03-26 and 2025-06-18, which are not tested. The HTTP+SSE transport of
+ * 2024-11-05 is not served. A session belongs to the user who opened it.
+ *
+ * <p>The server's instructions tell the model how to read notes, and each result is text that starts with its note. A
+ * result has {@code isError} unless the call is done. Its {@code _meta} holds {@code status}, {@code
+ * side_effect_status} and {@code operation_id} under {@code dev.belay/outcome}. An undeclared exception's text is never
+ * sent.
+ *
+ * <p>A read has {@code readOnlyHint}. It has {@code idempotentHint} too, as do a naturally idempotent tool and one with
+ * an {@code @OperationKey}.
  */
 public final class BelayMcpServer implements AutoCloseable {
     private final Offer offer;
@@ -43,6 +54,8 @@ public final class BelayMcpServer implements AutoCloseable {
     /**
      * A servlet for streamable HTTP, whose users are the requests' authenticated principals. A request without one gets a
      * 401. Register it with support for asynchronous requests.
+     *
+     * <p>The caller is {@code Caller.conversation("mcp").withPrincipal(name)}.
      */
     public HttpServlet servlet() {
         return servlet(request -> Optional.ofNullable(request.getUserPrincipal())
@@ -96,14 +109,22 @@ public final class BelayMcpServer implements AutoCloseable {
             this.belay = belay;
         }
 
-        /** Sets how the server introduces itself. */
+        /**
+         * Sets how the server introduces itself.
+         *
+         * <p>The default is the name {@code belay} and the version {@code 1}.
+         */
         public Builder serverInfo(String name, String version) {
             this.name = Objects.requireNonNull(name, "name");
             this.version = Objects.requireNonNull(version, "version");
             return this;
         }
 
-        /** Serves only the tools of these names. */
+        /**
+         * Serves only the tools of these names.
+         *
+         * <p>The control tools are served too, if any of these is a side effect.
+         */
         public Builder only(String... tools) {
             only = List.of(tools);
             return this;
