@@ -6,6 +6,12 @@ import java.util.Optional;
 /**
  * Hears of each request for approval, at least once, and tells a person or decides by rule. It is called from many
  * threads. If it throws, the request stays open and is offered again.
+ *
+ * <p>It is also asked again if it overruns the call's deadline or its worker dies. Until it has answered, a person's
+ * approval is recorded but runs nothing, because nobody knows yet how many people must approve.
+ *
+ * <p>It also hears of a request that an operator has edited or reopened. For a reopened one, only the number of people
+ * in its answer counts, and a decline asks for one person who is not the caller.
  */
 @FunctionalInterface
 public interface Approver {

@@ -6,7 +6,13 @@ import java.util.Optional;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** What one task may spend. Each cap is checked before the spending. Start from {@link #defaults()}. Immutable. */
+/**
+ * What one task may spend. Each cap is checked before the spending. Start from {@link #defaults()}. Immutable.
+ *
+ * <p>A call past a cap gets {@code BUDGET_EXHAUSTED}, as {@code TOOL_UNAVAILABLE} or, for a repeat, {@code BLOCKED}. So
+ * do the calls of a reply that used up the rounds, tokens or money, since the model could never see their results.
+ * Every call in the chat memory then has a result, and the report's {@code stoppedBy} says why the task ended.
+ */
 public final class Budget {
     // Written only on a fresh copy, before a with-method returns it.
     private @Nullable Duration time;
@@ -31,7 +37,11 @@ public final class Budget {
         return with(copy -> copy.time = time);
     }
 
-    /** Caps the requests to the model, not counting retries. */
+    /**
+     * Caps the requests to the model, not counting retries.
+     *
+     * <p>A request that fails counts as a round, with no tokens.
+     */
     public Budget withModelRounds(int rounds) {
         Require.positive("modelRounds", rounds);
         return with(copy -> copy.modelRounds = rounds);
@@ -49,7 +59,12 @@ public final class Budget {
         return with(copy -> copy.sideEffects = sideEffects);
     }
 
-    /** Caps the further tries that each tool, and the final answer, get after failing validation. */
+    /**
+     * Caps the further tries that each tool, and the final answer, get after failing validation.
+     *
+     * <p>A tool's own rejection uses up no repair, because a model may need several tries to find what a business rule
+     * allows.
+     */
     public Budget withRepairs(int repairs) {
         Require.notNegative("repairs", repairs);
         return with(copy -> copy.repairs = repairs);
@@ -64,6 +79,9 @@ public final class Budget {
     /**
      * Caps the model's input and output tokens together. Where a provider reports none, they are estimated. If the model
      * sets no limit on its replies, each gets what is left, and at most 4,096 tokens.
+     *
+     * <p>Input is estimated at a token for three bytes, and 1,000 for an image or other attachment. The provider's
+     * counts then replace the estimate, and correct the next one. Cached input counts in full.
      */
     public Budget withTokens(long tokens) {
         Require.positive("tokens", tokens);
@@ -73,6 +91,8 @@ public final class Budget {
     /**
      * Caps what the model's tokens cost. All three amounts are in one currency, of the application's choice. Replies are
      * limited as by {@link #withTokens}.
+     *
+     * <p>If your provider charges more for writing its cache, give that as the input price.
      *
      * @param inputPrice the price of a million input tokens, cached or not
      * @param outputPrice the price of a million output tokens

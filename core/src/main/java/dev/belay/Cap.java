@@ -10,6 +10,13 @@ import org.jspecify.annotations.Nullable;
  * A ceiling on a side effect over a sliding period, across conversations and workers. It counts whatever is or may be
  * applied, and requests that await a decision. A call that would pass it is {@code FAILED} and {@code REJECTED}, and is
  * told what is left. By default all callers share one allowance. Immutable.
+ *
+ * <p>An operation never counts against itself, and a request is not refused for the sake of later requests. Start-up
+ * fails if the tool is unknown or a read, or if the parameter is missing, not a number or {@code @Sensitive}.
+ *
+ * <p>A capped call reads each of its allowances, and its charge is written in the commit that starts its attempt.
+ * Successes are folded into a stored total, so a check reads little more than the open operations. A tool with no cap
+ * pays nothing.
  */
 public final class Cap {
     private final @Nullable String parameter;

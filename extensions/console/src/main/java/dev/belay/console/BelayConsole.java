@@ -16,6 +16,22 @@ import org.jspecify.annotations.Nullable;
  * BelayConsole console = BelayConsole.builder(belay).port(8090).start();
  * System.out.println(console.loginUrl(ConsoleUser.operator("ops-1")));
  * }</pre>
+ *
+ * <p>Each form carries the revision that it showed, and a token that is bound to the session. The cookie is {@code
+ * HttpOnly} and {@code SameSite=Lax}, and {@code Secure} under an {@code https} public URL. No page is cached or loads
+ * an outside asset, and a request whose {@code Host} is neither loopback nor the public URL's is refused.
+ *
+ * <p>Lists, and searches for a whole value, read an index, so their cost does not grow with the settled past.
+ * Everything else is read within these bounds:
+ *
+ * <ul>
+ *   <li>A search for part of a value, or for what needs a person, reads about 1,000 operations for each page, open ones
+ *       first.
+ *   <li>A count leaves out what needs nobody if there are at most 200 operations in that state. With more, all of them
+ *       count.
+ *   <li>The reasons why operations were not applied come from the latest 200.
+ *   <li>The Tools page reads the latest 500 open and 500 settled operations.
+ * </ul>
  */
 public final class BelayConsole implements AutoCloseable {
     private final EmbeddedServer server;

@@ -40,7 +40,11 @@ public record ConsoleUser(String name, Role role, @Nullable String tenant) imple
         return new ConsoleUser(name, Role.VIEWER, null);
     }
 
-    /** Confines the user to one tenant. A null is refused, so that a missing claim cannot open every tenant. */
+    /**
+     * Confines the user to one tenant. A null is refused, so that a missing claim cannot open every tenant.
+     *
+     * <p>Another tenant's operation is then a 404, and breakers, limits and background work are hidden.
+     */
     public ConsoleUser withTenant(String tenant) {
         return new ConsoleUser(name, role, Objects.requireNonNull(tenant, "tenant"));
     }

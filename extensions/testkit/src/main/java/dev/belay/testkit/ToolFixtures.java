@@ -77,7 +77,12 @@ public final class ToolFixtures {
         return test("changes nothing when it refuses " + refusedArguments, trial -> trial.refusal(refusedArguments));
     }
 
-    /** That repeating an {@code @Idempotent} tool changes nothing more, and that the reconciler finds what it wrote. */
+    /**
+     * That repeating an {@code @Idempotent} tool changes nothing more, and that the reconciler finds what it wrote.
+     *
+     * <p>A tool that returns {@code Pending} must give the same reference both times, and its reconciler need only not
+     * deny the request.
+     */
     public Stream<DynamicTest> declarations() {
         return Stream.of(
                 test("makes one change when an attempt is sent twice", Trial::sentTwice),

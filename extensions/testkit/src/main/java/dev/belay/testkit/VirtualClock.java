@@ -24,7 +24,11 @@ public final class VirtualClock implements TimeSource {
     private volatile Duration elapsed = Duration.ZERO;
     private int awaiting;
 
-    /** Jumps ahead, then runs each alarm that is due, once, earliest first, on this thread. */
+    /**
+     * Jumps ahead, then runs each alarm that is due, once, earliest first, on this thread.
+     *
+     * <p>A live Belay renews its leases as the clock moves, while those of a crashed one lapse.
+     */
     public void advance(Duration duration) {
         if (duration.isNegative()) {
             throw new IllegalArgumentException("A virtual clock cannot go back: " + duration);
