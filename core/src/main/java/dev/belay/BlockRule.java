@@ -10,7 +10,10 @@ public enum BlockRule {
     RELATED_ABOUT_TO_RUN,
     /** Such an operation awaits approval from an earlier task, and this task has not looked at it. */
     RELATED_AWAITS_APPROVAL,
-    /** Such an operation has succeeded, and the task has not been told. */
+    /**
+     * Such an operation has succeeded, and either was never reported or was last known to this task as unsettled. Once
+     * a task has been told "unknown" of it, a mention in a later task's opening note does not report it.
+     */
     RELATED_SUCCESS_UNSEEN,
     /** The service has accepted such an operation, and has not finished it. */
     RELATED_ACCEPTED,
@@ -18,17 +21,25 @@ public enum BlockRule {
     DOUBT_BEFORE_UNDO,
     /** The call is an operation whose undo has been asked for, and has not ended. */
     BEING_UNDONE,
-    /** The conversation has undone an operation, and the task has not been told so. */
+    /**
+     * The conversation has undone an operation, and the task has not been told so. A model is told as its turn opens.
+     */
     UNDO_UNSEEN,
     /** The call is an operation that someone else has undone. */
     UNDONE,
     /** A doubt turned out to be a success after the model had written this call. */
     CONFIRMED_IN_THIS_REPLY,
-    /** One of the task's side effects is unknown, and another tool could do the same thing. */
+    /**
+     * One of the task's side effects is unknown, or met a doubt under its operation key, and another tool could do the
+     * same thing. If it turns out to be a success, {@link #CONFIRMED_IN_THIS_REPLY} holds until the model's next reply.
+     */
     TASK_HAS_DOUBT,
     /** The conversation has an operation in doubt that the task has not checked. */
     DOUBT_UNCHECKED,
-    /** One of the task's side effects was denied or declined, or met an open circuit. */
+    /**
+     * One of the task's side effects was denied or declined, met an open circuit, or was blocked as undone. An
+     * authorizer that throws has denied nothing.
+     */
     TASK_WAS_REFUSED,
     /** One of the task's side effects awaits approval, and this one would need none. */
     TASK_AWAITS_APPROVAL,

@@ -3,6 +3,10 @@ package dev.belay;
 /**
  * Caps on what a model may send and see. A call past one is refused at once, and a long result is cut. Immutable.
  *
+ * <p>Sizes are in UTF-8, and the zeros that exponents stand for have a second allowance of {@code argumentBytes}. The
+ * depth includes objects and lists inside strings. Calls past {@code callsPerReply} get {@code INVALID_INPUT}, and do
+ * not run.
+ *
  * @param argumentBytes the size of one call's arguments; 1 MiB by default
  * @param depth how deeply arguments may nest; 64 by default
  * @param numberDigits the digits of a number, written out in full; 1,000 by default

@@ -14,6 +14,9 @@ import java.util.OptionalInt;
  * dependency. One that was dropped starts again with a full burst, though never with more slots, and on PostgreSQL its
  * next report brings back what it owes.
  *
+ * <p>Waiting tenants take turns even with no caps for each tenant. A call that a limit refuses is told to wait until
+ * there is room, and at least 1 second.
+ *
  * @param total the caps on all tenants together; none by default
  * @param perTenant the caps on each tenant, where callers with no tenant count as one; none by default
  * @param retryBudget the cap on retries; none by default

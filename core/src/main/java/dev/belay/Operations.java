@@ -142,8 +142,8 @@ public interface Operations {
      *       hash.
      *   <li>The tool, tenant, states, times and operators' names stay until retention removes them. The history ends
      *       with {@code ERASED}.
-     *   <li>The hash of an operation key stays. That of the arguments stays while it prevents a duplicate, or for good
-     *       with a {@link LedgerCipher}.
+     *   <li>The hash of an operation key stays. That of the arguments stays while it prevents a duplicate, which under
+     *       an operation key is for good.
      *   <li>An amount that counts against a cap stays, under a hash, until the cap's period ends.
      * </ul>
      *

@@ -25,6 +25,8 @@ import org.slf4j.LoggerFactory;
  * The marks that tasks which ended normally have yet to leave on the operations that they reported. A task's end does not
  * wait for its mark, so the marks of many share a write. A task on another worker that comes sooner, or after a crash,
  * is only told of the operation again. This worker's own reads write the marks that they need first. Thread-safe.
+ *
+ * <p>For an unnamed caller, and with an injected clock, the mark is written as the task ends.
  */
 @SuppressWarnings("try") // A deadline's scope is only opened and closed.
 public final class PendingReports {
