@@ -3,7 +3,7 @@ package dev.belay;
 import java.util.List;
 
 /**
- * Decides who may use a tool. It is asked before every dispatch, also on approval and in recovery, and before a stored
+ * Decides who may use a tool. It is asked before every attempt, also on approval and in recovery, and before a stored
  * result is shown. It is called from many threads; if it throws, nothing runs.
  *
  * <p>It runs on the calling thread, outside the deadline. A denial fails an approved operation, and keeps one in doubt

@@ -9,7 +9,7 @@ public sealed interface BelayEvent {
     String subject();
 
     /**
-     * One entry into a tool or one request to a model has ended, or has been given up at its deadline.
+     * One attempt of a tool or one request to a model has ended, or has been given up at its deadline.
      *
      * @param operationId empty for a read or a model
      * @param number which attempt it was, from 1

@@ -53,7 +53,7 @@ public final class Budget {
         return with(copy -> copy.toolCalls = calls);
     }
 
-    /** Caps the side effects that are dispatched or put up for approval. */
+    /** Caps the side effects that run or are put up for approval. */
     public Budget withSideEffects(int sideEffects) {
         Require.notNegative("sideEffects", sideEffects);
         return with(copy -> copy.sideEffects = sideEffects);

@@ -14,7 +14,7 @@ import java.util.Optional;
  * @param owner from the tool's annotation, else the application's default
  * @param state where it stood
  * @param failureClass the latest failure's class
- * @param attempts how often it was dispatched
+ * @param attempts how often it was attempted
  * @param action what the owner may do next
  * @param since when it entered that state
  */

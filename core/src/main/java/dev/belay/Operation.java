@@ -139,7 +139,7 @@ public final class Operation {
         return failureClass;
     }
 
-    /** How often it has been dispatched. */
+    /** How often it has been attempted. */
     public int attempts() {
         return attempts;
     }

@@ -70,11 +70,11 @@ public interface Operations {
      */
     Outcome resolve(String id, Effect effect, String by, String reason);
 
-    /** Asks the tool's reconciler now. It never dispatches. */
+    /** Asks the tool's reconciler now. It never runs the tool. */
     Outcome reconcile(String id, String by);
 
     /**
-     * Gives a deferred or doubtful operation a new round of attempts: reconciled first, and replayed only where safe. A
+     * Gives an operation that is deferred or in doubt new attempts. It is reconciled first, and sent again only if safe. A
      * declined one is put up for approval again. See also {@link #despite}.
      */
     Outcome retry(String id, String by);

@@ -34,7 +34,7 @@ public final class Outcome {
         OUTCOME_UNKNOWN,
         /** It may have happened, and a person must find out. */
         NEEDS_REVIEW,
-        /** Not dispatched, because of another operation. */
+        /** Not run, because of another operation. */
         BLOCKED,
         /** The service has started on it, and will finish later. */
         ACCEPTED,
@@ -110,7 +110,7 @@ public final class Outcome {
     }
 
     /**
-     * What is known to have happened. A call that an earlier operation holds back may be that operation in other
+     * What is known to have happened. A call that an earlier operation blocks may be that operation in other
      * words, so it carries that one's effect and id.
      */
     public Effect effect() {
@@ -166,7 +166,7 @@ public final class Outcome {
         return completedAt;
     }
 
-    /** The operation that holds this call back. */
+    /** The operation that blocks this call. */
     public Optional<String> blockedBy() {
         return blockedBy;
     }

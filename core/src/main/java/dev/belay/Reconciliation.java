@@ -28,7 +28,7 @@ public final class Reconciliation<T extends @Nullable Object> {
     }
 
     /**
-     * It did not happen and cannot happen any more. Belay may then dispatch again, so an empty search is not enough.
+     * It did not happen and cannot happen any more. Belay may then send it again, so an empty search is not enough.
      *
      * <p>The answer clears the doubt only once no attempt can still be sending: each has come back, or its worker's
      * lease ran out more than {@link Timing#LOST_WORKER_GRACE} ago.

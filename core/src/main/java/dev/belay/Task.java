@@ -37,7 +37,7 @@ public interface Task extends AutoCloseable {
     TaskReport report();
 
     /**
-     * Abandons the task: waits end, running reads are interrupted, and nothing more is dispatched. A write that is under
+     * Abandons the task: waits end, running reads are interrupted, and nothing more is started. A write that is under
      * way is left to finish, and is in doubt until it has. The task's successes stay unreported.
      */
     void cancel();

@@ -7,7 +7,7 @@ import java.lang.annotation.RetentionPolicy;
 import java.lang.annotation.Target;
 
 /**
- * A side effect that is safe to replay. Implies {@link SideEffect}, which may be added for its options.
+ * A side effect that is safe to send again. Implies {@link SideEffect}, which may be added for its options.
  *
  * <p>By default the service de-duplicates by key, so the method must take an {@code Attempt} and send its
  * {@code idempotencyKey()}.
@@ -16,7 +16,7 @@ import java.lang.annotation.Target;
 @Retention(RetentionPolicy.RUNTIME)
 @Target(ElementType.METHOD)
 public @interface Idempotent {
-    /** How long the service remembers a key, from the first dispatch: {@code "90s"}, {@code "5m"}, {@code "24h"}, {@code "30d"}. */
+    /** How long the service remembers a key, from the first attempt: {@code "90s"}, {@code "5m"}, {@code "24h"}, {@code "30d"}. */
     String keyTtl() default "5m";
 
     /**

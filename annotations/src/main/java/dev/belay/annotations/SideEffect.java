@@ -7,7 +7,7 @@ import java.lang.annotation.RetentionPolicy;
 import java.lang.annotation.Target;
 
 /**
- * The tool changes something. Each call is recorded before it runs, and is dispatched at most once unless a replay is
+ * The tool changes something. Each call is recorded before it runs, and is attempted only once unless a retry is
  * proven safe.
  */
 @Documented
@@ -28,7 +28,7 @@ public @interface SideEffect {
 
     /**
      * The service that the tool calls. Tools that name the same one share its breaker and limits, and a doubt about one
-     * of them holds back the others.
+     * of them blocks the others.
      */
     String dependency() default "";
 
