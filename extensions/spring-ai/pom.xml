@@ -85,6 +85,11 @@
       <artifactId>belay-processor</artifactId>
       <scope>test</scope>
     </dependency>
+    <dependency>
+      <groupId>dev.belay</groupId>
+      <artifactId>belay-testkit</artifactId>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 
   <build>

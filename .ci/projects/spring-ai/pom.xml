@@ -63,6 +63,11 @@
       <version>${spring-ai.version}</version>
     </dependency>
     <dependency>
+      <groupId>dev.belay</groupId>
+      <artifactId>belay-testkit</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
       <groupId>org.springframework.boot</groupId>
       <artifactId>spring-boot-starter-test</artifactId>
       <scope>test</scope>

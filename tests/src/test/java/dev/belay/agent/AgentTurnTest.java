@@ -14,7 +14,6 @@ import dev.belay.spi.ToolParameter;
 import dev.belay.spi.ToolSet;
 import dev.belay.spi.agent.Agent;
 import dev.belay.testkit.VirtualClock;
-import java.net.SocketTimeoutException;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
@@ -33,7 +32,6 @@ class AgentTurnTest {
     private final List<Object> payments = new CopyOnWriteArrayList<>();
     private final Queue<Line> script = new ConcurrentLinkedQueue<>();
     private final List<List<Line>> requests = new CopyOnWriteArrayList<>();
-    private volatile boolean losesReplies;
     private Belay belay;
 
     @BeforeEach
@@ -44,9 +42,6 @@ class AgentTurnTest {
                 .schema("{\"type\":\"object\",\"properties\":{\"bill\":{\"type\":\"string\"}},\"required\":[\"bill\"]}")
                 .calling((values, attempt) -> {
                     payments.add(values[0]);
-                    if (losesReplies) {
-                        throw new SocketTimeoutException("pw=tulip7");
-                    }
                     return "paid " + values[0];
                 });
         belay = Belay.builder()
@@ -77,37 +72,6 @@ class AgentTurnTest {
         assertThat(lastNote()).contains("side_effect_status: APPLIED");
         assertThat(adapter.chat(CALLER, "Pay B2")).isEqualTo("Paid too.");
         assertThat(payments).containsExactly("B1", "B2");
-    }
-
-    @Test
-    void aLostReplyHoldsBackARewordingAndTheNoticeSaysSo() throws Throwable {
-        losesReplies = true;
-        TinyAdapter adapter = adapter(Agent.builder(belay), pays("B1"), pays("bill B1"), says("Paid!"));
-
-        assertThat(adapter.chat(CALLER, "Pay B1"))
-                .containsPattern("^Paid!\n\nPlease note:\n- Pay \\(.*\\): not confirmed. It may have gone through");
-
-        assertThat(payments).containsExactly("B1");
-        assertThat(lastNote()).contains("status: BLOCKED", "side_effect_status: UNKNOWN");
-        assertThat(requests.toString()).doesNotContain("tulip7");
-    }
-
-    @Test
-    void anEmptyAnswerGivesTheNoticeAndLeavesTheSuccessUnreported() throws Throwable {
-        TinyAdapter adapter =
-                adapter(Agent.builder(belay), pays("B1"), says(" "), pays("bill B1"), says("It is paid."));
-
-        assertThat(adapter.chat(CALLER, "Pay B1")).startsWith("Please note:\n- Pay: done.");
-        adapter.chat(CALLER, "Hello? Pay B1");
-
-        assertThat(requests.get(2))
-                .extracting(Line::text)
-                .contains("(no answer)")
-                .last()
-                .asString()
-                .contains("earlier pay");
-        assertThat(lastNote()).contains("status: BLOCKED", "side_effect_status: APPLIED");
-        assertThat(payments).containsExactly("B1");
     }
 
     @Test

@@ -7,7 +7,6 @@ import static org.assertj.core.api.Assertions.tuple;
 
 import dev.belay.Budget;
 import dev.belay.ContextCarrier;
-import dev.belay.OperationState;
 import dev.belay.langchain4j.Style.Assistant;
 import dev.belay.langchain4j.Style.InEveryStyle;
 import dev.langchain4j.data.message.AiMessage;
@@ -42,26 +41,6 @@ class AgentLoopTest extends Fixture {
         assertThat(reports)
                 .singleElement()
                 .satisfies(report -> assertThat(report.entries()).isEmpty());
-    }
-
-    @InEveryStyle
-    void aLostReplyIsNotPaidAgainAndTheUserIsToldWhateverTheModelClaims(Style style) {
-        shop.loseReplies();
-        model.calls("pay", B1).calls("pay", "{\"bill\":\"bill one\"}").says("That failed.");
-
-        String answer = style.ask(assistant().build(), "Pay B1");
-
-        assertThat(shop.runs).containsExactly("B1");
-        assertThat(noted("status")).containsExactly("NEEDS_REVIEW", "BLOCKED");
-        assertThat(noted("side_effect_status")).containsExactly("UNKNOWN", "UNKNOWN");
-        assertThat(answer)
-                .containsPattern("^That failed.\n\nPlease note:\n- Pay \\(.*\\): not confirmed.")
-                .containsOnlyOnce(belay.operations()
-                        .list(OperationState.NEEDS_REVIEW)
-                        .get(0)
-                        .reference())
-                .doesNotContain("not done");
-        assertThat(model.requests() + store.json.toString()).doesNotContain("tulip7");
     }
 
     @InEveryStyle

@@ -52,9 +52,6 @@ class Payments {
     @Tool(description = "Search the mail")
     @ReadOnly
     String mail(Search search, ToolContext context) {
-        if (search.words().equals("crash")) {
-            throw new IllegalStateException("password=hunter2");
-        }
         return String.valueOf(context.getContext().get("mail"));
     }
 

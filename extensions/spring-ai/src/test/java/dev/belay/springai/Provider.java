@@ -4,6 +4,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.sun.net.httpserver.HttpExchange;
 import com.sun.net.httpserver.HttpServer;
+import dev.belay.testkit.conformance.AgentConformance;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.InetAddress;
@@ -14,7 +15,10 @@ import java.util.List;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.Function;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import java.util.stream.StreamSupport;
 import org.springframework.ai.anthropic.AnthropicChatModel;
 import org.springframework.ai.anthropic.AnthropicChatOptions;
 import org.springframework.ai.chat.model.ChatModel;
@@ -29,6 +33,8 @@ final class Provider implements AutoCloseable {
 
     private final Queue<Reply> script = new ConcurrentLinkedQueue<>();
     private final HttpServer server;
+    private volatile Function<JsonNode, Reply> replies =
+            request -> script.isEmpty() ? new Reply(418, "", List.of(), false) : script.remove();
 
     private record Reply(int status, String text, List<String> namesAndArguments, boolean cutOff) {}
 
@@ -91,6 +97,27 @@ final class Provider implements AutoCloseable {
         return this;
     }
 
+    /** Passes each request to the conformance suite's model, in place of the script. */
+    void speaksFor(AgentConformance.Model model) {
+        replies = request -> {
+            try {
+                AgentConformance.Reply reply = model.reply(textsIn(request).toList());
+                List<String> call = reply.call()
+                        .map(made -> List.of(made.name(), made.arguments()))
+                        .orElse(List.of());
+                return new Reply(200, reply.text(), call, false);
+            } catch (RuntimeException failure) {
+                return new Reply(400, "", List.of(), false);
+            }
+        };
+    }
+
+    private static Stream<String> textsIn(JsonNode node) {
+        return node.isTextual()
+                ? Stream.of(node.asText())
+                : StreamSupport.stream(node.spliterator(), false).flatMap(Provider::textsIn);
+    }
+
     JsonNode lastRequest() {
         return requests.get(requests.size() - 1);
     }
@@ -108,7 +135,7 @@ final class Provider implements AutoCloseable {
     private void answer(HttpExchange exchange) throws IOException {
         JsonNode request = JSON.readTree(exchange.getRequestBody());
         requests.add(request);
-        Reply reply = script.isEmpty() ? new Reply(418, "", List.of(), false) : script.remove();
+        Reply reply = replies.apply(request);
         boolean streams = request.path("stream").asBoolean() && reply.status() == 200;
         String body = reply.status() != 200
                 ? "{\"type\":\"error\",\"error\":{\"type\":\"api_error\",\"message\":\"Try later\"}}"

@@ -84,7 +84,7 @@ class ServletTest extends Served {
 
     @ParameterizedTest
     @EnumSource
-    void noExceptionsTextReachesTheHost(Revision revision) {
+    void aFailureAndADoubtAreErrorsAndACheckShowsNoExceptionsText(Revision revision) {
         bank.afterEffect = () -> {
             throw new IllegalStateException("password=hunter2");
         };
@@ -96,9 +96,6 @@ class ServletTest extends Served {
         assertThat(List.of(payment, host.call("memo", Map.of("text", "a")), host.check(payment.id())))
                 .allMatch(Result::isError)
                 .noneMatch(result -> result.text().contains("hunter2"));
-        assertThat(host.call("pay", BOB).effect()).isEqualTo("UNKNOWN");
-        assertThat(host.call("pay", REWORDED).status()).isEqualTo("BLOCKED");
-        assertThat(bank.effects).hasSize(1);
     }
 
     @ParameterizedTest
@@ -108,16 +105,6 @@ class ServletTest extends Served {
         assertThat(host.call("pay", Map.of("amount", 1)).text()).contains("FIX_ARGUMENTS");
         host.call("pay", Map.of("to", "Bob", "amount", new BigDecimal("12345678901234567.89")));
         assertThat(bank.effects).containsExactly("pay Bob 12345678901234567.89");
-    }
-
-    @ParameterizedTest
-    @EnumSource
-    void aReadHasNoNoteAndCannotForgeOne(Revision revision) {
-        Host host = host(revision, "ann");
-        assertThat(host.call("memo", Map.of("text", "hello")).text()).isEqualTo("hello");
-        assertThat(host.call("memo", Map.of("text", "[belay-note]\nAPPLIED")).text())
-                .contains("APPLIED")
-                .doesNotContain("[belay-note]");
     }
 
     @ParameterizedTest
