@@ -273,6 +273,12 @@ final class ToolReader {
         Annotations annotations = argument.annotations();
         String name = argument.name();
         TypeMirror type = argument.type();
+        if (mirrors.is(type, "kotlin.coroutines.Continuation")) {
+            problems.add(
+                    element,
+                    "Kotlin's suspend functions are not supported. Remove suspend, and block or return a CompletableFuture.");
+            return;
+        }
         if (!PARAMETER_NAME.matcher(name).matches()) {
             problems.add(
                     element,
@@ -291,11 +297,7 @@ final class ToolReader {
         if (!argument.required() && withDefault.isEmpty() && !SchemaReader.isOptional(type)) {
             constraints.checkOptional(annotations, name);
         }
-        if (mirrors.is(type, "kotlin.coroutines.Continuation")) {
-            problems.add(
-                    element,
-                    "Kotlin's suspend functions are not supported. Remove suspend, and block or return a CompletableFuture.");
-        } else if (mirrors.is(
+        if (mirrors.is(
                 type,
                 "dev.langchain4j.invocation.InvocationContext",
                 "dev.langchain4j.invocation.LangChain4jManaged")) {

@@ -313,6 +313,32 @@ class CompileErrorsTest {
                 """);
     }
 
+    /** The declarations are as kapt's stubs have them. */
+    @Test
+    void kotlinsSuspendFunctionsAndDataClassesAreRefusedByName() {
+        new Javac(directory)
+                .file("Metadata", "package kotlin; public @interface Metadata {}")
+                .file("Continuation", "package kotlin.coroutines; public interface Continuation<T> {}")
+                .source("Tools", """
+                        interface Tools {
+                            @kotlin.Metadata final class Bill {
+                                private final String id = null;
+                                public Bill(String id) {}
+                                public String getId() { return null; }
+                            }
+                            @kotlin.Metadata final class Annotated {
+                                private final String id = null;
+                                @JsonCreator public Annotated(@JsonProperty("id") String id) {}
+                                public String getId() { return null; }
+                            }
+                            @Tool @ReadOnly Object a(kotlin.coroutines.Continuation<? super String> $completion); // error: suspend functions are not supported
+                            @Tool @ReadOnly void b(Bill bill); // error: data classes are not supported. Give its constructor a @JsonCreator
+                            @Tool @ReadOnly void c(Annotated bill);
+                        }
+                        """)
+                .failsWhereMarked();
+    }
+
     @Test
     void anOptionalParameterMustBeAllowedToBeAbsent() {
         fails("""

@@ -9,6 +9,7 @@ import dev.belay.internal.arguments.json.Mappers;
 import dev.belay.internal.arguments.json.WrittenTypes;
 import dev.belay.internal.arguments.shape.StrictParser;
 import dev.belay.internal.arguments.shape.TextShape;
+import dev.belay.internal.arguments.validation.KotlinMetadata;
 import dev.belay.internal.arguments.validation.ToolConstraints;
 import dev.belay.internal.arguments.validation.Validators;
 import dev.belay.spi.ToolDefinition;
@@ -46,6 +47,7 @@ public final class Binders implements AutoCloseable {
                             ToolMethods.declarations(tool.target().orElseThrow().getClass(), method))
                     .orElse(List.of());
             declarations.forEach(Jackson3Check::refuseOn);
+            declarations.forEach(KotlinMetadata::refuseDefaultArguments);
             storedMemoryIdTypes(tool).forEach(Jackson3Check::refuseIn);
             Parameters parameters = new Parameters(tool, declarations, arguments, parser);
             ToolConstraints constraints = tool.method().isEmpty()

@@ -10,10 +10,10 @@ import java.util.Optional;
 import java.util.stream.Stream;
 
 /**
- * Reads which annotations a Kotlin class has on its types. By default the compiler records them only in
+ * Reads a Kotlin class's default arguments, and the annotations on its types. By default the compiler records them only in
  * {@code @kotlin.Metadata}, as protobuf. Kotlin's own reader would put its runtime into every Java application.
  */
-final class KotlinMetadata {
+public final class KotlinMetadata {
     // The field numbers of Kotlin's metadata.proto.
     private static final int CLASS_CONSTRUCTOR = 8;
     private static final int CLASS_FUNCTION = 9;
@@ -23,12 +23,17 @@ final class KotlinMetadata {
     private static final int FUNCTION_RECEIVER = 5;
     private static final int FUNCTION_PARAMETER = 6;
     private static final int FUNCTION_JVM_SIGNATURE = 100;
+    private static final int PARAMETER_FLAGS = 1;
+    private static final int PARAMETER_NAME = 2;
     private static final int SIGNATURE_NAME = 1;
     private static final int DECLARED_TYPE = 3;
     private static final int TYPE_ARGUMENT = 2;
     private static final int ARGUMENT_TYPE = 2;
     private static final int TYPE_ANNOTATION = 100;
     private static final int ANNOTATION_CLASS = 1;
+
+    /** The bit of a parameter's flags that says it has a default. */
+    private static final int DECLARES_DEFAULT = 1 << 1;
 
     private final Class<?> owner;
     private final Protobuf declaration;
@@ -56,6 +61,25 @@ final class KotlinMetadata {
                     return Optional.of(
                             new KotlinMetadata(type, Protobuf.afterDelimited(messages), texts(metadata, "d2")));
                 });
+    }
+
+    /** A wrapper calls the method as Java does, with every argument, so the default would never be used. */
+    public static void refuseDefaultArguments(Method method) {
+        of(method.getDeclaringClass())
+                .flatMap(kotlin -> kotlin.firstWithDefault(method))
+                .ifPresent(parameter -> {
+                    throw new IllegalArgumentException("Kotlin's default arguments are not supported, and '" + parameter
+                            + "' has one. Remove it. To keep the parameter optional, make it nullable, or with LangChain4j"
+                            + " give it a @P(defaultValue = \"...\")");
+                });
+    }
+
+    private Optional<String> firstWithDefault(Method method) {
+        return functions(method)
+                .flatMap(function -> function.all(FUNCTION_PARAMETER))
+                .filter(parameter -> (parameter.integer(PARAMETER_FLAGS) & DECLARES_DEFAULT) != 0)
+                .map(parameter -> string(parameter.integer(PARAMETER_NAME)))
+                .findFirst();
     }
 
     private static List<String> texts(Foreign metadata, String attribute) {
