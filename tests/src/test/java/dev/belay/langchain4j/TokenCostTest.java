@@ -1,7 +1,6 @@
 package dev.belay.langchain4j;
 
 import static dev.belay.testkit.ScriptedModel.call;
-import static java.util.stream.Collectors.averagingInt;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.ObjectMapper;
@@ -9,23 +8,25 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.knuddels.jtokkit.Encodings;
 import com.knuddels.jtokkit.api.Encoding;
 import com.knuddels.jtokkit.api.EncodingType;
+import dev.belay.internal.execution.OperationIds;
 import dev.langchain4j.agent.tool.ToolSpecification;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.SocketTimeoutException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
+import java.time.Instant;
 import java.util.Random;
-import java.util.UUID;
-import java.util.stream.Stream;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
 /** What Belay adds to a request, in the tokens of OpenAI's current models. */
 class TokenCostTest extends Fixture {
     private static final Encoding TOKENS = Encodings.newLazyEncodingRegistry().getEncoding(EncodingType.O200K_BASE);
 
-    /** A random id's length in tokens varies, so a fixed one, of 27, stands in for it. */
-    private static final String ID = "01a2ce8b-d400-7c3e-9f41-5be07d2a6c18";
+    /** Digits and letters alternate in this time as an id writes it, so no time costs more tokens. */
+    private static final Instant DEAREST_TIME = Instant.ofEpochMilli(0x01b2c3d4_5e6fL);
 
     /** What a message of its own costs beyond its text. */
     private static final int FRAMING = 3;
@@ -48,19 +49,20 @@ class TokenCostTest extends Fixture {
     }
 
     @Test
-    void aPlainSuccessTakesAtMost45WithAnIdOfAverageLength() {
+    void aPlainSuccessTakesAtMost45WhateverItsId() {
         model.calls("pay", B1).says("Paid.");
 
         assistant().build().blocking("Pay");
 
-        assertThat(notes()).singleElement().satisfies(line -> {
-            assertThat(line).matches("operation_id: \\S+ status: SUCCEEDED side_effect_status: APPLIED");
-            Random random = new Random(1);
-            double mean = Stream.generate(() -> new UUID(random.nextLong(), random.nextLong()).toString())
-                    .limit(1000)
-                    .collect(averagingInt(id -> tokens(line, id)));
-            assertThat(mean + FRAMING).isLessThanOrEqualTo(45);
-        });
+        String line = notes().get(0);
+        assertThat(line).matches("operation_id: \\S+ status: SUCCEEDED side_effect_status: APPLIED");
+        assertThat(tokens(line)).isLessThanOrEqualTo(45);
+        OperationIds ids = new OperationIds();
+        IntStream costs = new Random(1)
+                .longs(20_000, 0, Duration.ofDays(100 * 365).toMillis())
+                .mapToObj(clock.instant()::plusMillis)
+                .mapToInt(time -> tokens(withId(line, ids.next(time))));
+        assertThat(costs.max().orElseThrow()).isLessThanOrEqualTo(45);
     }
 
     @Test
@@ -80,14 +82,20 @@ class TokenCostTest extends Fixture {
 
         assistant().build().blocking("Go");
 
+        String id = new OperationIds().next(DEAREST_TIME);
         assertThat(notes())
                 .hasSize(6)
-                .allSatisfy(line ->
-                        assertThat(tokens(line, ID)).as(line).isLessThanOrEqualTo(line.contains("BLOCKED") ? 100 : 80));
+                .allSatisfy(line -> assertThat(tokens(withId(line, id)))
+                        .as(line)
+                        .isLessThanOrEqualTo(line.contains("BLOCKED") ? 100 : 80));
     }
 
-    private static int tokens(String line, String id) {
-        return TOKENS.countTokens(NOTE + "\n" + line.replaceAll("[0-9a-f-]{36}", id));
+    private static String withId(String line, String id) {
+        return line.replaceAll("[0-9a-f-]{36}", id);
+    }
+
+    private static int tokens(String line) {
+        return TOKENS.countTokens(NOTE + "\n" + line) + FRAMING;
     }
 
     @Test

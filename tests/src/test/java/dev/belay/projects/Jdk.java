@@ -18,7 +18,7 @@ final class Jdk {
     /** Belay and what an application of it needs, as opposed to what only these tests do. */
     private static final Pattern LIBRARY = Pattern.compile(
             "classes|(belay-|javapoet|langchain4j-(core-|http-client-)?\\d|jackson-(core|annotations|databind|datatype)(?!-3)"
-                    + "|failsafe|hibernate-(validator|accessor)|jakarta\\.validation|jboss-logging|classmate|java-uuid|caffeine|sqlite|slf4j-api|jspecify).*");
+                    + "|failsafe|hibernate-(validator|accessor)|jakarta\\.validation|jboss-logging|classmate|caffeine|sqlite|slf4j-api|jspecify).*");
 
     private Jdk() {}
 

@@ -1,7 +1,5 @@
 package dev.belay.internal.execution;
 
-import com.fasterxml.uuid.Generators;
-import com.fasterxml.uuid.impl.TimeBasedEpochGenerator;
 import dev.belay.Caller;
 import dev.belay.internal.arguments.Arguments;
 import dev.belay.internal.operation.Intent;
@@ -17,7 +15,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Makes the operation that a call asks for, ready to be recorded. Thread-safe. */
 public final class NewOperations {
-    private final TimeBasedEpochGenerator ids = Generators.timeBasedEpochGenerator();
+    private final OperationIds ids = new OperationIds();
     private final StoredValues values;
     private final Actions actions;
     private final String defaultOwner;
@@ -46,7 +44,7 @@ public final class NewOperations {
 
     public StoredOperation create(
             RegisteredTool tool, CallIdentity call, Arguments arguments, Source source, Moment now) {
-        String id = ids.construct(now.wall().toEpochMilli()).toString();
+        String id = ids.next(now.wall());
 
         ToolEffect effect = tool.effect();
 
