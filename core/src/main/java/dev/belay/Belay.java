@@ -417,7 +417,8 @@ public final class Belay implements AutoCloseable {
 
         /**
          * Sets what hears of each operation that settles after its task has ended, such as an approved refund, so that the user can be
-         * told. It is called at least once, also across crashes, from many threads; if it throws, it is called again.
+         * told. It also hears of a doubt that ends as {@link OperationState#DEFERRED}, since the user must then ask again. It is called
+         * at least once, also across crashes, from many threads; if it throws, it is called again.
          */
         public Builder onSettled(Consumer<Operation> callback) {
             settings.onSettled = Objects.requireNonNull(callback, "callback");

@@ -4,7 +4,9 @@ import static dev.belay.Effect.APPLIED;
 import static dev.belay.Effect.NOT_APPLIED;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.belay.Effect;
 import dev.belay.Operation;
+import dev.belay.OperationState;
 import dev.belay.Outcome;
 import java.time.Duration;
 import java.util.List;
@@ -53,6 +55,38 @@ class OnSettledTest extends ShopTest {
         assertThat(settled)
                 .extracting(Operation::effect)
                 .containsExactlyInAnyOrder(APPLIED, NOT_APPLIED, NOT_APPLIED, APPLIED);
+    }
+
+    @Test
+    void aDoubtThatWasNeverAppliedInvitesTheUserToAskAgain() {
+        shop.next(Shop.LOSES_REQUEST);
+        turn("freight", id("a"));
+        kit.recoverAfter(Duration.ofMinutes(29));
+        assertThat(settled).isEmpty();
+
+        kit.recoverAfter(Duration.ofMinutes(3));
+        kit.recoverAfter(Duration.ofMinutes(3));
+
+        assertThat(settled).singleElement().satisfies(operation -> {
+            assertThat(operation.state()).isEqualTo(OperationState.DEFERRED);
+            assertThat(operation.notice()).endsWith("not done. Please ask for it again later.");
+        });
+        assertThat(turn("freight", id("a")).effect()).isEqualTo(APPLIED);
+    }
+
+    @Test
+    void thatInvitationIsDroppedIfTheUserHasAlreadyAskedAgain() {
+        shop.next(Shop.LOSES_REQUEST, Shop.LOSES_REQUEST);
+        Outcome doubt = turn("freight", id("a"));
+        down.set(true);
+        kit.recoverAfter(Duration.ofMinutes(32));
+        assertThat(operation(doubt).state()).isEqualTo(OperationState.DEFERRED);
+
+        assertThat(turn("freight", id("a")).effect()).isEqualTo(Effect.UNKNOWN);
+        down.set(false);
+        kit.recoverAfter(Duration.ofMinutes(5));
+
+        assertThat(settled).isEmpty();
     }
 
     @Test

@@ -110,7 +110,8 @@ final class NextVersion {
             status = new OperationStatus(state, now, status.failureClass(), status.retryable(), status.notBefore());
             work = work.requesting(PendingWork.Request.NONE)
                     .withApproverDue(false)
-                    .withDeadLetterDue(false);
+                    .withDeadLetterDue(false)
+                    .withSettlementDue(false);
         }
     }
 
@@ -131,14 +132,23 @@ final class NextVersion {
         if (state() != OperationState.SUCCEEDED) {
             reporting = reporting.withSeenBy(current().isLeftToAPerson() ? reporting.task() : null);
         }
-        // An undo is announced itself, so what it has reversed need not be.
-        if (state().isSettled() && state() != base.state() && state() != OperationState.UNDONE) {
+        if (isNewsForTheUser()) {
             work = work.withSettlementDue(
                     base.intent().terms().callsOnSettled() && !base.intent().wasMadeBy(settledIn));
         }
         Instant from = workTakenOn && !work.settlementDue() ? timings.after(now, Timing.LEASE) : now;
         work = work.due(DueTimes.nextRecovery(current(), timings, from, random));
         return Optional.of(new Change(atVersion(base.version() + 1), List.copyOf(history)));
+    }
+
+    private boolean isNewsForTheUser() {
+        return switch (state()) {
+            case SUCCEEDED, FAILED -> state() != base.state();
+            // The user was told not to repeat it, and now it runs only if they ask again.
+            case DEFERRED -> base.state().isInDoubt();
+            // An undo is announced itself, so what it has reversed need not be.
+            case UNDONE, AWAITING_APPROVAL, RUNNING, UNKNOWN, NEEDS_REVIEW, ACCEPTED -> false;
+        };
     }
 
     /** The operation as the events so far leave it. */
