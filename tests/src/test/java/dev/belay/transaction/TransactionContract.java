@@ -22,6 +22,7 @@ import dev.belay.OperationState;
 import dev.belay.Outcome;
 import dev.belay.Pending;
 import dev.belay.Policy;
+import dev.belay.Verdict;
 import dev.belay.annotations.Sensitive;
 import dev.belay.annotations.SideEffect;
 import dev.belay.testkit.VirtualClock;
@@ -287,6 +288,40 @@ abstract class TransactionContract {
         assertThat(outcome.output()).contains("\"Grüße 🎉\"");
         assertThat(accounts.runs).hasValue(1);
         assertThat(database.credits()).containsExactly("R1");
+    }
+
+    @Test
+    void aValidatorsRefusalOutlivesALostReply() {
+        Belay validating = worker(builder ->
+                builder.resultValidator("credit", Object.class, result -> Verdict.insufficientContext("No: balance")));
+        loseNextReply(() -> {});
+
+        Outcome outcome = credit(validating, ANA, "R1");
+
+        assertThat(outcome.status()).isEqualTo(SUCCEEDED);
+        assertThat(outcome.failureClass()).contains(FailureClass.INSUFFICIENT_CONTEXT);
+        assertThat(outcome.message()).contains("No: balance");
+        assertThat(outcome.output()).isEmpty();
+        assertThat(database.credits()).containsExactly("R1");
+    }
+
+    /** Only the table can show that the tool did not commit behind Belay's back. */
+    @Test
+    void aRollbackIsInDoubtUntilTheTableCanBeRead() {
+        accounts.steps.add(connection -> {
+            database.away = true;
+            throw new AccountClosedException();
+        });
+
+        Outcome outcome = credit("R1");
+        assertThat(outcome.effect()).isEqualTo(UNKNOWN);
+
+        database.away = false;
+        clock.advance(Duration.ofMinutes(1));
+        belay.operations().recover();
+        assertThat(stateOf(outcome)).isEqualTo(OperationState.FAILED);
+        assertThat(accounts.runs).hasValue(1);
+        assertThat(database.credits()).isEmpty();
     }
 
     @Test

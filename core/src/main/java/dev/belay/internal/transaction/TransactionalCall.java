@@ -3,7 +3,6 @@ package dev.belay.internal.transaction;
 import dev.belay.Attempt;
 import dev.belay.Pending;
 import dev.belay.Reconciliation;
-import dev.belay.internal.attempt.AttemptResult;
 import dev.belay.internal.failure.TransactionFailure;
 import dev.belay.internal.failure.TransactionFailure.Fate;
 import dev.belay.internal.store.StoredValues;
@@ -20,7 +19,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -29,9 +27,6 @@ import org.slf4j.LoggerFactory;
 /** The invoker and the reconciler of one transactional tool. {@link TransactionTable} has the protocol. Thread-safe. */
 final class TransactionalCall {
     private static final Logger LOG = LoggerFactory.getLogger(TransactionalCall.class);
-
-    /** In characters of JSON. A longer result, once sealed, could be more than MariaDB takes in one statement. */
-    private static final int LONGEST_RESULT = 1_000_000;
 
     private final ToolDefinition tool;
     private final TransactionSource source;
@@ -62,31 +57,18 @@ final class TransactionalCall {
         } catch (Exception e) {
             throw new TransactionFailure(Fate.ROLLED_BACK, e);
         }
-        AtomicBoolean committing = new AtomicBoolean();
+        Commit commit = new Commit(transaction, attempt);
         Throwable error;
         try {
             WrittenResult result = runMethod(transaction, arguments, attempt);
-            // The key comes last: after an SQL error that a listener swallowed, a commit silently rolls back.
-            transaction.commitAfter(() -> {
-                // The time is checked with the key in hand, so that a reconciler's row is obeyed
-                // even if it has been purged since.
-                if (!takeKey(transaction.connection(), attempt, result)
-                        || attempt.remaining().isZero()) {
-                    throw givenUp();
-                }
-                committing.set(true);
-                return null;
-            });
-            if (!committing.get()) {
-                throw new IllegalStateException("The transaction was marked for rollback");
-            }
+            commit.with(result);
             return result;
         } catch (Throwable e) {
             error = e;
         } finally {
             TransactionTable.close(transaction);
         }
-        throw committing.get() ? new TransactionFailure(Fate.IN_DOUBT, error) : afterRollback(error, attempt);
+        throw commit.mayHaveHappened() ? new TransactionFailure(Fate.IN_DOUBT, error) : afterRollback(error, attempt);
     }
 
     private WrittenResult runMethod(
@@ -142,25 +124,6 @@ final class TransactionalCall {
         return filled;
     }
 
-    /** Returns false if the reconciler was first. */
-    private boolean takeKey(Connection connection, Attempt attempt, WrittenResult result)
-            throws SQLException, TransactionFailure {
-        String id = attempt.idempotencyKey();
-        String output = result.returned().output();
-        String sealed = output == null || output.length() > LONGEST_RESULT ? null : values.sealOrDrop(output, id);
-        try {
-            if (!TransactionTable.apply(connection, id, attempt.number(), sealed)) {
-                throw TransactionFailure.endedByTool();
-            }
-            return true;
-        } catch (SQLException e) {
-            if (TransactionTable.isDuplicate(e)) {
-                return false;
-            }
-            throw e;
-        }
-    }
-
     /** The rollback has undone everything, unless the tool ended the transaction before. */
     private TransactionFailure afterRollback(Throwable error, Attempt attempt) {
         String id = attempt.idempotencyKey();
@@ -202,13 +165,61 @@ final class TransactionalCall {
         List<Mark> marks = table.read(id, attempt.remaining());
         for (Mark mark : marks) {
             if (mark.applied()) {
-                return Reconciliation.applied(
-                        new WrittenResult(AttemptResult.Returned.valid(null, values.open(mark.result(), id))));
+                return Reconciliation.applied(ResultColumn.read(values.open(mark.result(), id)));
             }
         }
         if (marks.stream().anyMatch(mark -> !mark.ended())) {
             throw TransactionFailure.endedByTool();
         }
         return Reconciliation.neverApplied();
+    }
+
+    /**
+     * The end of one attempt's transaction. A framework runs its listeners and the commit in one call, so an exception alone does
+     * not say which of them failed. Whether the attempt had taken its key by then does.
+     */
+    private final class Commit {
+        private final TransactionSource.OpenTransaction transaction;
+        private final Attempt attempt;
+        private boolean hasKey;
+
+        Commit(TransactionSource.OpenTransaction transaction, Attempt attempt) {
+            this.transaction = transaction;
+            this.attempt = attempt;
+        }
+
+        void with(WrittenResult result) throws Exception {
+            // The key comes last: after an SQL error that a listener swallowed, a commit silently rolls back.
+            transaction.commitAfter(() -> {
+                takeKey(result);
+                return null;
+            });
+            if (!hasKey) {
+                throw new IllegalStateException("The transaction was marked for rollback");
+            }
+        }
+
+        boolean mayHaveHappened() {
+            return hasKey;
+        }
+
+        private void takeKey(WrittenResult result) throws SQLException, TransactionFailure {
+            String id = attempt.idempotencyKey();
+            String sealed = values.sealOrDrop(ResultColumn.write(result), id);
+            try {
+                if (!TransactionTable.apply(transaction.connection(), id, attempt.number(), sealed)) {
+                    throw TransactionFailure.endedByTool();
+                }
+            } catch (SQLException e) {
+                // A duplicate key means that the reconciler was first.
+                throw TransactionTable.isDuplicate(e) ? givenUp() : e;
+            }
+            // The time is checked with the key in hand, so that a reconciler's row is obeyed even if it has been purged
+            // since.
+            if (attempt.remaining().isZero()) {
+                throw givenUp();
+            }
+            hasKey = true;
+        }
     }
 }

@@ -55,7 +55,9 @@ import org.springframework.jdbc.datasource.lookup.AbstractRoutingDataSource;
 import org.springframework.jdbc.support.JdbcTransactionManager;
 import org.springframework.orm.jpa.JpaTransactionManager;
 import org.springframework.orm.jpa.LocalContainerEntityManagerFactoryBean;
+import org.springframework.orm.jpa.SharedEntityManagerCreator;
 import org.springframework.orm.jpa.persistenceunit.PersistenceManagedTypes;
+import org.springframework.orm.jpa.support.OpenEntityManagerInViewInterceptor;
 import org.springframework.orm.jpa.vendor.HibernateJpaVendorAdapter;
 import org.springframework.transaction.PlatformTransactionManager;
 import org.springframework.transaction.TransactionDefinition;
@@ -153,6 +155,20 @@ class TransactionalToolsTest {
         }
     }
 
+    static class Window {
+        private final EntityManager entities;
+
+        Window(EntityManager entities) {
+            this.entities = entities;
+        }
+
+        @Tool("Look at the basket")
+        @ReadOnly
+        public Basket look() {
+            return entities.find(Basket.class, "B1");
+        }
+    }
+
     static class Audit {
         private final JdbcTemplate jdbc;
 
@@ -234,6 +250,28 @@ class TransactionalToolsTest {
         for (int i = 0; i < 12; i++) {
             assertThat(Apps.call(context, "show", "{}").output().orElseThrow()).contains("\"items\":[\"tea\"]");
         }
+    }
+
+    /** Shares this application's JPA, since a second one is slow to start. */
+    @Test
+    void aReadWithNoTransactionHasItsLazyCollectionOnlyUnderOpenInView(@TempDir Path directory) {
+        EntityManagerFactory factory = context.getBean(EntityManagerFactory.class);
+        ApplicationContextRunner application = Apps.withLedgerIn(directory)
+                .withBean(PlatformTransactionManager.class, () -> new JpaTransactionManager(factory))
+                .withBean(
+                        Window.class, () -> new Window(SharedEntityManagerCreator.createSharedEntityManager(factory)));
+        OpenEntityManagerInViewInterceptor openInView = new OpenEntityManagerInViewInterceptor();
+        openInView.setEntityManagerFactory(factory);
+
+        application.run(
+                plain -> assertThat(Apps.call(plain, "look", "{}").output()).isEmpty());
+        application
+                .withBean(
+                        "openEntityManagerInViewInterceptor",
+                        OpenEntityManagerInViewInterceptor.class,
+                        () -> openInView)
+                .run(web -> assertThat(Apps.call(web, "look", "{}").output().orElseThrow())
+                        .contains("\"items\":[\"tea\"]"));
     }
 
     @Test
