@@ -2,6 +2,8 @@ package dev.belay.telemetry;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.belay.Budget;
+import dev.belay.Caller;
 import dev.belay.annotations.ReadOnly;
 import dev.belay.annotations.SideEffect;
 import dev.belay.testkit.BelayExtension;
@@ -9,7 +11,7 @@ import dev.langchain4j.agent.tool.Tool;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
-/** What the log tells a developer whose tool throws an exception that is not declared. */
+/** What the log tells a developer whose tool lacks a declaration. */
 class AdviceLogTest {
     static class Bookings {
         @Tool
@@ -17,6 +19,10 @@ class AdviceLogTest {
         void cancel() {
             throw new IllegalStateException("tulip7");
         }
+
+        @Tool
+        @SideEffect
+        void addBag() {}
 
         @Tool
         @ReadOnly
@@ -40,5 +46,16 @@ class AdviceLogTest {
                 .contains("@SideEffect(rejectOn = java.lang.IllegalStateException.class)")
                 .contains("@ReadOnly(rejectOn = java.lang.IllegalStateException.class)")
                 .doesNotContain("tulip7");
+    }
+
+    @Test
+    void itNamesRepeatableWhenATaskHasNoRepeatsLeft() {
+        kit.belay().run(Caller.conversation("c-1"), Budget.defaults().withRepeats(0), task -> {
+            String id = task.call("addBag", "{}").operationId().orElseThrow();
+            task.call("addBag", "{}");
+            return task.call("repeat_operation", "{\"operation_id\":\"" + id + "\"}");
+        });
+
+        assertThat(logs.text()).contains("addBag was not repeated", "@SideEffect(repeatable = true)");
     }
 }
