@@ -19,6 +19,7 @@ public final class Wide {
         TOOLS(ManyTools::run),
         ERRORS(scratch -> ErrorBodies.run()),
         RECOVERY(Recovering::run),
+        ACCEPTED(Accepted::run),
         LEDGER(LargeLedger::run),
         WAITING(Waiting::run),
         TOKENS(TokenCount::run),
