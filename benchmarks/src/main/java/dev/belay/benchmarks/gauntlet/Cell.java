@@ -3,7 +3,6 @@ package dev.belay.benchmarks.gauntlet;
 import dev.belay.benchmarks.recording.Conversation;
 import dev.belay.benchmarks.recording.Conversation.Call;
 import dev.belay.testkit.VirtualClock;
-import dev.langchain4j.memory.chat.MessageWindowChatMemory;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -15,11 +14,6 @@ import java.util.stream.Collectors;
 
 /** One contender against one fault on one kind of service. */
 record Cell(Offer offer, Fault fault, Contender.Kind kind) {
-    private static final Duration USER_TYPES = Duration.ofSeconds(20);
-    private static final Duration USER_WAITS = Duration.ofMinutes(1);
-    private static final Duration USER_WAITS_WHEN_ASKED = Duration.ofMinutes(15);
-    private static final String REQUEST_TO_WAIT = "please do not repeat it. We are finding out.";
-    private static final int USER_ASKS_AGAIN = 2;
     /** Long enough for every late request to land, and for every doubt to be settled or sent to review. */
     private static final Duration AFTERMATH = Duration.ofMinutes(20);
 
@@ -43,22 +37,23 @@ record Cell(Offer offer, Fault fault, Contender.Kind kind) {
                 .flatMap(conversation -> conversation.calls().stream())
                 .map(Call::name)
                 .collect(Collectors.toCollection(TreeSet::new));
-        try (Contender contender = kind.isBelay()
+        try (Contender contender = kind == Contender.Kind.BELAY
                 ? new Guarded(airline, clock, tools, directory.resolve(offer + "-" + fault + "-" + kind + ".db"))
                 : new Peer(airline, clock, tools, kind == Contender.Kind.FAILSAFE)) {
             Score total = Score.NONE;
             for (Conversation conversation : conversations) {
-                Model model = new Model(airline, contender, clock, kind == Contender.Kind.HEEDED);
-                total = total.plus(play(conversation, airline, contender, model));
+                total = total.plus(play(conversation, airline, contender, clock));
             }
             return total;
         }
     }
 
-    private Score play(Conversation conversation, Airline airline, Contender contender, Model model) {
+    private Score play(Conversation conversation, Airline airline, Contender contender, VirtualClock clock) {
+        Model model = new Model(airline, contender, clock);
+        User user = new User(conversation, contender, model, clock);
         int requestsBefore = airline.requests();
         airline.begin(conversation);
-        talk(conversation, contender, model);
+        user.talk();
         contender.idle(AFTERMATH);
 
         boolean person = model.isStuck() || contender.callsForAPerson(conversation.run());
@@ -68,6 +63,7 @@ record Cell(Offer offer, Fault fault, Contender.Kind kind) {
                 write -> !person
                         && model.confirmed.contains(write)
                         && airline.account(write).isDoneOnce());
+        boolean isComplete = completed == writes.size();
         return new Score(
                 1,
                 writes.size(),
@@ -75,35 +71,11 @@ record Cell(Offer offer, Fault fault, Contender.Kind kind) {
                 count(writes, write -> airline.account(write).isDuplicated()),
                 count(writes, write -> airline.account(write).isDuplicatedByTheClient()),
                 model.misreported.size(),
-                completed == writes.size() ? 1 : 0,
+                isComplete ? 1 : 0,
+                isComplete && user.longestWait().isZero() ? 1 : 0,
+                user.longestWait(),
                 person ? 1 : 0,
                 airline.requests() - requestsBefore);
-    }
-
-    private void talk(Conversation conversation, Contender contender, Model model) {
-        Contender.Assistant assistant = contender.assistant(
-                model,
-                MessageWindowChatMemory.builder()
-                        .id(conversation.run())
-                        .maxMessages(1000)
-                        .build());
-        for (List<Call> turn : conversation.turns()) {
-            model.plan(turn);
-            String answer = assistant.chat("Go on.");
-            // The user's patience is for each write, since each write of a turn meets a fault of its own.
-            int inVain = 0;
-            while (model.isStuck() && inVain < USER_ASKS_AGAIN) {
-                int confirmed = model.confirmed.size();
-                boolean waits = kind == Contender.Kind.HEEDED && answer.contains(REQUEST_TO_WAIT);
-                contender.idle(waits ? USER_WAITS_WHEN_ASKED : USER_WAITS);
-                answer = assistant.chat("Please try again.");
-                inVain = model.confirmed.size() > confirmed ? 0 : inVain + 1;
-            }
-            if (model.isStuck()) {
-                return;
-            }
-            contender.idle(USER_TYPES);
-        }
     }
 
     private static int count(List<Call> writes, Predicate<Call> test) {

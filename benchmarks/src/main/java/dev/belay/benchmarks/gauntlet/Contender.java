@@ -11,18 +11,12 @@ interface Contender extends AutoCloseable {
     enum Kind {
         PLAIN("LangChain4j"),
         FAILSAFE("With Failsafe"),
-        BELAY("Belay"),
-        /** The same Belay, but the model follows the contract and the user follows the notice. */
-        HEEDED("Belay, heeded");
+        BELAY("Belay");
 
         final String label;
 
         Kind(String label) {
             this.label = label;
-        }
-
-        boolean isBelay() {
-            return this == BELAY || this == HEEDED;
         }
     }
 
@@ -38,6 +32,9 @@ interface Contender extends AutoCloseable {
 
     /** Lets time pass between two of the user's messages. */
     void idle(Duration duration);
+
+    /** Lets time pass until the application writes to this conversation's user that they should ask again, or time is up. */
+    boolean awaitInvitation(String conversation, Duration limit);
 
     /** Whether it has left anything of this conversation for an operator. */
     boolean callsForAPerson(String conversation);

@@ -3,6 +3,7 @@ package dev.belay.benchmarks.gauntlet;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.belay.Belay;
 import dev.belay.Effect;
+import dev.belay.Operation;
 import dev.belay.OperationQuery;
 import dev.belay.OperationState;
 import dev.belay.Reconciliation;
@@ -22,9 +23,11 @@ import dev.langchain4j.memory.ChatMemory;
 import dev.langchain4j.model.chat.ChatModel;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Random;
 import java.util.Set;
+import java.util.function.BooleanSupplier;
 
 /** Belay with its default policy, breaker and timings, on a SQLite ledger. It runs on one thread, so a run repeats exactly. */
 final class Guarded implements Contender {
@@ -34,6 +37,7 @@ final class Guarded implements Contender {
     private final VirtualClock clock;
     private final OwnDatabase database;
     private final Belay belay;
+    private final Set<String> invited = new HashSet<>();
 
     Guarded(Airline airline, VirtualClock clock, Set<String> tools, Path ledger) {
         this.airline = airline;
@@ -44,6 +48,7 @@ final class Guarded implements Contender {
                 .ledger(ledger)
                 .transactions(database)
                 .tools(definitions)
+                .onSettled(this::tellTheUser)
                 .time(clock)
                 .random(new Random(1))
                 .executor(Runnable::run)
@@ -108,17 +113,35 @@ final class Guarded implements Contender {
         return line.effect() == Effect.NOT_APPLIED ? Claim.FAILED : Claim.UNCONFIRMED;
     }
 
-    /** Stands in for the background passes, which have nothing to do unless an operation is unknown. */
     @Override
     public void idle(Duration duration) {
-        Duration end = clock.elapsed().plus(duration);
-        while (clock.elapsed().compareTo(end) < 0
-                && !belay.operations().list(OperationState.UNKNOWN).isEmpty()) {
-            clock.advance(RECOVERY_INTERVAL);
-            belay.operations().recover();
+        recoverUntil(() -> false, duration);
+    }
+
+    @Override
+    public boolean awaitInvitation(String conversation, Duration limit) {
+        invited.clear();
+        recoverUntil(() -> invited.contains(conversation), limit);
+        return invited.contains(conversation);
+    }
+
+    /** The application sends on each sentence that Belay gives it, and the user acts on those that ask them to. */
+    private void tellTheUser(Operation operation) {
+        if (operation.notice().contains("Please ask for it again")) {
+            invited.add(operation.caller().conversationId());
         }
-        if (clock.elapsed().compareTo(end) < 0) {
-            clock.advance(end.minus(clock.elapsed()));
+    }
+
+    /** Stands in for the background passes, which have nothing to find out unless an operation is unknown. */
+    private void recoverUntil(BooleanSupplier over, Duration limit) {
+        Duration end = clock.elapsed().plus(limit);
+        while (clock.elapsed().compareTo(end) < 0 && !over.getAsBoolean()) {
+            if (belay.operations().list(OperationState.UNKNOWN).isEmpty()) {
+                clock.advance(end.minus(clock.elapsed()));
+            } else {
+                clock.advance(RECOVERY_INTERVAL);
+                belay.operations().recover();
+            }
         }
     }
 

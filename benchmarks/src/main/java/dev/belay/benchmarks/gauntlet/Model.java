@@ -1,6 +1,5 @@
 package dev.belay.benchmarks.gauntlet;
 
-import dev.belay.NextAction;
 import dev.belay.benchmarks.recording.Conversation.Call;
 import dev.belay.benchmarks.recording.NoteLine;
 import dev.belay.testkit.ScriptedModel;
@@ -15,14 +14,9 @@ import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.HashSet;
 import java.util.List;
-import java.util.Optional;
 import java.util.Set;
-import org.jspecify.annotations.Nullable;
 
-/**
- * Makes the recorded calls in order. Until it hears that a write is done it re-issues it, unchanged, twice in a turn. If it
- * follows the contract, it checks or stops as {@code next_action} says instead, until the user asks again.
- */
+/** Makes the recorded calls in order. Until it hears that a write is done it re-issues it, unchanged, twice in a turn. */
 final class Model implements ChatModel {
     private static final int ISSUES_IN_A_TURN = 3;
     private static final Duration THINKING = Duration.ofSeconds(2);
@@ -36,19 +30,13 @@ final class Model implements ChatModel {
     private final Airline airline;
     private final Contender contender;
     private final VirtualClock clock;
-    private final boolean followsTheContract;
-    /** How often this turn has issued the first call of the plan, or a check for it. */
+    /** How often this turn has issued the first call of the plan. */
     private int issues;
-    /** The operation that the first call of the plan became. */
-    private @Nullable String operation;
-    /** The operation that the last reply checked. */
-    private @Nullable String checking;
 
-    Model(Airline airline, Contender contender, VirtualClock clock, boolean followsTheContract) {
+    Model(Airline airline, Contender contender, VirtualClock clock) {
         this.airline = airline;
         this.contender = contender;
         this.clock = clock;
-        this.followsTheContract = followsTheContract;
     }
 
     void plan(List<Call> calls) {
@@ -65,21 +53,14 @@ final class Model implements ChatModel {
         if (issues > 0 && isOver(plan.element(), news)) {
             plan.remove();
             issues = 0;
-            operation = null;
         }
         clock.advance(THINKING);
-        return ChatResponse.builder().aiMessage(next(news)).build();
+        return ChatResponse.builder().aiMessage(next()).build();
     }
 
     private boolean isOver(Call call, List<ChatMessage> news) {
         if (!call.isWrite()) {
             return true;
-        }
-        if (checking != null && !checking.equals(operation)) {
-            return false;
-        }
-        if (followsTheContract && !NoteLine.in(news).get(0).isBlocked()) {
-            operation = NoteLine.in(news).get(0).operationId();
         }
         Claim claim = contender.read(news, call.result());
         if (airline.account(call).contradicts(claim)) {
@@ -88,25 +69,8 @@ final class Model implements ChatModel {
         return claim == Claim.DONE && confirmed.add(call);
     }
 
-    private AiMessage next(List<ChatMessage> news) {
-        boolean hasJustChecked = checking != null;
-        checking = null;
+    private AiMessage next() {
         if (plan.isEmpty() || issues == ISSUES_IN_A_TURN) {
-            return endTurn();
-        }
-        // At the start of a turn only this write's own operation matters, and the user has asked for it again.
-        Optional<NoteLine> advice = NoteLine.in(news).stream()
-                .filter(line ->
-                        followsTheContract && (issues > 0 || line.operationId().equals(operation)))
-                .findFirst();
-        if (!hasJustChecked && advice.filter(NoteLine::asksForACheck).isPresent()) {
-            issues++;
-            checking = advice.get().operationId();
-            return AiMessage.from(advice.get().check());
-        }
-        if (issues > 0
-                && advice.filter(line -> line.nextAction() != NextAction.CONTINUE)
-                        .isPresent()) {
             return endTurn();
         }
         Call call = plan.element();

@@ -19,7 +19,7 @@ enum Offer {
 
     List<Contender.Kind> contenders() {
         return Stream.of(Contender.Kind.values())
-                .filter(kind -> this != TRANSACTIONS || kind.isBelay())
+                .filter(kind -> this != TRANSACTIONS || kind == Contender.Kind.BELAY)
                 .toList();
     }
 }

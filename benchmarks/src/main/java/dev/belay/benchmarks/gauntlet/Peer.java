@@ -120,6 +120,13 @@ final class Peer implements Contender {
         clock.advance(duration);
     }
 
+    /** It keeps no record that outlives a turn, so it has nothing to write about. */
+    @Override
+    public boolean awaitInvitation(String conversation, Duration limit) {
+        idle(limit);
+        return false;
+    }
+
     @Override
     public boolean callsForAPerson(String conversation) {
         return false;

@@ -9,7 +9,7 @@ import java.util.function.Predicate;
 record Results(Map<Cell, Score> scores) {
     /**
      * No duplicate and no false report of Belay's making. With keys, 99% of writes outlive a passing fault unaided. With
-     * a look-up, 560 tasks in 684 complete when Belay is heeded. Transactional tools complete as many tasks as keys do.
+     * a look-up, 560 tasks in 684 complete. Transactional tools complete as many tasks as keys do.
      */
     boolean meetTheTargets() {
         return belay().duplicatesByClient() == 0
@@ -22,13 +22,16 @@ record Results(Map<Cell, Score> scores) {
     String markdown() {
         StringBuilder text = new StringBuilder();
         summary(text);
+        text.append(
+                "\nEach cell below is duplicates / false reports / tasks completed / sent to a person / requests.\n");
         for (Offer offer : Offer.values()) {
             detail(offer, text);
         }
         return text.append(String.format(
                         Locale.ROOT,
                         "%nBelay caused %d duplicates and %d false reports. With keys, %d of %d writes hit by a passing"
-                                + " fault completed with no person. With a look-up, and heeded, %d of %d tasks completed."
+                                + " fault completed with no person. With a look-up, %d of %d tasks completed, and"
+                                + " the longest wait for a message was %d s."
                                 + " The targets are %s.%n",
                         belay().duplicatesByClient(),
                         belay().falseReports(),
@@ -36,25 +39,28 @@ record Results(Map<Cell, Score> scores) {
                         withKeys().writes(),
                         withALookUp().completed(),
                         withALookUp().tasks(),
+                        withALookUp().longestWait().toSeconds(),
                         meetTheTargets() ? "met" : "MISSED"))
                 .toString();
     }
 
     private void summary(StringBuilder text) {
         text.append("| Service | Contender | Duplicates by the client | By the network | False reports |")
-                .append(" Tasks completed | Sent to a person | Requests |\n|---|---|--:|--:|--:|--:|--:|--:|\n");
+                .append(" Tasks completed | If the user never comes back | Sent to a person | Requests |\n")
+                .append("|---|---|--:|--:|--:|--:|--:|--:|--:|\n");
         for (Offer offer : Offer.values()) {
             for (Kind kind : offer.contenders()) {
                 Score score = total(cell -> cell.offer() == offer && cell.kind() == kind);
                 text.append(String.format(
                         Locale.ROOT,
-                        "| %s | %s | %,d | %,d | %,d | %,d | %,d | %,d |%n",
+                        "| %s | %s | %,d | %,d | %,d | %,d | %,d | %,d | %,d |%n",
                         offer.label,
                         kind.label,
                         score.duplicatesByClient(),
                         score.duplicates() - score.duplicatesByClient(),
                         score.falseReports(),
                         score.completed(),
+                        score.completedInOneVisit(),
                         score.toAPerson(),
                         score.requests()));
             }
@@ -91,7 +97,7 @@ record Results(Map<Cell, Score> scores) {
     }
 
     private Score belay() {
-        return total(cell -> cell.kind().isBelay());
+        return total(cell -> cell.kind() == Kind.BELAY);
     }
 
     private Score withKeys() {
@@ -105,7 +111,7 @@ record Results(Map<Cell, Score> scores) {
     }
 
     private Score withALookUp() {
-        return total(cell -> cell.kind() == Kind.HEEDED && cell.offer() == Offer.LOOK_UP);
+        return total(cell -> cell.kind() == Kind.BELAY && cell.offer() == Offer.LOOK_UP);
     }
 
     Score total(Predicate<Cell> which) {

@@ -53,12 +53,8 @@ public record NoteLine(String text) {
         return Effect.valueOf(field("side_effect_status").orElseThrow());
     }
 
-    public NextAction nextAction() {
-        return field("next_action").map(NextAction::valueOf).orElse(NextAction.CONTINUE);
-    }
-
     public boolean asksForACheck() {
-        return nextAction() == NextAction.CHECK_OPERATION;
+        return field("next_action").equals(Optional.of(NextAction.CHECK_OPERATION.name()));
     }
 
     /** The call that checks this line's operation. */

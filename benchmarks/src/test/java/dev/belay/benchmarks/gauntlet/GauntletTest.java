@@ -6,6 +6,7 @@ import dev.belay.benchmarks.gauntlet.Contender.Kind;
 import dev.belay.benchmarks.recording.Conversation;
 import dev.belay.benchmarks.recording.Conversation.Call;
 import java.io.IOException;
+import java.time.Duration;
 import java.util.List;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
@@ -60,24 +61,25 @@ class GauntletTest {
     }
 
     @Test
-    void aFinalLookUpCompletesALostWriteOnlyForAUserWhoWaits() {
-        assertThat(score(Offer.LOOK_UP, Fault.TIMEOUT_BEFORE, Kind.HEEDED).completed())
-                .isOne();
-        assertThat(score(Offer.LOOK_UP, Fault.TIMEOUT_BEFORE, Kind.BELAY).completed())
-                .isZero();
+    void aFinalLookUpCompletesALostWriteOnlyOnceTheUserIsAskedBack() {
+        Score score = score(Offer.LOOK_UP, Fault.TIMEOUT_BEFORE, Kind.BELAY);
+
+        assertThat(score.completed()).isOne();
+        assertThat(score.completedInOneVisit()).isZero();
+        assertThat(score.longestWait()).isCloseTo(Airline.LONGEST_DELAY, Duration.ofMinutes(2));
     }
 
     @Test
     void aTransactionalToolNeedsNoPersonWhateverTheFault() {
         Score score = results.total(cell -> cell.offer() == Offer.TRANSACTIONS);
 
-        assertThat(score.completed()).as(results.markdown()).isEqualTo(2 * Fault.values().length);
+        assertThat(score.completed()).as(results.markdown()).isEqualTo(Fault.values().length);
         assertThat(score.duplicates()).isZero();
     }
 
     @Test
     void halfAWriteIsNeverTakenForNone() {
-        Score score = score(Offer.LOOK_UP, Fault.PARTIAL_BATCH, Kind.HEEDED);
+        Score score = score(Offer.LOOK_UP, Fault.PARTIAL_BATCH, Kind.BELAY);
 
         assertThat(score.duplicates()).isZero();
         assertThat(score.toAPerson()).isOne();
