@@ -28,8 +28,8 @@ class TokenCostTest extends Fixture {
     /** Digits and letters alternate in this time as an id writes it, so no time costs more tokens. */
     private static final Instant DEAREST_TIME = Instant.ofEpochMilli(0x01b2c3d4_5e6fL);
 
-    /** What a message of its own costs beyond its text. */
-    private static final int FRAMING = 3;
+    /** What a message of its own costs beyond its text, with its role. */
+    private static final int FRAMING = 4;
 
     @Test
     void theContractAndControlToolsTakeAtMost500() throws IOException {
@@ -58,6 +58,7 @@ class TokenCostTest extends Fixture {
         assertThat(line).matches("operation_id: \\S+ status: SUCCEEDED side_effect_status: APPLIED");
         assertThat(tokens(line)).isLessThanOrEqualTo(45);
         OperationIds ids = new OperationIds();
+        assertThat(tokens(withId(line, ids.next(DEAREST_TIME)))).isLessThanOrEqualTo(45);
         IntStream costs = new Random(1)
                 .longs(20_000, 0, Duration.ofDays(100 * 365).toMillis())
                 .mapToObj(clock.instant()::plusMillis)
