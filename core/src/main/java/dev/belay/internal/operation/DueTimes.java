@@ -42,7 +42,10 @@ public final class DueTimes {
                 .isPresent();
     }
 
-    /** When a run counts as lost whatever its lease says, since the hung thread of an earlier attempt renews the lease too. */
+    /**
+     * When a run counts as lost, even if its lease is still being renewed. A worker renews the lease while any thread
+     * of the operation is alive, and that may be only the hung thread of an earlier attempt.
+     */
     public static Instant endOfRun(StoredOperation operation, ToolTimings timings) {
         return timings.after(operation.attempts().runUntil(), Timing.LEASE);
     }

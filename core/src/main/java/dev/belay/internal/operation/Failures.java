@@ -8,7 +8,7 @@ import org.jspecify.annotations.Nullable;
 public final class Failures {
     private Failures() {}
 
-    /** Whether it means "not now" and not "no". */
+    /** Whether the same call could succeed later, so that its operation is deferred and not failed. */
     public static boolean meansNotNow(FailureClass failureClass, boolean retryable) {
         return switch (failureClass) {
             case TRANSIENT, RATE_LIMITED, QUOTA_EXHAUSTED, BUDGET_EXHAUSTED, CIRCUIT_OPEN -> true;
@@ -20,7 +20,10 @@ public final class Failures {
         return meansNotNow(failure.failureClass(), failure.retryable());
     }
 
-    /** Whether the wait that came with it binds later calls. Admission judges an open circuit afresh each time. */
+    /**
+     * Whether later calls must keep to the wait that came with it. That of an open circuit is only a hint, since the
+     * circuit may close sooner.
+     */
     public static boolean imposesWait(@Nullable FailureClass failureClass) {
         return failureClass != FailureClass.CIRCUIT_OPEN;
     }

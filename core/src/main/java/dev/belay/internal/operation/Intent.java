@@ -22,8 +22,8 @@ import org.jspecify.annotations.Nullable;
  * @param kind with {@code keyTtl} and {@code reconcilable}, lets a process without the tool judge a retry
  * @param repeatOf the operation that this one deliberately repeats
  * @param trace the span that it was recorded in, as a W3C {@code traceparent}
- * @param reply names the task and the reply of its model that asked.
- *     Only a tombstone or an operation of format 1 has none, which is how those are told from later ones.
+ * @param reply the task that asked and the reply of its model, as {@code task/3}; null in a tombstone and in an
+ *     operation of format 1
  * @param createdClock the clock's offset at {@code createdAt}; null if it was not recorded
  * @param undo what it reverses; null unless it is an undo
  */

@@ -18,7 +18,7 @@ public sealed interface OperationEvent {
     /** The service accepts an attempt, or reports how it ended. */
     sealed interface OfAcceptance extends OperationEvent {}
 
-    /** An undo is asked for, or gets somewhere. */
+    /** An undo is asked for, is recorded, or ends. */
     sealed interface OfUndo extends OperationEvent {}
 
     /**
@@ -52,7 +52,10 @@ public sealed interface OperationEvent {
     /** One approval of a request, or the renewal of a grant that has lapsed while the operation is in doubt. */
     record Approved(String by, String detail) implements OfConsent {}
 
-    /** With a sealed message for the caller it is a rejection, which answers no later call. */
+    /**
+     * An approver says no. Without a message, equal calls get the same answer for a while. With one, which is sealed,
+     * it acts as a tool's rejection and the caller may ask again.
+     */
     record Declined(String by, String reason, @Nullable String message) implements OfConsent {}
 
     /** An operator lifts a decline. */
@@ -95,7 +98,10 @@ public sealed interface OperationEvent {
     /** No run holds the operation any more, so it takes the state that its facts imply. */
     record Released() implements OfAttempt {}
 
-    /** The same, if this run still holds it. It follows a result that could not be written at the time. */
+    /**
+     * As {@link Released}, but only if this run still holds the operation. It is stored late, after a result that the
+     * ledger could not take at the time.
+     */
     record ReleasedBy(String runner) implements OfAttempt {}
 
     /** This run's attempt was recorded, but its tool was never entered. */
@@ -151,7 +157,10 @@ public sealed interface OperationEvent {
     /** An operator asks a worker that has the tool to run or reconcile the operation. */
     record WorkRequested(PendingWork.Request request, String by, String detail) implements OperationEvent {}
 
-    /** The writer goes on to do what is due, so recovery need step in only if it dies. */
+    /**
+     * The worker that stores this goes on to do the due work itself, so recovery waits for one lease before it steps
+     * in.
+     */
     record WorkTakenOn() implements OperationEvent {}
 
     record WorkDone(PendingWork.Request request) implements OperationEvent {}

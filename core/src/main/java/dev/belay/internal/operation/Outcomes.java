@@ -22,7 +22,10 @@ public final class Outcomes {
                 .retryAfter(failure.retryAfter().orElse(null));
     }
 
-    /** A call that may be, or concerns, this operation. It carries that one's id and effect, and never "not applied" of its own. */
+    /**
+     * A blocked call that may be this operation, or that names it. It gets that operation's id and effect, since "not
+     * applied" could be false.
+     */
     public static Outcome.Builder blockedBy(String tool, StoredOperation operation, BlockRule rule) {
         return blocked(tool, rule, operation.id(), operation.effect());
     }

@@ -81,7 +81,7 @@ public record StoredOperation(
                 "");
     }
 
-    /** As it stands once a worker has taken it from those that are due, and put off its due time. */
+    /** The operation as recovery leaves it when it claims it: no other worker finds it due until this time. */
     public StoredOperation claimedUntil(Instant until) {
         return with(version + 1, status, pendingWork.due(until));
     }
@@ -201,8 +201,9 @@ public record StoredOperation(
     }
 
     /**
-     * Whether it awaits a person, so that until one acts, the task that asked need not read it again. A repeat does not
-     * count: the ledger returns only the latest equal operation that a task has seen, which must be the original.
+     * Whether it waits for a person's approval. Nothing changes until someone acts, so the task that asked need not
+     * read it on every call. A repeat is left out: of the equal operations that a task has seen, a lookup returns only
+     * the latest, and that must be the original.
      */
     public boolean isLeftToAPerson() {
         return state() == OperationState.AWAITING_APPROVAL

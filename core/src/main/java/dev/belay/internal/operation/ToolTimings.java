@@ -28,7 +28,10 @@ public record ToolTimings(Map<Timing, Duration> timings, Duration deadline) {
         return start.plus(get(timing));
     }
 
-    /** The timings of one tool. Its doubts do not go to review before a look-up that is final has had its turn. */
+    /**
+     * The timings of one tool. If it declares {@code finalAfter}, a doubt goes to review only after the look-up that
+     * could settle it has been made.
+     */
     public ToolTimings forTool(Duration deadline, ToolEffect effect) {
         Map<Timing, Duration> its = new HashMap<>(timings);
         Duration finalAfter = effect.finalAfter();

@@ -15,7 +15,10 @@ import java.util.function.BooleanSupplier;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
-/** Decides which operation a call is. A provider's id for the call is of no use: it may be missing, reused or fresh. */
+/**
+ * Decides which operation a call is, by its operation key or else by its fingerprint. The id that a model's provider
+ * gives a call is not used, since it may be missing, reused, or new on a retry.
+ */
 public final class CallMatcher {
     private final SideEffectCall call;
     private final CallIdentity identity;
@@ -35,7 +38,7 @@ public final class CallMatcher {
 
     /** {@link Plan.Existing}, {@link Plan.RunNew}, or {@link Plan.Blocked} by the call's operation key. */
     Plan match() {
-        Plan plan = ignoringUndos();
+        Plan plan = matchIgnoringUndos();
         if (plan instanceof Plan.Existing existing
                 && existing.operation().state() == OperationState.SUCCEEDED
                 && existing.operation().reversal() != null) {
@@ -60,14 +63,14 @@ public final class CallMatcher {
                         .thenComparing(StoredOperation::id));
     }
 
-    private Plan ignoringUndos() {
+    private Plan matchIgnoringUndos() {
         if (call.naming() == SideEffectCall.Naming.RETRY || call.naming() == SideEffectCall.Naming.REPEAT) {
             return related.named() == null ? new Plan.RunNew(null) : new Plan.Existing(related.named());
         }
         if (identity.key() != null) {
-            return underKey();
+            return byOperationKey();
         }
-        return call.effect().repeatable() ? asRepeatable() : inConversation();
+        return call.effect().repeatable() ? asRepeatable() : byFingerprint();
     }
 
     /** Equal calls are separate actions, unless the task may be asking again for one whose result it has not had. */
@@ -75,7 +78,7 @@ public final class CallMatcher {
         return related.all().stream()
                 .filter(operation -> (operation.belongsTo(call.caller()) && identity.isEqualTo(operation))
                         || isUnnamedRetryOf(operation))
-                .filter(operation -> !operation.state().isSettled() || task.hasYetToSee(operation))
+                .filter(operation -> !operation.state().isSettled() || task.isUnseenSuccess(operation))
                 .filter(operation -> !operation.awaitsDecision() || !isOfThisReply(operation))
                 .min(Comparator.comparing((StoredOperation operation) -> operation.state() == OperationState.DEFERRED)
                         .thenComparing(operation -> operation.intent().sequence()))
@@ -84,7 +87,7 @@ public final class CallMatcher {
     }
 
     /** A key names one operation of its tenant and tool, whichever conversation asks. */
-    private Plan underKey() {
+    private Plan byOperationKey() {
         // There is one holder, unless a late success has corrected an operation that was already replaced.
         StoredOperation holder = related.all().stream()
                 .filter(operation -> operation.holdsKey(identity.keyHash()) && !operation.isSettledUnapplied())
@@ -112,14 +115,15 @@ public final class CallMatcher {
                     ? declinedOrNew(holder)
                     : Plan.Blocked.withEffectOf(BlockRule.KEY_MISMATCH, holder);
         }
-        // The conversation that dispatches must own the operation, since it needs the output and must be fenced by it.
+        // If another conversation's operation has yet to run, this one takes its place. Whoever runs it needs its
+        // output, and must be fenced if it falls into doubt.
         boolean takeOver = (holder.state() == OperationState.DEFERRED || holder.awaitsConfirmation())
                 && !holder.belongsTo(call.caller());
         return takeOver ? new Plan.RunNew(holder) : new Plan.Existing(holder);
     }
 
     /** With no key, a call is its conversation's latest equal operation, until the conversation moves on. */
-    private Plan inConversation() {
+    private Plan byFingerprint() {
         Optional<StoredOperation> equal = related.all().stream()
                 .filter(operation -> operation.belongsTo(call.caller()) && identity.isEqualTo(operation))
                 .filter(operation -> !operation.isSettledUnapplied())
@@ -161,7 +165,10 @@ public final class CallMatcher {
                 operation, timings, now, () -> related.movedOnFrom().contains(operation.id()));
     }
 
-    /** An unnamed conversation cannot be resumed, so a retry of its task arrives as an equal call in another one. */
+    /**
+     * An unnamed conversation has no id to resume it by. If its task fails and is run again, the equal call therefore
+     * comes from a new conversation, and must still find the unreported operation.
+     */
     private boolean isUnnamedRetryOf(StoredOperation operation) {
         return identity.unnamedKey() != null
                 && identity.unnamedKey().equals(operation.intent().unnamedKey())
@@ -178,11 +185,11 @@ public final class CallMatcher {
                         && hasSamePrincipal(operation))
                 .findFirst()
                 .<Plan>map(Plan.Existing::new)
-                .orElseGet(() -> new Plan.RunNew(replaced != null ? replaced : requestAboutTheSame()));
+                .orElseGet(() -> new Plan.RunNew(replaced != null ? replaced : requestToReplace()));
     }
 
-    /** "Make it 30, not 50" replaces the request for 50.  */
-    private @Nullable StoredOperation requestAboutTheSame() {
+    /** A new request replaces a waiting one about the same subjects, as when the user says "make it 30, not 50". */
+    private @Nullable StoredOperation requestToReplace() {
         return related.all().stream()
                 .filter(operation -> operation.awaitsDecision() && operation.belongsTo(call.caller()))
                 .filter(operation -> operation.intent().tool().equals(identity.tool())

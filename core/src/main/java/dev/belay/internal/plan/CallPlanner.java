@@ -47,15 +47,16 @@ public final class CallPlanner {
         if (call.denial() != null) {
             return denied(match, call.denial());
         }
-        Outcome told = task.lastAnswer();
+        Outcome lastAnswer = task.lastAnswer();
         if (!isWritable()
-                && told != null
-                && told.effect() != Effect.NOT_APPLIED
+                && lastAnswer != null
+                && lastAnswer.effect() != Effect.NOT_APPLIED
                 && !call.isNatural()
                 && !isRepeat()
-                && !(call.effect().repeatable() && told.isDone())) {
-            // The task may know of a result that the ledger has yet to take.
-            return new Plan.SameAnswer(told);
+                && !(call.effect().repeatable() && lastAnswer.isDone())) {
+            // This task may have seen a success that could not be written yet, so its own answer is newer than the
+            // ledger.
+            return new Plan.SameAnswer(lastAnswer);
         }
         if (match instanceof Plan.Existing existing && existing.operation().wasDeclined()) {
             return related.withId(existing.operation().editedVersionId())
@@ -84,7 +85,7 @@ public final class CallPlanner {
         } else if (match instanceof Plan.Blocked blocked && blocked.rule() == BlockRule.KEY_MISMATCH) {
             earlier = Optional.of(blocked);
         } else {
-            earlier = fence(null).rewording();
+            earlier = fence(null).checkSameToolOrDependency();
         }
         return earlier.filter(blocked -> blocked.effect() != Effect.NOT_APPLIED)
                 .<Plan>map(blocked -> new Plan.Blocked(BlockRule.ACCESS_DENIED, blocked.by(), blocked.effect()))
@@ -92,11 +93,14 @@ public final class CallPlanner {
     }
 
     private Plan forNew(Plan.RunNew plan) {
-        Outcome told = task.lastAnswer();
-        if (told != null && told.status() == Outcome.Status.FAILED && !task.succeededSince() && !isRepeat()) {
-            return new Plan.SameAnswer(told);
+        Outcome lastAnswer = task.lastAnswer();
+        if (lastAnswer != null
+                && lastAnswer.status() == Outcome.Status.FAILED
+                && !task.succeededSince()
+                && !isRepeat()) {
+            return new Plan.SameAnswer(lastAnswer);
         }
-        return obstacle(plan.replaced()).orElse(isWritable() ? plan : refuse(NO_LEDGER));
+        return refusalOrBlock(plan.replaced()).orElse(isWritable() ? plan : refuse(NO_LEDGER));
     }
 
     private Plan forExisting(StoredOperation operation) {
@@ -109,9 +113,10 @@ public final class CallPlanner {
             return new Plan.Outdated(operation);
         }
         if (state == OperationState.DEFERRED) {
-            // An id does not show the model what it would run, so after a possible redo it must send the call itself.
+            // A retry names only an id, so the model cannot see that it would repeat a later operation. It must send
+            // the call itself.
             StoredOperation redo = related.possibleRedo();
-            return obstacle(operation)
+            return refusalOrBlock(operation)
                     .orElse(
                             redo == null
                                     ? new Plan.RunAgain(operation)
@@ -121,21 +126,21 @@ public final class CallPlanner {
             return new Plan.ReconcileFirst(operation);
         }
         if (call.isNatural()) {
-            return obstacle(operation).isPresent() ? status : new Plan.RunAgain(operation);
+            return refusalOrBlock(operation).isPresent() ? status : new Plan.RunAgain(operation);
         }
-        // A replay is the same operation under the same key, so it can be neither a duplicate nor a way round.
+        // The fence is not asked: a replay is the same operation under the same key, so it cannot be a duplicate.
         return state == OperationState.UNKNOWN && ReplayRules.replayCanSettle(operation, now)
                 ? new Plan.Replay(operation)
                 : status;
     }
 
     /** Why a dispatch that could have a new effect must not be made: the call is cancelled, or the fence blocks it. */
-    private Optional<Plan> obstacle(@Nullable StoredOperation own) {
+    private Optional<Plan> refusalOrBlock(@Nullable StoredOperation own) {
         if (call.cancelled()) {
             return Optional.of(refuse(CANCELLED));
         }
         Fence fence = fence(own);
-        return (related.access() == RelatedOperations.Access.NONE ? fence.rewordingOfAKnownDoubt() : fence.check())
+        return (related.access() == RelatedOperations.Access.NONE ? fence.checkWithoutLedger() : fence.check())
                 .map(Plan.class::cast);
     }
 

@@ -19,20 +19,26 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Holds back a call that could be an earlier operation in other words, or a way round one. It does not compare meanings,
- * since no code can tell a reworded payment from a second one. Only {@link Subjects} show that two calls are independent,
- * and no rule holds between those.
+ * Holds back a call that could repeat an earlier operation. After {@code pay("rent")} has timed out, a model may reword
+ * it as {@code pay("Rent, May")}, or turn to another tool such as {@code wire}. No code can tell those from a second
+ * payment, so the fence does not compare meanings. It lets a call past such an operation only if their {@link Subjects}
+ * show that the two are independent.
  *
- * <p>Each rule here has a {@link BlockRule}, a row in {@code CallPlannerTest}, and a row in docs/operations.md.
+ * <p>The rules are in three places: the two lists below, and the task's own stops, which {@link TaskEntry#stop()}
+ * raises and {@link #isStoppedBy} applies. Each rule has a {@link BlockRule}, a case in {@code CallPlannerTest}, and a
+ * row in docs/operations.md.
  */
 final class Fence {
-    /** A doubt is named before a success, and that before a pending approval; among equals, the newest. */
+    /**
+     * If several operations block a call, a doubt is named before a success, and that before a pending approval. Among
+     * equals the newest is named.
+     */
     private static final Comparator<StoredOperation> MOST_SERIOUS_FIRST = Comparator.comparing(StoredOperation::effect)
             .thenComparing(operation -> operation.intent().sequence())
             .reversed();
 
     /** For the conversation's operations of the same tool or dependency as the call. */
-    private static final List<Rule> RELATED = List.of(
+    private static final List<Rule> SAME_TOOL_OR_DEPENDENCY = List.of(
             new Rule(
                     BlockRule.RELATED_ACCEPTED,
                     (fence, other) -> other.wasAccepted() && !other.state().isSettled()),
@@ -40,11 +46,11 @@ final class Fence {
             new Rule(BlockRule.RELATED_RUNNING, Fence::isRunningAndNoSibling),
             new Rule(BlockRule.RELATED_AWAITS_APPROVAL, Fence::isUnseenRequest),
             new Rule(BlockRule.RELATED_ABOUT_TO_RUN, Fence::isAboutToRun),
-            new Rule(BlockRule.RELATED_SUCCESS_UNSEEN, (fence, other) -> fence.task.hasYetToSee(other)),
+            new Rule(BlockRule.RELATED_SUCCESS_UNSEEN, (fence, other) -> fence.task.isUnseenSuccess(other)),
             new Rule(BlockRule.CONFIRMED_IN_THIS_REPLY, Fence::wasConfirmedInThisReply));
 
     /** For its operations of any tool. The task's own stops come before these; see {@link TaskEntry#stop()}. */
-    private static final List<Rule> ANY = List.of(
+    private static final List<Rule> ANY_TOOL = List.of(
             new Rule(BlockRule.UNDO_UNSEEN, Fence::isUnseenUndo),
             new Rule(BlockRule.DOUBT_UNCHECKED, Fence::isUntoldAndUncheckedDoubt),
             new Rule(BlockRule.CONFIRMED_IN_THIS_REPLY, Fence::wasConfirmedInThisReply));
@@ -77,16 +83,18 @@ final class Fence {
     /** Why the call must not be dispatched; empty if it may. */
     Optional<Plan.Blocked> check() {
         if (call.naming() == SideEffectCall.Naming.UNDO) {
-            return beforeUndo(Objects.requireNonNull(related.named()));
+            return checkUndo(Objects.requireNonNull(related.named()));
         }
-        return rewording()
-                .or(() -> call.effect().fallback() ? Optional.empty() : blockedByTask())
+        return checkSameToolOrDependency()
+                .or(() -> call.effect().fallback() ? Optional.empty() : checkOtherTools())
                 .map(blocked ->
                         new Plan.Blocked(blocked.rule(), blocked.by(), blocked.effect(), waitsForReview(blocked)));
     }
 
-    /** A task's stops do not hold back an undo, since it is how a task that has stopped puts things right. */
-    private Optional<Plan.Blocked> beforeUndo(StoredOperation original) {
+    /**
+     * A task's stops do not hold back an undo, since undoing its earlier steps is what a stopped task may need to do.
+     */
+    private Optional<Plan.Blocked> checkUndo(StoredOperation original) {
         if (!original.belongsTo(call.caller())
                 && !Pseudonyms.isSamePrincipal(original.intent().caller(), call.caller())) {
             return Optional.of(new Plan.Blocked(BlockRule.KEY_TAKEN, null, null));
@@ -94,12 +102,15 @@ final class Fence {
         return UndoRules.doubtInTheWay(
                         original, related.all(), other -> call.subjects().areIndependentOf(related.subjectsOf(other)))
                 .map(doubt -> new Plan.Blocked(BlockRule.DOUBT_BEFORE_UNDO, doubt.id(), null))
-                .or(() -> rewordingOf(others().filter(other ->
+                .or(() -> checkAsRewordingOf(others().filter(other ->
                         other.intent().tool().equals(call.identity().tool())
                                 && other.intent().undo() == null)));
     }
 
-    /** A model that is sent to check a doubt which it knows of would only be told to stop again, a round later. */
+    /**
+     * Whether only a person can lift the block. If the task knows of the doubt already, sending the model to check it
+     * would only cost a round.
+     */
     private boolean waitsForReview(Plan.Blocked blocked) {
         return related.withId(blocked.by())
                 .filter(other -> other.state().isInDoubt() && (other.isToldDoubt() || !isUncheckedDoubt(other)))
@@ -111,18 +122,24 @@ final class Fence {
      * Blocks a call that may be a rewording of another operation of the same tool or dependency. The blocked call
      * reports that operation's effect.
      */
-    Optional<Plan.Blocked> rewording() {
-        return rewordingOf(others().filter(other -> call.identity().sharesToolOrDependency(CallIdentity.of(other))));
+    Optional<Plan.Blocked> checkSameToolOrDependency() {
+        return checkAsRewordingOf(
+                others().filter(other -> call.identity().sharesToolOrDependency(CallIdentity.of(other))));
     }
 
-    private Optional<Plan.Blocked> rewordingOf(Stream<StoredOperation> others) {
-        return others.flatMap(other -> broken(RELATED, other).map(rule -> Plan.Blocked.withEffectOf(rule, other)))
+    private Optional<Plan.Blocked> checkAsRewordingOf(Stream<StoredOperation> others) {
+        return others.flatMap(other -> rulesThatBlock(SAME_TOOL_OR_DEPENDENCY, other)
+                        .map(rule -> Plan.Blocked.withEffectOf(rule, other)))
                 .findFirst();
     }
 
-    /** A doubt that no one settles must not lock the conversation out for ever. */
+    /**
+     * After {@link Timing#FENCE} a check is enough, since a doubt that nobody settles must not lock the conversation
+     * out for ever.
+     */
     private boolean isRecentOrUncheckedDoubt(StoredOperation other) {
-        // The tools of an MCP server share a dependency only for want of a declared one.
+        // The tools of an MCP server share a dependency only because they declare none, so once the user knows of a
+        // doubt it holds back its own tool alone.
         if (other.isToldDoubt()
                 && call.effect().broadDependency()
                 && !other.intent().tool().equals(call.identity().tool())) {
@@ -141,64 +158,76 @@ final class Fence {
         return !other.isToldDoubt() && isUncheckedDoubt(other);
     }
 
-    /** A call that matched the operation has checked it too. */
+    /**
+     * A task has checked a doubt once it was told "unknown", whether by {@code check_operation} or by an equal call.
+     */
     private boolean isUncheckedDoubt(StoredOperation other) {
-        return other.state().isInDoubt() && task.of(other).told() != Effect.UNKNOWN;
+        return other.state().isInDoubt() && task.knowledgeOf(other).toldEffect() != Effect.UNKNOWN;
     }
 
-    /** Two calls side by side are two actions, unless the model has been given a reason to send one of them again. */
+    /**
+     * Siblings are calls that one task makes in parallel. They are separate actions, unless the model has heard
+     * "unknown" of one, and so has a reason to send it again.
+     */
     private boolean isRunningAndNoSibling(StoredOperation other) {
         boolean sibling = task.askedFor(other)
                 && !other.reporting().wasInDoubt()
-                && !task.of(other).inDoubt();
+                && !task.knowledgeOf(other).inDoubt();
         return other.state() == OperationState.RUNNING && !sibling;
     }
 
     private boolean isUnseenRequest(StoredOperation other) {
         return other.state() == OperationState.AWAITING_APPROVAL
-                && task.of(other).told() == null
+                && task.knowledgeOf(other).toldEffect() == null
                 && !task.askedFor(other);
     }
 
-    /** A request whose own call has yet to return is a sibling. */
+    /** A request that the task has had no answer about is a sibling's, or is left to {@link #isUnseenRequest}. */
     private boolean isAboutToRun(StoredOperation other) {
         return other.mayRunAnyMoment()
-                && (other.state() == OperationState.DEFERRED || task.of(other).told() != null);
+                && (other.state() == OperationState.DEFERRED
+                        || task.knowledgeOf(other).toldEffect() != null);
     }
 
     /** A task that takes an undone charge for done would go on to ship. */
     private boolean isUnseenUndo(StoredOperation other) {
         Intent.Undo undo = other.intent().undo();
-        return undo != null && !undo.byOperator() && task.hasYetToSee(other);
+        return undo != null && !undo.byOperator() && task.isUnseenSuccess(other);
     }
 
     private boolean wasConfirmedInThisReply(StoredOperation other) {
-        return task.of(other).justConfirmed();
+        return task.knowledgeOf(other).justConfirmed();
     }
 
     /** The model could get the same thing done with an unrelated tool, so the task's other side effects stop too. */
-    private Optional<Plan.Blocked> blockedByTask() {
+    private Optional<Plan.Blocked> checkOtherTools() {
         return task.stops().stream()
-                .filter(stop -> (ownId == null || !ownId.equals(stop.operationId())) && applies(stop))
+                .filter(stop -> (ownId == null || !ownId.equals(stop.operationId())) && isStoppedBy(stop))
                 .map(stop -> new Plan.Blocked(stop.rule(), stop.operationId(), null))
                 .findFirst()
-                .or(() -> others().flatMap(
-                                other -> broken(ANY, other).map(rule -> new Plan.Blocked(rule, other.id(), null)))
+                .or(() -> others().flatMap(other ->
+                                rulesThatBlock(ANY_TOOL, other).map(rule -> new Plan.Blocked(rule, other.id(), null)))
                         .findFirst());
     }
 
-    private boolean applies(TaskSnapshot.Stop stop) {
+    private boolean isStoppedBy(TaskSnapshot.Stop stop) {
         if (call.subjects().areIndependentOf(stop.subjects())) {
             return false;
         }
-        if (stop.isDoubt()) {
+        return switch (stop.rule()) {
             // Setting a value again, to this or to something newer, is never a duplicate.
-            return !(call.isNatural()
-                    && stop.call().tool().equals(call.identity().tool()));
-        }
-        if (stop.rule() == BlockRule.TASK_WAS_REFUSED) {
-            return !stop.call().fingerprint().equals(call.identity().fingerprint());
-        }
+            case TASK_HAS_DOUBT, DOUBT_UNCHECKED ->
+                !(call.isNatural() && stop.call().tool().equals(call.identity().tool()));
+            // The call that was refused may itself be tried again.
+            case TASK_WAS_REFUSED ->
+                !stop.call().fingerprint().equals(call.identity().fingerprint());
+            case TASK_AWAITS_APPROVAL -> isStoppedByRequest(stop);
+            default -> throw new IllegalArgumentException(stop.rule() + " is no stop of a task");
+        };
+    }
+
+    /** A call that needs nobody's consent could do what the request is still waiting for consent to do. */
+    private boolean isStoppedByRequest(TaskSnapshot.Stop stop) {
         // A person may have decided on the request since the task last heard of it.
         Optional<StoredOperation> request = related.withId(stop.operationId());
         boolean done = request.filter(operation -> operation.state() == OperationState.SUCCEEDED)
@@ -208,19 +237,20 @@ final class Fence {
         return declined || (!done && !call.needsConsent());
     }
 
-    private Stream<BlockRule> broken(List<Rule> rules, StoredOperation other) {
+    private Stream<BlockRule> rulesThatBlock(List<Rule> rules, StoredOperation other) {
         return rules.stream().filter(rule -> rule.blocks().test(this, other)).map(Rule::name);
     }
 
     /** Without the ledger, only the doubts that the task has been told of can be named. */
-    Optional<Plan.Blocked> rewordingOfAKnownDoubt() {
+    Optional<Plan.Blocked> checkWithoutLedger() {
         return task.stops().stream()
                 .filter(stop ->
-                        stop.isDoubt() && applies(stop) && call.identity().sharesToolOrDependency(stop.call()))
+                        stop.isDoubt() && isStoppedBy(stop) && call.identity().sharesToolOrDependency(stop.call()))
                 .map(stop -> new Plan.Blocked(BlockRule.RELATED_IN_DOUBT, stop.operationId(), Effect.UNKNOWN))
                 .findFirst();
     }
 
+    /** The conversation's operations that the call could repeat. */
     private Stream<StoredOperation> others() {
         return related.all().stream()
                 .filter(operation ->

@@ -32,12 +32,12 @@ public record LooseText(List<String> runs) {
     public boolean matches(LooseText other) {
         return hasAllRunsOf(other)
                 || other.hasAllRunsOf(this)
-                || hasStretch(other.joined())
-                || other.hasStretch(joined());
+                || hasRunsThatSpell(other.joined())
+                || other.hasRunsThatSpell(joined());
     }
 
     /** Whether some of its runs in a row spell this, as those of {@code IBAN DE89 3704} spell {@code de893704}. */
-    private boolean hasStretch(String text) {
+    private boolean hasRunsThatSpell(String text) {
         String joined = joined();
         Set<Integer> edges = new HashSet<>(Set.of(0));
         int end = 0;

@@ -24,8 +24,8 @@ public final class ReplyCounter {
     }
 
     /**
-     * A name that the operations of one reply share, and no others of the task. With no model, each use gives a new
-     * one.
+     * The name to store with a new operation. Those of one reply share it, which later shows that they were separate
+     * actions. With no model, each gets a name of its own.
      */
     public String nextName(String taskId) {
         return hasModel ? currentName(taskId) : taskId + "/call-" + namedCalls.incrementAndGet();

@@ -24,9 +24,12 @@ public record SentArguments(String json, List<String> faults, boolean cutOff) {
     private static final Pattern QUANTITY = Pattern.compile("true|false|[-+\\d.:TZ ]+");
 
     /**
-     * Whether the later call keeps every value of this one, but for how it is spelt or what it is called. A value at fault
-     * may also be dropped, or become a number, a date or a flag, provided that another is kept or that the call was incomplete. Text that changes could
-     * name another order or payee, and so could a whole number that becomes another.
+     * Whether the later call is the same action with its faults corrected. It must keep every value of this one, though
+     * it may respell it or move it to another property. A value that validation objected to may also be dropped, or
+     * become a number, a date or a flag, as when "next Monday" becomes "2027-01-11". It may not become other text, or
+     * one whole number another, since that could name another order or payee.
+     *
+     * <p>At least one value must be kept, unless this call left out a required one.
      */
     boolean isCorrectedBy(SentArguments later) {
         if (cutOff && LooseText.of(json).isStartOf(LooseText.of(later.json))) {
@@ -48,7 +51,7 @@ public record SentArguments(String json, List<String> faults, boolean cutOff) {
             if (now == null ? hasMoved(value.getValue(), before, after) : isSame(value.getValue(), now)) {
                 sameAction = true;
             } else if (!isAtFault(value.getKey())
-                    || !(now == null ? addsNoText(before, after) : isMendedQuantity(value.getValue(), now))) {
+                    || !(now == null ? addsNoText(before, after) : isCorrectedQuantity(value.getValue(), now))) {
                 return false;
             }
         }
@@ -69,7 +72,7 @@ public record SentArguments(String json, List<String> faults, boolean cutOff) {
         }
     }
 
-    private static boolean isMendedQuantity(String before, String after) {
+    private static boolean isCorrectedQuantity(String before, String after) {
         return QUANTITY.matcher(after).matches()
                 && !(NUMERIC_ID.matcher(before).matches()
                         && NUMERIC_ID.matcher(after).matches());

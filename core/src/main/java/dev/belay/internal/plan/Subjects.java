@@ -33,7 +33,7 @@ public record Subjects(Map<String, List<String>> values) {
                         .forEach(values.computeIfAbsent(name, unused -> new ArrayList<>())::add);
             }
             return new Subjects(values);
-        } catch (JsonProcessingException noiseFromAWrongKey) {
+        } catch (JsonProcessingException decryptedWithAWrongKey) {
             return NONE;
         }
     }
@@ -51,8 +51,11 @@ public record Subjects(Map<String, List<String>> values) {
 
     /** Whether the two certainly name the same things: they are equal, and no value is blank. */
     boolean areSameAs(Subjects other) {
+        return equals(other) && areAllKnown();
+    }
+
+    private boolean areAllKnown() {
         return !isEmpty()
-                && equals(other)
                 && values.keySet().stream()
                         .flatMap(name -> loose(name).stream())
                         .noneMatch(value -> value.runs().isEmpty());
@@ -60,7 +63,7 @@ public record Subjects(Map<String, List<String>> values) {
 
     /** Whether the two are the same but for case, spaces and punctuation, and no value is blank. */
     public boolean areSpeltLike(Subjects other) {
-        return areSameAs(this)
+        return areAllKnown()
                 && values.keySet().equals(other.values.keySet())
                 && values.keySet().stream().allMatch(name -> loose(name).equals(other.loose(name)));
     }

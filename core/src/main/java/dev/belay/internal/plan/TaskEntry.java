@@ -2,11 +2,8 @@ package dev.belay.internal.plan;
 
 import dev.belay.BlockRule;
 import dev.belay.Effect;
-import dev.belay.FailureClass;
 import dev.belay.OperationState;
 import dev.belay.Outcome;
-import java.util.Objects;
-import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -24,10 +21,10 @@ final class TaskEntry {
         ASKED
     }
 
-    private static final Set<FailureClass> CORRECTABLE =
-            Set.of(FailureClass.INVALID_INPUT, FailureClass.REJECTED, FailureClass.NOT_FOUND, FailureClass.CONFLICT);
-
+    /** Its place among the task's entries, oldest first. */
     final int order;
+
+    /** Null if the call never became an operation. */
     final @Nullable String operationId;
 
     /** Null if the call's arguments could not be bound. */
@@ -37,34 +34,38 @@ final class TaskEntry {
 
     Interest interest = Interest.NONE;
 
-    /** The latest answer, except that a success is final: calls side by side may end in any order. */
+    /**
+     * What the task was last told of it; null if nothing. A success is not overwritten, since parallel calls may end in
+     * any order.
+     */
     @Nullable
-    Outcome told;
+    Outcome answer;
 
     /** How many of the task's calls had succeeded at that answer. */
-    long successesThen;
+    long successesAtAnswer;
 
     /** The reply in which the task first had an answer. */
     int firstReply;
 
     /** The reply in which a call last made or found the operation. */
-    int askedInReply = -1;
+    int lastAskedInReply = -1;
 
     /** The reply in which a doubt turned out to be a success. */
     int confirmedInReply = -1;
 
-    /** Whether it is one of the task's own steps, even if the task has since moved past it. */
-    boolean asked;
+    /** Whether {@code Task.undo()} would reverse it. That stays so after the task has repeated or replaced it. */
+    boolean ownStep;
 
+    /** Whether the task last knew it as unknown. */
     boolean inDoubt;
-    boolean unsettled;
 
-    /** Whether it is this task's own request for approval, left to a person. */
-    boolean ownRequest;
+    /** Whether the task last knew it as unsettled. */
+    boolean unsettled;
 
     /** Whether it was denied, declined or met an open circuit. Withdrawing it does not undo that. */
     boolean refused;
 
+    /** The attempts that this task may still make at it. */
     int attemptsLeft = Integer.MAX_VALUE;
 
     /** The settled state in which it counts as reported if the task delivers its answer. */
@@ -74,36 +75,32 @@ final class TaskEntry {
     /** Whether the task's first answer was that an earlier call had done it. */
     boolean doneEarlier;
 
+    /** Whether its question to the user is only mentioned as still open, and not asked again. */
     boolean reminder;
+
+    /** Whether a later call may have meant a second such action, and was answered with this one. */
     boolean askedAgain;
 
     /** Whether an earlier task had told the user of its doubt when this one last heard of it. */
     boolean doubtTold;
 
+    /** Whether a later call has taken its place; see {@link Corrections}. */
     boolean corrected;
-
-    /** Kept only after a failure, to recognise the call that corrects it. */
-    @Nullable
-    SentArguments sent;
 
     TaskEntry(int order, @Nullable String operationId, @Nullable CallIdentity call, Action action) {
         this.order = order;
-        this.action = action;
         this.operationId = operationId;
         this.call = call;
+        this.action = action;
     }
 
     boolean isDone() {
-        return told != null && told.isDone();
-    }
-
-    boolean has(Outcome.Status status) {
-        return told != null && told.status() == status;
+        return answer != null && answer.isDone();
     }
 
     TaskSnapshot.Knowledge knowledge(int reply) {
         return new TaskSnapshot.Knowledge(
-                told == null ? null : told.effect(), inDoubt, unsettled, confirmedInReply == reply);
+                answer == null ? null : answer.effect(), inDoubt, unsettled, confirmedInReply == reply);
     }
 
     /** The rule by which this stops the task's other side effects; null if it does not. */
@@ -115,17 +112,21 @@ final class TaskEntry {
         return switch (interest) {
             case NONE -> null;
             case INHERITED -> BlockRule.DOUBT_UNCHECKED;
-            case ASKED ->
-                inDoubt
-                        ? BlockRule.TASK_HAS_DOUBT
-                        : has(Outcome.Status.AWAITING_APPROVAL) ? BlockRule.TASK_AWAITS_APPROVAL : null;
+            case ASKED -> {
+                if (inDoubt) {
+                    yield BlockRule.TASK_HAS_DOUBT;
+                }
+                yield answer != null && answer.status() == Outcome.Status.AWAITING_APPROVAL
+                        ? BlockRule.TASK_AWAITS_APPROVAL
+                        : null;
+            }
         };
     }
 
     /** The report's entry as far as the task knows. With no answer yet, the call is still under way. */
     ReportItem reportItem() {
-        Outcome.Builder outcome = told != null
-                ? told.toBuilder()
+        Outcome.Builder outcome = answer != null
+                ? answer.toBuilder()
                 : Outcome.builder(Outcome.Status.IN_PROGRESS, Effect.UNKNOWN)
                         .tool(action.tool())
                         .operationId(operationId);
@@ -138,24 +139,6 @@ final class TaskEntry {
                 askedAgain,
                 corrected,
                 doubtTold && interest != Interest.ASKED,
-                reminder && told == null);
-    }
-
-    /** Whether a later call is a corrected version of this failed one, as when it only fixes a date's format. */
-    boolean isCorrectedBy(
-            CallIdentity later, Subjects laterSubjects, Outcome laterOutcome, @Nullable SentArguments laterSent) {
-        if (call != null && call.fingerprint().equals(later.fingerprint())) {
-            return true;
-        }
-        if (told == null
-                || !told.tool().equals(laterOutcome.tool())
-                || told.failureClass().filter(CORRECTABLE::contains).isEmpty()) {
-            return false;
-        }
-        if (call != null && call.key() != null) {
-            return Objects.equals(call.keyHash(), later.keyHash());
-        }
-        return action.subjects().areSameAs(laterSubjects)
-                || (sent != null && laterSent != null && sent.isCorrectedBy(laterSent));
+                reminder && answer == null);
     }
 }

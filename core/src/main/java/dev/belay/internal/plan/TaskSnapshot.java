@@ -30,12 +30,12 @@ public record TaskSnapshot(
     /**
      * What a task knows of one operation.
      *
-     * @param told the effect that it was last told on matching or checking the operation; null if it has done neither
+     * @param toldEffect the effect that it was last told on matching or checking the operation; null if it has done neither
      * @param inDoubt whether it last knew the operation as unknown
      * @param unsettled whether it last knew the operation as unsettled
      * @param justConfirmed whether its doubt turned out to be a success during the model's current reply
      */
-    public record Knowledge(@Nullable Effect told, boolean inDoubt, boolean unsettled, boolean justConfirmed) {
+    public record Knowledge(@Nullable Effect toldEffect, boolean inDoubt, boolean unsettled, boolean justConfirmed) {
         static final Knowledge NOTHING = new Knowledge(null, false, false, false);
     }
 
@@ -50,17 +50,20 @@ public record TaskSnapshot(
         }
     }
 
-    Knowledge of(StoredOperation operation) {
+    Knowledge knowledgeOf(StoredOperation operation) {
         return known.getOrDefault(operation.id(), Knowledge.NOTHING);
     }
 
-    /** Whether it is a success that is news to the task. A report to another task does not count, if this one last knew it as unsettled. */
-    boolean hasYetToSee(StoredOperation operation) {
-        Knowledge its = of(operation);
+    /**
+     * Whether it has succeeded and this task has not been told. If this task last knew it as unsettled, it is not
+     * enough that another task has reported it.
+     */
+    boolean isUnseenSuccess(StoredOperation operation) {
+        Knowledge its = knowledgeOf(operation);
         Reporting reporting = operation.reporting();
         boolean isNews = (reporting.reportedAt() == null || its.unsettled()) && !taskId.equals(reporting.seenBy());
         return operation.state() == OperationState.SUCCEEDED
-                && its.told() != Effect.APPLIED
+                && its.toldEffect() != Effect.APPLIED
                 && (its.inDoubt() || isNews);
     }
 

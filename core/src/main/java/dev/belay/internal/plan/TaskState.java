@@ -36,14 +36,13 @@ public final class TaskState {
     private final Function<StoredOperation, Action> actions;
     private final Map<String, TaskEntry> operations = new HashMap<>();
 
-    // The rest only find entries quickly, since a task may have thousands.
+    // A task may have thousands of entries, so these find the ones that a call needs.
     private final Map<String, TaskEntry> latestByFingerprint = new HashMap<>();
     private final Map<String, TaskEntry> turnedAwayByFingerprint = new HashMap<>();
     private final Map<String, TaskEntry> latestRequestByTool = new HashMap<>();
     private final Set<TaskEntry> inReport = new LinkedHashSet<>();
-    private final Set<TaskEntry> uncorrected = new LinkedHashSet<>();
-    private final Set<TaskEntry> ownRequests = new LinkedHashSet<>();
-    private final Map<Subjects, Set<String>> requestsBySubjects = new HashMap<>();
+    private final OwnRequests ownRequests = new OwnRequests();
+    private final Corrections corrections = new Corrections();
 
     /**
      * The entries that block the task's side effects, or whose operation it must read again on each call. Its own
@@ -51,21 +50,24 @@ public final class TaskState {
      */
     private final Set<TaskEntry> watched = new LinkedHashSet<>();
 
-    private int entries;
+    private int nextOrder;
     private long successes;
-    private long firstRequest = Long.MAX_VALUE;
+
     private boolean dispatched;
 
     public TaskState(String taskId, Caller caller, ReplyCounter replies, Function<StoredOperation, Action> actions) {
-        this.actions = actions;
         this.taskId = taskId;
         this.caller = caller;
         this.replies = replies;
+        this.actions = actions;
     }
 
-    /** Takes in an operation of the task's opening note. Being named there is not the same as being checked. */
+    /**
+     * Records that the task's opening note named an operation. That does not count as a check, so a doubt still holds
+     * calls back.
+     */
     public synchronized void announced(StoredOperation operation, boolean countsAsReported) {
-        TaskEntry entry = mention(operation);
+        TaskEntry entry = noteIfUnsettled(operation);
         if (operation.state().isInDoubt() && !operation.intent().isNatural()) {
             entry.inDoubt = true;
             if (entry.interest == TaskEntry.Interest.NONE && !operation.isToldDoubt()) {
@@ -75,33 +77,42 @@ public final class TaskState {
         if (countsAsReported) {
             markToReport(entry, operation);
         }
-        index(entry);
+        watchIfNeeded(entry);
     }
 
-    /** Takes in an operation that a call has come upon, before that call or another can settle it. */
+    /**
+     * Records how an operation stood when a call met it, so that the task knows of a doubt even if that is settled a
+     * moment later.
+     */
     public synchronized void observed(StoredOperation operation) {
-        TaskEntry entry = mention(operation);
+        TaskEntry entry = noteIfUnsettled(operation);
         entry.inDoubt |= isDoubt(operation) && !isRunBySibling(operation) && !entry.isDone();
-        index(entry);
+        watchIfNeeded(entry);
     }
 
-    /** Takes in another conversation's operation that holds the key which a call asked for. Its doubt is now the task's too. */
+    /**
+     * Records another conversation's operation that holds the key which a call asked for. If that is in doubt, it stops
+     * this task as one of its own would.
+     */
     public synchronized void observedUnderKey(StoredOperation holder) {
         TaskEntry entry = entryFor(holder);
         entry.interest = TaskEntry.Interest.ASKED;
         entry.inDoubt = isDoubt(holder);
-        index(entry);
+        watchIfNeeded(entry);
     }
 
-    /** Takes in an operation before its call returns, since the task may end first. */
+    /** Records an operation before its call returns, since the task may end first. */
     public synchronized void dispatched(Action action, StoredOperation operation) {
         dispatched = true;
         TaskEntry entry = entryFor(operation, unused -> action);
-        entry.asked = true;
+        entry.ownStep = true;
         inReport.add(entry);
     }
 
-    /** Puts an earlier task's operation into the report, so that the user hears of it. The model has not looked at it by that. */
+    /**
+     * Puts an earlier task's operation into the report, so that the user hears of it. That does not count as a check by
+     * the model.
+     */
     public synchronized void toTellUser(StoredOperation operation) {
         inReport.add(entryFor(operation));
     }
@@ -115,14 +126,14 @@ public final class TaskState {
     /** The operations that the task has asked for, last first. */
     public synchronized List<String> askedOperations() {
         List<String> asked = inReport.stream()
-                .filter(entry -> entry.asked)
+                .filter(entry -> entry.ownStep)
                 .flatMap(entry -> Stream.ofNullable(entry.operationId))
                 .collect(Collectors.toCollection(ArrayList::new));
         Collections.reverse(asked);
         return asked;
     }
 
-    /** Takes in the answer to a call that made or found an operation. */
+    /** Records the answer to a call that made or found an operation. */
     public synchronized void answered(
             CallIdentity call, @Nullable SentArguments sent, StoredOperation operation, Outcome outcome) {
         TaskEntry turnedAway = turnedAwayByFingerprint.remove(call.fingerprint());
@@ -131,24 +142,24 @@ public final class TaskState {
             watched.remove(turnedAway);
         }
         TaskEntry entry = entryFor(operation);
-        boolean first = entry.told == null;
+        boolean first = entry.answer == null;
         // What an earlier task has done and reported, and others may have built on since, is not this one's to undo.
-        entry.asked |= operation.reporting().reportedAt() == null;
-        // Asking again after "unknown" is a retry. Asking again after "done", or in the same reply, may mean a second
-        // one.
-        entry.askedAgain |= (entry.isDone() && !entry.doneEarlier) || entry.askedInReply == replies.current();
-        entry.askedInReply = replies.current();
+        entry.ownStep |= operation.reporting().reportedAt() == null;
+        // Asking again after "unknown" is a retry. Asking again after "done", or twice in one reply, may mean that a
+        // second action was wanted.
+        entry.askedAgain |= (entry.isDone() && !entry.doneEarlier) || entry.lastAskedInReply == replies.current();
+        entry.lastAskedInReply = replies.current();
         entry.interest = TaskEntry.Interest.ASKED;
         recordAnswer(entry, operation, outcome);
         inReport.add(entry);
         if (first && outcome.status() == Outcome.Status.FAILED) {
-            awaitCorrection(entry, sent);
+            corrections.failed(entry, sent);
         } else if (first) {
-            correctEarlierFailures(call, entry.action.subjects(), outcome, sent);
+            corrections.correctWith(call, entry.action.subjects(), outcome, sent, replies.current());
         }
     }
 
-    /** Takes in the answer to a check or a withdrawal. The report leaves out an operation of a tool that the task lacks. */
+    /** Records the answer to a check or a withdrawal. The report leaves out an operation of a tool that the task lacks. */
     public synchronized void checked(StoredOperation operation, Outcome outcome, boolean hasTool) {
         TaskEntry entry = entryFor(operation);
         entry.interest = entry.interest == TaskEntry.Interest.INHERITED ? TaskEntry.Interest.NONE : entry.interest;
@@ -159,7 +170,7 @@ public final class TaskState {
     }
 
     /**
-     * Takes in a call that did not become an operation.
+     * Records a call that did not become an operation.
      *
      * @param call null if its arguments could not be bound
      * @param denied whether the authorizer said no
@@ -167,44 +178,49 @@ public final class TaskState {
     public synchronized void turnedAway(
             @Nullable CallIdentity call, Action action, @Nullable SentArguments sent, Outcome outcome, boolean denied) {
         TaskEntry entry = call == null
-                ? new TaskEntry(entries++, null, null, action)
+                ? new TaskEntry(nextOrder++, null, null, action)
                 : turnedAwayByFingerprint.computeIfAbsent(
-                        call.fingerprint(), unused -> new TaskEntry(entries++, null, call, action));
-        entry.told = outcome;
+                        call.fingerprint(), unused -> new TaskEntry(nextOrder++, null, call, action));
+        entry.answer = outcome;
         entry.firstReply = replies.current();
         entry.corrected = false;
         entry.refused |= denied;
         inReport.add(entry);
-        index(entry);
+        watchIfNeeded(entry);
         if (outcome.status() == Outcome.Status.FAILED) {
-            awaitCorrection(entry, sent);
+            corrections.failed(entry, sent);
         }
     }
 
-    /** Takes in a control tool's refusal to act on an operation. */
+    /** Records a control tool's refusal to act on an operation. */
     public synchronized void turnedAway(StoredOperation operation, Outcome outcome) {
         turnedAway(null, actions.apply(operation), null, outcome, false);
     }
 
-    /** The task itself has moved past this operation: it repeated it, or replaced it. */
+    /**
+     * Records that the task has repeated or replaced this operation, so that the task no longer waits for it.
+     *
+     * @param bySameAction whether the new operation is known to be the same action, so that the report need not name
+     *     both
+     */
     public synchronized void superseded(String operationId, boolean bySameAction) {
         TaskEntry entry = operations.get(operationId);
         if (entry != null) {
             entry.interest = TaskEntry.Interest.NONE;
             entry.askedAgain = false;
             entry.corrected = bySameAction && (!entry.isDone() || entry.doneEarlier);
-            entry.ownRequest = false;
             entry.unsettled = false;
-            index(entry);
+            ownRequests.remove(entry);
+            watchIfNeeded(entry);
         }
     }
 
-    /** Takes in a call that was given an equal call's answer. A doubt that the task had only checked is now its own. */
+    /** Records a call that was given an equal call's answer. A doubt that the task had only checked is now its own. */
     public synchronized void answeredAsBefore(CallIdentity call) {
         TaskEntry entry = latestByFingerprint.get(call.fingerprint());
         if (entry != null) {
             entry.interest = TaskEntry.Interest.ASKED;
-            index(entry);
+            watchIfNeeded(entry);
         }
     }
 
@@ -225,7 +241,7 @@ public final class TaskState {
     /** Whether the task has matched or checked the operation. */
     public synchronized boolean wasToldOf(String operationId) {
         TaskEntry entry = operations.get(operationId);
-        return entry != null && entry.told != null;
+        return entry != null && entry.answer != null;
     }
 
     public synchronized boolean lastKnewAsUnsettled(String operationId) {
@@ -252,12 +268,12 @@ public final class TaskState {
      * none.
      */
     public synchronized OptionalLong firstRequest() {
-        return ownRequests.isEmpty() ? OptionalLong.empty() : OptionalLong.of(firstRequest);
+        return ownRequests.lowestSequence();
     }
 
     /** The task's requests for approval that have had exactly these subjects. */
     public synchronized Set<String> requestsAbout(Subjects subjects) {
-        return Set.copyOf(requestsBySubjects.getOrDefault(subjects, Set.of()));
+        return ownRequests.about(subjects);
     }
 
     /** The latest request of this one's tool that the task knows to be waiting, from before the model's current reply. */
@@ -281,7 +297,7 @@ public final class TaskState {
                 relevant.add(entry);
             }
         }
-        // Of the requests that nobody has decided on, one that could stop the call stands for the rest.
+        // One undecided request is enough to stop the call, so the others need not be looked at.
         if (!call.needsConsent()) {
             ownRequests.stream()
                     .filter(entry -> entry.stop() != null && !known.containsKey(entry.operationId))
@@ -298,14 +314,18 @@ public final class TaskState {
                 replies.currentName(taskId),
                 known,
                 stops,
-                equal == null ? null : equal.told,
-                equal != null && equal.successesThen != successes);
+                equal == null ? null : equal.answer,
+                equal != null && equal.successesAtAnswer != successes);
     }
 
     /** The settled operations that count as reported if the task delivers its answer. */
     public synchronized Map<String, OperationState> toReport() {
         Map<String, OperationState> states = new HashMap<>();
-        operations.forEach((id, entry) -> states.compute(id, (unused, none) -> entry.toReport));
+        operations.forEach((id, entry) -> {
+            if (entry.toReport != null) {
+                states.put(id, entry.toReport);
+            }
+        });
         return states;
     }
 
@@ -317,8 +337,8 @@ public final class TaskState {
     /** The operations whose doubt the user hears of for the first time if the task delivers its answer. */
     public synchronized Set<String> doubtsToReport() {
         return inReport.stream()
-                .filter(entry -> entry.told != null && entry.told.effect() == Effect.UNKNOWN && !entry.doubtTold)
-                .flatMap(entry -> Objects.requireNonNull(entry.told).operationId().stream())
+                .filter(entry -> entry.answer != null && entry.answer.effect() == Effect.UNKNOWN && !entry.doubtTold)
+                .flatMap(entry -> Objects.requireNonNull(entry.answer).operationId().stream())
                 .collect(Collectors.toSet());
     }
 
@@ -329,24 +349,28 @@ public final class TaskState {
     private TaskEntry entryFor(StoredOperation operation, Function<StoredOperation, Action> action) {
         return operations.computeIfAbsent(
                 operation.id(),
-                id -> new TaskEntry(entries++, id, CallIdentity.of(operation), action.apply(operation)));
+                id -> new TaskEntry(nextOrder++, id, CallIdentity.of(operation), action.apply(operation)));
     }
 
-    /**
-     * Notes that the task has seen an operation unsettled. Only an answer about the operation clears that note, so
-     * seeing it settled in passing changes nothing.
-     */
-    private TaskEntry mention(StoredOperation operation) {
+    /** Only an answer about the operation clears the mark, so seeing it settled in passing changes nothing. */
+    private TaskEntry noteIfUnsettled(StoredOperation operation) {
         TaskEntry entry = entryFor(operation);
         if (!operation.state().isSettled() && !entry.isDone()) {
             entry.unsettled = true;
-            entry.ownRequest = operation.isLeftToAPerson()
-                    && taskId.equals(operation.reporting().seenBy())
-                    && operation.belongsTo(caller);
-            firstRequest =
-                    entry.ownRequest ? Math.min(firstRequest, operation.intent().sequence()) : firstRequest;
+            updateOwnRequests(entry, operation);
         }
         return entry;
+    }
+
+    private void updateOwnRequests(TaskEntry entry, StoredOperation operation) {
+        if (entry.unsettled
+                && operation.isLeftToAPerson()
+                && taskId.equals(operation.reporting().seenBy())
+                && operation.belongsTo(caller)) {
+            ownRequests.add(entry, operation);
+        } else {
+            ownRequests.remove(entry);
+        }
     }
 
     private void recordAnswer(TaskEntry entry, StoredOperation operation, Outcome outcome) {
@@ -355,12 +379,12 @@ public final class TaskState {
             markToReport(entry, operation);
         }
         if (outcome.isDone() && operation.intent().undo() != null) {
-            undone(operation.intent().undo().originalId());
+            markUndone(operation.intent().undo().originalId());
         }
         if (entry.isDone() && operation.state() != OperationState.UNDONE) {
             return;
         }
-        if (entry.told == null) {
+        if (entry.answer == null) {
             entry.firstReply = replies.current();
             entry.doneEarlier = outcome.status() == Outcome.Status.ALREADY_DONE;
         }
@@ -368,11 +392,10 @@ public final class TaskState {
             entry.confirmedInReply = replies.current();
         }
         entry.doubtTold = operation.isToldDoubt();
-        entry.told = outcome;
-        entry.successesThen = successes;
-        entry.unsettled = false;
-        entry.ownRequest = false;
-        mention(operation);
+        entry.answer = outcome;
+        entry.successesAtAnswer = successes;
+        entry.unsettled = !operation.state().isSettled() && !entry.isDone();
+        updateOwnRequests(entry, operation);
         if (!isRunBySibling(operation)) {
             entry.inDoubt = outcome.effect() == Effect.UNKNOWN && outcome.status() != Outcome.Status.ACCEPTED;
             entry.refused = outcome.effect() == Effect.NOT_APPLIED
@@ -382,7 +405,7 @@ public final class TaskState {
         if (operation.awaitsDecision()) {
             latestRequestByTool.put(operation.intent().tool(), entry);
         }
-        index(entry);
+        watchIfNeeded(entry);
     }
 
     /**
@@ -399,10 +422,10 @@ public final class TaskState {
         return operation.effect() == Effect.UNKNOWN && operation.state() != OperationState.ACCEPTED;
     }
 
-    private void undone(String originalId) {
+    private void markUndone(String originalId) {
         TaskEntry original = operations.get(originalId);
-        if (original != null && original.told != null) {
-            original.told = Outcome.builder(Outcome.Status.UNDONE, Effect.NOT_APPLIED)
+        if (original != null && original.answer != null) {
+            original.answer = Outcome.builder(Outcome.Status.UNDONE, Effect.NOT_APPLIED)
                     .tool(original.action.tool())
                     .operationId(originalId)
                     .build();
@@ -436,19 +459,7 @@ public final class TaskState {
                 : new TaskSnapshot.Stop(rule, entry.operationId, entry.call, entry.action.subjects());
     }
 
-    private void index(TaskEntry entry) {
-        if (entry.ownRequest) {
-            ownRequests.add(entry);
-            if (!entry.action.subjects().isEmpty()) {
-                requestsBySubjects
-                        .computeIfAbsent(entry.action.subjects(), unused -> new HashSet<>())
-                        .add(entry.operationId);
-            }
-        } else {
-            ownRequests.remove(entry);
-            Optional.ofNullable(requestsBySubjects.get(entry.action.subjects()))
-                    .ifPresent(ids -> ids.remove(entry.operationId));
-        }
+    private void watchIfNeeded(TaskEntry entry) {
         if (isWatched(entry)) {
             watched.add(entry);
         }
@@ -456,24 +467,7 @@ public final class TaskState {
 
     private boolean isWatched(TaskEntry entry) {
         return entry.refused
-                || (!entry.ownRequest
+                || (!ownRequests.contains(entry)
                         && (entry.unsettled || entry.confirmedInReply == replies.current() || entry.stop() != null));
-    }
-
-    private void awaitCorrection(TaskEntry failed, @Nullable SentArguments sent) {
-        failed.sent = sent;
-        uncorrected.add(failed);
-    }
-
-    /** A call corrects at most one failure of each earlier reply. */
-    private void correctEarlierFailures(
-            CallIdentity call, Subjects subjects, Outcome outcome, @Nullable SentArguments sent) {
-        Set<Integer> correctedReplies = new HashSet<>();
-        uncorrected.removeIf(failed -> {
-            failed.corrected |= failed.firstReply < replies.current()
-                    && failed.isCorrectedBy(call, subjects, outcome, sent)
-                    && correctedReplies.add(failed.firstReply);
-            return failed.corrected;
-        });
     }
 }

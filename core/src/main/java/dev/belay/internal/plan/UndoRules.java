@@ -30,7 +30,7 @@ public final class UndoRules {
                 .findFirst();
     }
 
-    /** A call that is an operation whose undo is under way must not hear "done", since that may no longer be so. */
+    /** While an undo is under way, an equal call must not hear "already done", since that may no longer be true. */
     static Plan whileBeingUndone(StoredOperation original, RelatedOperations related) {
         boolean unknown = undoOf(original, related)
                 .filter(undo -> undo.effect() == Effect.NOT_APPLIED)
@@ -38,7 +38,10 @@ public final class UndoRules {
         return new Plan.Blocked(BlockRule.BEING_UNDONE, original.id(), unknown ? Effect.UNKNOWN : Effect.APPLIED);
     }
 
-    /** Only whoever undid an operation, and knows that, may do it again. Any other call is a replay that knows nothing of the undo. */
+    /**
+     * Only whoever undid an operation, and has been told so, may do it again. Any other equal call, such as a workflow
+     * that is replayed after an operator voided its charge, knows nothing of the undo.
+     */
     static Optional<Plan> againstRedo(
             StoredOperation undone, Caller caller, RelatedOperations related, TaskSnapshot task) {
         boolean own = undone.belongsTo(caller);
@@ -49,8 +52,8 @@ public final class UndoRules {
             return Optional.of(new Plan.Blocked(BlockRule.UNDONE, own ? undone.id() : null, null));
         }
         return undoOf(undone, related)
-                .filter(undo ->
-                        undo.reporting().reportedAt() == null && task.of(undo).told() != Effect.APPLIED)
+                .filter(undo -> undo.reporting().reportedAt() == null
+                        && task.knowledgeOf(undo).toldEffect() != Effect.APPLIED)
                 .map(undo -> undo.belongsTo(caller)
                         ? new Plan.Blocked(BlockRule.UNDO_UNSEEN, undo.id(), null)
                         : new Plan.Blocked(BlockRule.UNDONE, null, null));

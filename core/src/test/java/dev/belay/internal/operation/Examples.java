@@ -4,6 +4,7 @@ import dev.belay.Caller;
 import dev.belay.Effect;
 import dev.belay.Failure;
 import dev.belay.FailureClass;
+import dev.belay.OperationState;
 import dev.belay.internal.operation.machine.OperationStateMachine;
 import dev.belay.spi.ToolEffect;
 import java.time.Duration;
@@ -52,7 +53,7 @@ public final class Examples {
                 START,
                 null,
                 Intent.Terms.NONE,
-                null);
+                effect.undoes().isEmpty() ? null : new Intent.Undo(effect.undoes() + ":" + wording, null, false));
         return StoredOperation.unrecorded(intent, new Payload("{}", null, null, null));
     }
 
@@ -101,8 +102,22 @@ public final class Examples {
             case "resolved as not applied" -> new OperationEvent.Resolved(Effect.NOT_APPLIED, "ops", "seen");
             case "retry requested" -> new OperationEvent.WorkRequested(PendingWork.Request.RUN, "ops", "");
             case "tool changed" -> new OperationEvent.ToolChanged();
+            case "accepted" -> new OperationEvent.AttemptAccepted(1, Duration.ofHours(1), "ref", List.of(), task);
+            case "completed" -> new OperationEvent.Completed(success);
+            case "completion failed" -> new OperationEvent.CompletionFailed(null);
+            case "undo begun" -> undoMoved(false, OperationState.RUNNING);
+            case "undo failed" -> undoMoved(false, OperationState.FAILED);
+            case "undone" -> undoMoved(false, OperationState.SUCCEEDED);
+            case "undone by an operator" -> undoMoved(true, OperationState.SUCCEEDED);
+            case "offered to the approver" -> new OperationEvent.ApprovalRequested(task, false, true, true, "");
+            case "approver answered" -> new OperationEvent.ApproverAnswered();
+            case "letter delivered" -> new OperationEvent.DeadLetterDelivered();
             default -> throw new IllegalArgumentException(name);
         };
+    }
+
+    private static OperationEvent undoMoved(boolean byOperator, OperationState state) {
+        return new OperationEvent.UndoMoved(new StoredOperation.Reversal("undo", byOperator), state);
     }
 
     private static OperationEvent failed(int number, Failure failure) {

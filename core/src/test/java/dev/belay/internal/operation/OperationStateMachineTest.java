@@ -51,6 +51,14 @@ class OperationStateMachineTest {
             plain | started, timed out, released              | NEEDS_REVIEW      | resolved as not applied | FAILED
             plain | started, timed out, released              | NEEDS_REVIEW      | found never applied     | DEFERRED
             plain | started, given up on, released, resolved as not applied | FAILED | succeeded            | SUCCEEDED
+            plain | started                                   | RUNNING           | accepted                | ACCEPTED
+            plain | started, accepted                         | ACCEPTED          | completed               | SUCCEEDED
+            plain | started, accepted                         | ACCEPTED          | completion failed       | FAILED
+            plain | started, accepted                         | ACCEPTED          | found never applied     | FAILED
+            plain | started, accepted, completed              | SUCCEEDED         | completion failed       | SUCCEEDED
+            plain | started, succeeded                        | SUCCEEDED         | undo begun              | SUCCEEDED
+            plain | started, succeeded, undo begun            | SUCCEEDED         | undo failed             | SUCCEEDED
+            plain | started, succeeded, undo begun            | SUCCEEDED         | undone                  | UNDONE
             """)
     void anEventLeadsToAState(String tool, String story, OperationState state, String event, OperationState next) {
         StoredOperation before = after(tool, story);
@@ -84,6 +92,10 @@ class OperationStateMachineTest {
             started, succeeded            | released
             started, succeeded            | resolved as not applied
             started, rejected, released   | retry requested
+            started, accepted             | withdrawn
+            started, succeeded            | completed
+            started, timed out, released  | undone
+            started, throttled, released  | approver answered
             """)
     void anEventThatIsNotAllowedChangesNothing(String story, String event) {
         StoredOperation before = after("plain", story);
@@ -93,6 +105,25 @@ class OperationStateMachineTest {
         assertThat(Examples.after(before, event, "task")).isSameAs(before);
     }
 
+    @ParameterizedTest(name = "{0}: approver {1}, dead letter {2}")
+    @CsvSource(delimiter = '|', textBlock = """
+            # so far                                       | approver | dead letter
+            offered to the approver                        | true     | false
+            offered to the approver, letter delivered      | true     | false
+            offered to the approver, approver answered     | false    | false
+            offered to the approver, withdrawn             | false    | false
+            started, throttled, released                   | false    | true
+            started, throttled, released, retry requested  | false    | true
+            started, throttled, released, letter delivered | false    | false
+            started, throttled, released, offered to the approver | true | false
+            """)
+    void whoHasYetToHearOfIt(String story, boolean approver, boolean deadLetter) {
+        PendingWork work = after("plain", story).pendingWork();
+
+        assertThat(work.approverDue()).isEqualTo(approver);
+        assertThat(work.deadLetterDue()).isEqualTo(deadLetter);
+    }
+
     @ParameterizedTest(name = "{0}: {1}; after {2} it is {3}")
     @CsvSource(delimiter = '|', textBlock = """
             plain | asked for approval           | PT24H | FAILED
@@ -100,6 +131,7 @@ class OperationStateMachineTest {
             keyed | started                      | PT30S | UNKNOWN
             plain | started                      | PT30S | NEEDS_REVIEW
             keyed | started, timed out, released | PT15M | NEEDS_REVIEW
+            plain | started, accepted            | PT1H  | NEEDS_REVIEW
             """)
     void aStateRunsOutAtItsTimeAndNoSooner(String tool, String story, Duration time, OperationState next) {
         StoredOperation before = after(tool, story);

@@ -10,12 +10,15 @@ import dev.belay.Failure;
 import dev.belay.FailureClass;
 import dev.belay.Outcome;
 import dev.belay.internal.operation.Examples;
+import dev.belay.internal.operation.OperationEvent;
 import dev.belay.internal.operation.StoredOperation;
 import dev.belay.spi.ToolEffect;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -37,31 +40,26 @@ class CallPlannerTest {
             entry("page", ToolEffect.sideEffect().withFallback()),
             entry("rename", ToolEffect.naturallyIdempotent()),
             entry("refund", ToolEffect.sideEffect()),
+            entry("void", ToolEffect.sideEffect().withUndoes("pay")),
             entry("add", ToolEffect.sideEffect().withRepeatable()),
             entry("cancel", ON_AN_ORDER),
             entry("change", ON_AN_ORDER),
             entry("resize", ON_AN_ORDER.withApproval()));
-    private static final Map<String, String> STORIES = Map.of(
-            "in doubt",
-            "started, timed out, released",
-            "in doubt, and told",
-            "started, timed out, released, told",
-            "running",
-            "started",
-            "awaiting approval",
-            "asked for approval",
-            "approved",
-            "asked for approval, approved",
-            "declined",
-            "asked for approval, declined",
-            "deferred",
-            "started, throttled, released",
-            "retried",
-            "started, throttled, released, retry requested",
-            "succeeded",
-            "started, succeeded",
-            "failed",
-            "started, rejected, released");
+    private static final Map<String, String> STORIES = Map.ofEntries(
+            entry("in doubt", "started, timed out, released"),
+            entry("in doubt, and told", "started, timed out, released, told"),
+            entry("running", "started"),
+            entry("awaiting approval", "asked for approval"),
+            entry("approved", "asked for approval, approved"),
+            entry("declined", "asked for approval, declined"),
+            entry("deferred", "started, throttled, released"),
+            entry("retried", "started, throttled, released, retry requested"),
+            entry("succeeded", "started, succeeded"),
+            entry("failed", "started, rejected, released"),
+            entry("accepted", "started, accepted"),
+            entry("being undone", "started, succeeded, undo begun"),
+            entry("undone", "started, succeeded, undone"),
+            entry("undone by an operator", "started, succeeded, undone by an operator"));
 
     private final ReplyCounter replies = new ReplyCounter();
     private final TaskState task =
@@ -77,6 +75,8 @@ class CallPlannerTest {
             pay     | in doubt          | knows nothing           | pay Rent    | RELATED_IN_DOUBT
             pay     | in doubt          | checked it              | wire Rent   | RELATED_IN_DOUBT
             pay     | in doubt          | checked it a day later  | pay Rent    | RunNew
+            pay     | accepted          | checked it a day later  | pay Rent    | RELATED_ACCEPTED
+            pay     | accepted          | knows nothing           | mail rent   | RunNew
             pay     | running           | knows nothing           | pay Rent    | RELATED_RUNNING
             pay     | running           | is running it           | pay water   | RunNew
             pay     | approved          | checked it              | pay Rent    | RELATED_ABOUT_TO_RUN
@@ -123,6 +123,8 @@ class CallPlannerTest {
             release | declined          | knows nothing           | mail rent     | RunNew
             release | awaiting approval | asked for it            | mail rent     | TASK_AWAITS_APPROVAL
             release | awaiting approval | asked for it            | release water | RunNew
+            void    | succeeded         | knows nothing           | mail rent     | UNDO_UNSEEN
+            void    | succeeded         | checked it              | mail rent     | RunNew
             """)
     void aCallThatMayBeAWayRound(String tool, String state, String knowledge, String call, String plan) {
         assertThat(plan(call, operation(tool, state, knowledge))).isEqualTo(plan);
@@ -147,6 +149,10 @@ class CallPlannerTest {
             pay     | failed            | asked for it                  | pay rent     | SameAnswer
             pay     | failed            | knows nothing                 | pay rent     | RunNew
             release | declined          | knows nothing                 | release rent | Existing
+            pay     | being undone      | knows nothing                 | pay rent     | BEING_UNDONE
+            pay     | undone            | follows its report            | pay rent     | RunNew
+            pay     | undone by an operator | follows its report        | pay rent     | UNDONE
+            pay     | undone by an operator | follows its report by an hour | pay rent | RunNew
             refund  | succeeded         | follows its report by an hour | refund rent  | Existing
             refund  | succeeded         | follows its report            | refund Rent  | KEY_MISMATCH
             refund  | deferred          | knows nothing                 | refund Rent  | RunNew
@@ -165,23 +171,57 @@ class CallPlannerTest {
     void aRetryByIdIsBlockedByAPossibleRedo() {
         StoredOperation deferred = stored("pay", "deferred", Examples.EARLIER_TASK, Examples.CALLER);
         StoredOperation redo = reported(stored("wire", "succeeded", Examples.EARLIER_TASK, Examples.CALLER));
-        CallIdentity identity = CallIdentity.of(deferred);
-        SideEffectCall retry = new SideEffectCall(
-                SideEffectCall.Naming.RETRY,
-                identity,
-                Subjects.NONE,
-                Examples.CALLER,
-                BANK,
-                operation -> true,
-                null,
-                false,
-                true);
         RelatedOperations related =
                 new RelatedOperations(List.of(deferred), Set.of(), Map.of(), deferred, redo, access);
 
-        assertThat(CallPlanner.plan(
-                        retry, related, task.snapshot(retry, related.all()), Examples.TIMINGS, Examples.at(age)))
+        assertThat(plan(call(SideEffectCall.Naming.RETRY, deferred), related))
                 .isEqualTo(new Plan.Blocked(BlockRule.POSSIBLY_REDONE, redo.id(), Effect.APPLIED));
+    }
+
+    @Test
+    void anUndoIsBlockedWhileWhatItReversesIsInDoubt() {
+        StoredOperation doubt = stored("pay", "in doubt", Examples.EARLIER_TASK, Examples.CALLER);
+        StoredOperation undo = Examples.unrecorded("void", "rent", TOOLS.get("void"), null, Examples.CALLER);
+        RelatedOperations related = new RelatedOperations(List.of(doubt), Set.of(), Map.of(), doubt, null, access);
+
+        assertThat(plan(call(SideEffectCall.Naming.UNDO, undo), related))
+                .isEqualTo(new Plan.Blocked(BlockRule.DOUBT_BEFORE_UNDO, doubt.id(), null));
+    }
+
+    @Test
+    void aCallThatAnApproverEditedIsToldOfTheEditedVersion() {
+        StoredOperation edited = Examples.after(
+                Examples.unrecorded("release", "less", TOOLS.get("release"), null, Examples.CALLER),
+                "started, succeeded",
+                TASK);
+        StoredOperation original = Examples.after(
+                stored("release", "awaiting approval", Examples.EARLIER_TASK, Examples.CALLER),
+                Duration.ZERO,
+                new OperationEvent.Replaced(edited.id(), "ops"));
+        RelatedOperations related =
+                new RelatedOperations(List.of(original, edited), Set.of(), Map.of(), null, null, access);
+
+        assertThat(plan(call(SideEffectCall.Naming.BY_ARGUMENTS, original), related))
+                .isEqualTo(new Plan.Blocked(BlockRule.REPLACED, edited.id(), Effect.APPLIED));
+    }
+
+    @Test
+    void everyRuleHasARow() {
+        String rows = Stream.of(CallPlannerTest.class.getDeclaredMethods())
+                .flatMap(method -> Stream.ofNullable(method.getAnnotation(CsvSource.class)))
+                .map(CsvSource::textBlock)
+                .collect(Collectors.joining());
+
+        assertThat(BlockRule.values())
+                .filteredOn(rule -> !rows.contains("| " + rule + "\n"))
+                .containsExactlyInAnyOrder(
+                        // These need more than one operation or a named one, and have the tests above.
+                        BlockRule.POSSIBLY_REDONE,
+                        BlockRule.DOUBT_BEFORE_UNDO,
+                        BlockRule.REPLACED,
+                        // The planner never gives these.
+                        BlockRule.CHANGED_SINCE_READ,
+                        BlockRule.NOT_ALLOWED);
     }
 
     /** Without this, the fence could see "told unknown" from before an answer, and "no doubt" from after it. */
@@ -192,21 +232,13 @@ class CallPlannerTest {
         CallIdentity call = CallIdentity.of(doubt);
         task.answered(call, null, doubt, outcome(doubt));
 
-        SideEffectCall asked = new SideEffectCall(
-                SideEffectCall.Naming.BY_ARGUMENTS,
-                call,
-                Subjects.NONE,
-                Examples.CALLER,
-                BANK,
-                any -> true,
-                null,
-                false,
-                true);
+        SideEffectCall asked = call(SideEffectCall.Naming.BY_ARGUMENTS, doubt);
         TaskSnapshot before = task.snapshot(asked, List.of(success));
         task.checked(success, outcome(success), true);
 
-        assertThat(before.of(success)).isEqualTo(new TaskSnapshot.Knowledge(Effect.UNKNOWN, true, true, false));
-        assertThat(task.snapshot(asked, List.of(success)).of(success))
+        assertThat(before.knowledgeOf(success))
+                .isEqualTo(new TaskSnapshot.Knowledge(Effect.UNKNOWN, true, true, false));
+        assertThat(task.snapshot(asked, List.of(success)).knowledgeOf(success))
                 .isEqualTo(new TaskSnapshot.Knowledge(Effect.APPLIED, false, false, true));
     }
 
@@ -267,12 +299,29 @@ class CallPlannerTest {
                 false,
                 reconciled);
 
-        Plan plan = CallPlanner.plan(
-                asked, related, task.snapshot(asked, related.all()), Examples.TIMINGS, Examples.at(age));
+        Plan plan = plan(asked, related);
 
         return plan instanceof Plan.Blocked blocked
                 ? blocked.rule().name()
                 : plan.getClass().getSimpleName();
+    }
+
+    private Plan plan(SideEffectCall call, RelatedOperations related) {
+        return CallPlanner.plan(call, related, task.snapshot(call, related.all()), Examples.TIMINGS, Examples.at(age));
+    }
+
+    /** The call that made this operation. */
+    private static SideEffectCall call(SideEffectCall.Naming naming, StoredOperation operation) {
+        return new SideEffectCall(
+                naming,
+                CallIdentity.of(operation),
+                Subjects.NONE,
+                Examples.CALLER,
+                TOOLS.get(operation.intent().tool()),
+                any -> true,
+                null,
+                false,
+                true);
     }
 
     private static StoredOperation stored(String tool, String state, String task, Caller caller) {
@@ -306,7 +355,7 @@ class CallPlannerTest {
                 was.payload(),
                 was.reporting().reported(Examples.START),
                 was.pendingWork(),
-                null,
+                was.reversal(),
                 "");
     }
 
@@ -315,6 +364,7 @@ class CallPlannerTest {
             case SUCCEEDED -> Outcome.Status.SUCCEEDED;
             case FAILED -> Outcome.Status.FAILED;
             case AWAITING_APPROVAL -> Outcome.Status.AWAITING_APPROVAL;
+            case ACCEPTED -> Outcome.Status.ACCEPTED;
             default -> Outcome.Status.OUTCOME_UNKNOWN;
         };
         return Outcome.builder(status, operation.effect())

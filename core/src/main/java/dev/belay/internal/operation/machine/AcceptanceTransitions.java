@@ -67,7 +67,7 @@ final class AcceptanceTransitions {
         if (event.task() != null
                 && next.state() == OperationState.FAILED
                 && !event.earlyReports().isEmpty()) {
-            next.seenBy(event.task());
+            next.failureSeenBy(event.task());
         }
     }
 

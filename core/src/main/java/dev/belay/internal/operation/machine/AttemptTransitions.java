@@ -129,7 +129,7 @@ final class AttemptTransitions {
                 event.success(),
                 late ? Kind.LATE_RESULT : Kind.SUCCEEDED,
                 null,
-                "Attempt " + number + " succeeded" + counted(event.requests()));
+                "Attempt " + number + " succeeded" + afterRequests(event.requests()));
         if (writtenOff) {
             // Whatever has been done since, in the belief that this attempt was not applied, may be a duplicate.
             next.work = next.work.withDeadLetterDue(true);
@@ -142,7 +142,7 @@ final class AttemptTransitions {
         if (!next.state().isSettled() && !next.current().wasAccepted() && event.number() == next.attempts.count()) {
             noteFailure(failure, event.message());
         }
-        String detail = "Attempt " + event.number() + " failed" + counted(event.requests()) + ": "
+        String detail = "Attempt " + event.number() + " failed" + afterRequests(event.requests()) + ": "
                 + failure.failureClass() + ", " + failure.effect();
         next.log(
                 next.state() == OperationState.RUNNING ? Kind.ATTEMPT_FAILED : Kind.LATE_RESULT,
@@ -151,7 +151,7 @@ final class AttemptTransitions {
         releaseIfInDoubt();
     }
 
-    private static String counted(int requests) {
+    private static String afterRequests(int requests) {
         return requests > 1 ? " after " + requests + " requests" : "";
     }
 
@@ -161,7 +161,7 @@ final class AttemptTransitions {
         next.payload = next.payload.withResult(null, message);
     }
 
-    /** That an accepted operation is not finished yet is no news, unless a person asked. */
+    /** Routine look-ups of an accepted operation are left out of its history, unless a person asked for one. */
     private void foundNothing(FoundNothing event) {
         if (next.state() != OperationState.ACCEPTED || next.work.request() != PendingWork.Request.NONE) {
             next.log(Kind.RECONCILED, null, event.detail());

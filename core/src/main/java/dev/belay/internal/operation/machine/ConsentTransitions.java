@@ -131,7 +131,10 @@ final class ConsentTransitions {
         grantIfAllAgree();
     }
 
-    /** Until the approver has answered, nobody knows how many people must approve, so its outage cannot lift a rule of two. */
+    /**
+     * No grant is given before the application's approver has answered, since it may say that two people must approve.
+     * Otherwise one person's approval would be enough whenever the approver is down.
+     */
     private void grantIfAllAgree() {
         if (next.current().awaitsDecision()
                 && !next.work.approverDue()

@@ -44,11 +44,14 @@ final class NextVersion {
     Reporting reporting;
     PendingWork work;
     StoredOperation.@Nullable Reversal reversal;
+    /** Whether the writer will do the due work itself; see {@code WorkTakenOn}. */
     boolean workTakenOn;
+
+    /** Whether a new due time must be stored, even if nothing else has changed. */
     boolean rescheduled;
 
     /** The task that learns at once that these events have settled the operation. */
-    private @Nullable String settledIn;
+    private @Nullable String seenSettledBy;
 
     NextVersion(StoredOperation base, ToolTimings timings, Moment moment) {
         this.base = base;
@@ -74,7 +77,7 @@ final class NextVersion {
             // The conversation may have been told "not applied", so it and the owner must hear of the success.
             boolean correction = state().effect() == Effect.NOT_APPLIED;
             settle(OperationState.SUCCEEDED, success.invalid());
-            settledIn = success.seenBy();
+            seenSettledBy = success.seenBy();
             payload = payload.withResult(success.output(), success.problem());
             reporting = correction
                     ? reporting.withSeenBy(null).doubted().reported(null)
@@ -86,7 +89,8 @@ final class NextVersion {
 
     void fail(FailureClass failureClass, Kind kind, @Nullable String by, String detail) {
         settle(OperationState.FAILED, failureClass);
-        // What an undo was to reverse now stands, and somebody must know, unless a person chose that.
+        // If an undo fails, the original effect stands and its owner must hear of that, unless a person stopped the
+        // undo.
         work = work.withDeadLetterDue(base.intent().undo() != null && kind != Kind.WITHDRAWN && kind != Kind.DECLINED);
         log(kind, by, detail);
     }
@@ -99,8 +103,8 @@ final class NextVersion {
     }
 
     /** If these events have failed the operation, this task hears that at once, and needs no note on it later. */
-    void seenBy(String task) {
-        settledIn = task;
+    void failureSeenBy(String task) {
+        seenSettledBy = task;
         boolean justFailed = state() == OperationState.FAILED && base.state() != OperationState.FAILED;
         reporting = justFailed ? reporting.reported(now) : reporting;
     }
@@ -134,7 +138,7 @@ final class NextVersion {
         }
         if (isNewsForTheUser()) {
             work = work.withSettlementDue(
-                    base.intent().terms().callsOnSettled() && !base.intent().wasMadeBy(settledIn));
+                    base.intent().terms().callsOnSettled() && !base.intent().wasMadeBy(seenSettledBy));
         }
         Instant from = workTakenOn && !work.settlementDue() ? timings.after(now, Timing.LEASE) : now;
         work = work.due(DueTimes.nextRecovery(current(), timings, from, random));
@@ -146,7 +150,7 @@ final class NextVersion {
             case SUCCEEDED, FAILED -> state() != base.state();
             // The user was told not to repeat it, and now it runs only if they ask again.
             case DEFERRED -> base.state().isInDoubt();
-            // An undo is announced itself, so what it has reversed need not be.
+            // onSettled hears of the undo itself, so it is not called again for the operation that was undone.
             case UNDONE, AWAITING_APPROVAL, RUNNING, UNKNOWN, NEEDS_REVIEW, ACCEPTED -> false;
         };
     }

@@ -108,7 +108,7 @@ public final class OperationStateMachine {
             next.work = next.state() == OperationState.RUNNING ? next.work : next.work.afterRound();
             next.rescheduled = true;
         } else if (event instanceof FailureSeenByTask e) {
-            next.seenBy(e.task());
+            next.failureSeenBy(e.task());
         } else {
             throw new IllegalArgumentException(
                     "No transition is defined for " + event.getClass().getSimpleName());
