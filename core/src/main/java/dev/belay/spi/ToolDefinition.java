@@ -6,6 +6,7 @@ import java.lang.reflect.Method;
 import java.lang.reflect.Type;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Function;
 import java.util.function.UnaryOperator;
@@ -28,37 +29,24 @@ public final class ToolDefinition {
     private final Optional<UnaryOperator<JsonNode>> cleaner;
     private final Optional<Object> origin;
 
-    private ToolDefinition(
-            String name,
-            String description,
-            String schema,
-            ToolEffect effect,
-            List<ToolParameter> parameters,
-            Type resultType,
-            Invoker invoker,
-            Optional<Invoker> reconciler,
-            Optional<Object> target,
-            Optional<Method> method,
-            Optional<Function<JsonNode, List<String>>> check,
-            Optional<UnaryOperator<JsonNode>> cleaner,
-            Optional<Object> origin) {
-        if (effect.repeatable() && parameters.stream().anyMatch(ToolParameter::operationKey)) {
-            throw new IllegalArgumentException("Tool '" + name
+    private ToolDefinition(Builder builder, Invoker invoker) {
+        if (builder.effect.repeatable() && builder.parameters.stream().anyMatch(ToolParameter::operationKey)) {
+            throw new IllegalArgumentException("Tool '" + builder.name
                     + "' runs once for each operation key, so it cannot be repeatable. Remove one of the two.");
         }
-        this.name = name;
-        this.description = description;
-        this.schema = schema;
-        this.effect = effect;
-        this.parameters = List.copyOf(parameters);
-        this.resultType = resultType;
+        name = builder.name;
+        description = builder.description;
+        schema = builder.schema;
+        effect = builder.effect;
+        parameters = List.copyOf(builder.parameters);
+        resultType = builder.resultType;
         this.invoker = invoker;
-        this.reconciler = reconciler;
-        this.target = target;
-        this.method = method;
-        this.check = check;
-        this.cleaner = cleaner;
-        this.origin = origin;
+        reconciler = Optional.ofNullable(builder.reconciler);
+        target = Optional.ofNullable(builder.target);
+        method = Optional.ofNullable(builder.method);
+        check = Optional.ofNullable(builder.check);
+        cleaner = Optional.ofNullable(builder.cleaner);
+        origin = Optional.ofNullable(builder.origin);
     }
 
     /** Starts a definition, which {@link Builder#calling} finishes. */
@@ -68,74 +56,37 @@ public final class ToolDefinition {
 
     /** The same tool, called through another invoker. */
     public ToolDefinition withInvoker(Invoker invoker) {
-        return new ToolDefinition(
-                name,
-                description,
-                schema,
-                effect,
-                parameters,
-                resultType,
-                invoker,
-                reconciler,
-                target,
-                method,
-                check,
-                cleaner,
-                origin);
+        return toBuilder(effect).calling(invoker);
     }
 
     /** The same tool, with this reconciler. */
     public ToolDefinition withReconciler(Invoker reconciler) {
-        return new ToolDefinition(
-                name,
-                description,
-                schema,
-                effect,
-                parameters,
-                resultType,
-                invoker,
-                Optional.of(reconciler),
-                target,
-                method,
-                check,
-                cleaner,
-                origin);
+        return toBuilder(effect)
+                .reconciler(Objects.requireNonNull(reconciler, "reconciler"))
+                .calling(invoker);
     }
 
     /** The same tool, offered under another schema. */
     public ToolDefinition withSchema(String schema) {
-        return new ToolDefinition(
-                name,
-                description,
-                schema,
-                effect,
-                parameters,
-                resultType,
-                invoker,
-                reconciler,
-                target,
-                method,
-                check,
-                cleaner,
-                origin);
+        return toBuilder(effect).schema(schema).calling(invoker);
     }
 
     /** The same tool, with another declared effect. */
     public ToolDefinition withEffect(ToolEffect effect) {
-        return new ToolDefinition(
-                name,
-                description,
-                schema,
-                effect,
-                parameters,
-                resultType,
-                invoker,
-                reconciler,
-                target,
-                method,
-                check,
-                cleaner,
-                origin);
+        return toBuilder(effect).calling(invoker);
+    }
+
+    private Builder toBuilder(ToolEffect effect) {
+        Builder builder =
+                builder(name, effect).description(description).schema(schema).returns(resultType);
+        builder.parameters.addAll(parameters);
+        builder.reconciler = reconciler.orElse(null);
+        builder.target = target.orElse(null);
+        builder.method = method.orElse(null);
+        builder.check = check.orElse(null);
+        builder.cleaner = cleaner.orElse(null);
+        builder.origin = origin.orElse(null);
+        return builder;
     }
 
     /** What the model calls it. */
@@ -316,20 +267,7 @@ public final class ToolDefinition {
 
         /** Finishes the definition with the call itself. */
         public ToolDefinition calling(Invoker invoker) {
-            return new ToolDefinition(
-                    name,
-                    description,
-                    schema,
-                    effect,
-                    parameters,
-                    resultType,
-                    invoker,
-                    Optional.ofNullable(reconciler),
-                    Optional.ofNullable(target),
-                    Optional.ofNullable(method),
-                    Optional.ofNullable(check),
-                    Optional.ofNullable(cleaner),
-                    Optional.ofNullable(origin));
+            return new ToolDefinition(this, invoker);
         }
     }
 }

@@ -44,27 +44,27 @@ public final class ToolEffect {
     private final String undoes;
     private final boolean hidden;
 
-    private ToolEffect(Draft draft) {
-        draft.check();
-        kind = draft.kind;
-        keyTtl = draft.keyTtl;
-        approval = draft.approval;
-        singleChange = draft.singleChange;
-        fallback = draft.fallback;
-        dependency = draft.dependency;
-        scopes = draft.scopes;
-        owner = draft.owner;
-        formerly = draft.formerly;
-        broadDependency = draft.broadDependency;
-        rejectOn = draft.rejectOn;
-        subjects = draft.subjects;
-        repeatable = draft.repeatable;
-        finalAfter = draft.finalAfter;
-        label = draft.label;
-        confirm = draft.confirm;
-        transactional = draft.transactional;
-        undoes = draft.undoes;
-        hidden = draft.hidden;
+    private ToolEffect(Builder builder) {
+        builder.check();
+        kind = builder.kind;
+        keyTtl = builder.keyTtl;
+        approval = builder.approval;
+        singleChange = builder.singleChange;
+        fallback = builder.fallback;
+        dependency = builder.dependency;
+        scopes = builder.scopes;
+        owner = builder.owner;
+        formerly = builder.formerly;
+        broadDependency = builder.broadDependency;
+        rejectOn = builder.rejectOn;
+        subjects = builder.subjects;
+        repeatable = builder.repeatable;
+        finalAfter = builder.finalAfter;
+        label = builder.label;
+        confirm = builder.confirm;
+        transactional = builder.transactional;
+        undoes = builder.undoes;
+        hidden = builder.hidden;
     }
 
     /** As {@code @ReadOnly}. */
@@ -88,7 +88,7 @@ public final class ToolEffect {
     }
 
     private static ToolEffect of(Kind kind, Duration keyTtl) {
-        return new ToolEffect(new Draft(kind, keyTtl));
+        return new ToolEffect(new Builder(kind, keyTtl));
     }
 
     public boolean isReadOnly() {
@@ -96,21 +96,21 @@ public final class ToolEffect {
     }
 
     public ToolEffect withApproval() {
-        return with(draft -> draft.approval = true);
+        return with(builder -> builder.approval = true);
     }
 
     public ToolEffect withSingleChange() {
-        return with(draft -> draft.singleChange = true);
+        return with(builder -> builder.singleChange = true);
     }
 
     public ToolEffect withFallback() {
-        return with(draft -> draft.fallback = true);
+        return with(builder -> builder.fallback = true);
     }
 
     public ToolEffect withDependency(String dependency) {
-        return with(draft -> {
-            draft.dependency = dependency;
-            draft.broadDependency = false;
+        return with(builder -> {
+            builder.dependency = dependency;
+            builder.broadDependency = false;
         });
     }
 
@@ -119,30 +119,30 @@ public final class ToolEffect {
      * told of a doubt, it holds back only its own tool.
      */
     public ToolEffect withBroadDependency(String dependency) {
-        return with(draft -> {
-            draft.dependency = dependency;
-            draft.broadDependency = true;
+        return with(builder -> {
+            builder.dependency = dependency;
+            builder.broadDependency = true;
         });
     }
 
     public ToolEffect withScopes(String... scopes) {
-        return with(draft -> draft.scopes = List.of(scopes));
+        return with(builder -> builder.scopes = List.of(scopes));
     }
 
     public ToolEffect withOwner(String owner) {
-        return with(draft -> draft.owner = owner);
+        return with(builder -> builder.owner = owner);
     }
 
     /** As {@link SideEffect#formerly()}. */
     public ToolEffect withFormerly(String formerly) {
-        return with(draft -> draft.formerly = formerly);
+        return with(builder -> builder.formerly = formerly);
     }
 
     /** As {@link SideEffect#rejectOn()}. */
     @SafeVarargs
     @SuppressWarnings("varargs") // The array is only read.
     public final ToolEffect withRejectOn(Class<? extends Throwable>... types) {
-        return with(draft -> draft.rejectOn = RejectionTypes.checked(List.of(types)));
+        return with(builder -> builder.rejectOn = RejectionTypes.checked(List.of(types)));
     }
 
     /**
@@ -150,12 +150,12 @@ public final class ToolEffect {
      * through every element of an array. The last part of a path is the subject's name.
      */
     public ToolEffect withSubjects(String... paths) {
-        return with(draft -> draft.subjects = List.of(paths));
+        return with(builder -> builder.subjects = List.of(paths));
     }
 
     /** As {@link SideEffect#repeatable()}. */
     public ToolEffect withRepeatable() {
-        return with(draft -> draft.repeatable = true);
+        return with(builder -> builder.repeatable = true);
     }
 
     /** As {@code @Reconciles(finalAfter = ...)}, for a tool that has a reconciler. */
@@ -163,60 +163,60 @@ public final class ToolEffect {
         if (finalAfter.isNegative() || finalAfter.isZero()) {
             throw new IllegalArgumentException("finalAfter must be positive, but is " + finalAfter);
         }
-        return with(draft -> draft.finalAfter = finalAfter);
+        return with(builder -> builder.finalAfter = finalAfter);
     }
 
     /** As {@link SideEffect#label()}. */
     public ToolEffect withLabel(String label) {
-        return with(draft -> draft.label = label);
+        return with(builder -> builder.label = label);
     }
 
     /** As {@link SideEffect#confirm()}. */
     public ToolEffect withConfirm() {
-        return with(draft -> draft.confirm = true);
+        return with(builder -> builder.confirm = true);
     }
 
     /** The same effect with no question to the user, for a test of something else. */
     public ToolEffect withoutConfirm() {
-        return with(draft -> draft.confirm = false);
+        return with(builder -> builder.confirm = false);
     }
 
     /** As {@link SideEffect#transactional()}. */
     public ToolEffect withTransactional() {
-        return with(draft -> draft.transactional = true);
+        return with(builder -> builder.transactional = true);
     }
 
     /** As {@code @Undoes} on a method that is also a tool. */
     public ToolEffect withUndoes(String tool) {
-        return with(draft -> draft.undoes = tool);
+        return with(builder -> builder.undoes = tool);
     }
 
     /** Keeps an undo from models and from {@code Task.call}, as {@code @Undoes} does on a method that is no tool. */
     public ToolEffect withHidden() {
-        return with(draft -> draft.hidden = true);
+        return with(builder -> builder.hidden = true);
     }
 
-    private ToolEffect with(Consumer<Draft> change) {
-        Draft draft = new Draft(kind, keyTtl);
-        draft.approval = approval;
-        draft.singleChange = singleChange;
-        draft.fallback = fallback;
-        draft.dependency = dependency;
-        draft.scopes = scopes;
-        draft.owner = owner;
-        draft.formerly = formerly;
-        draft.broadDependency = broadDependency;
-        draft.rejectOn = rejectOn;
-        draft.subjects = subjects;
-        draft.repeatable = repeatable;
-        draft.finalAfter = finalAfter;
-        draft.label = label;
-        draft.confirm = confirm;
-        draft.transactional = transactional;
-        draft.undoes = undoes;
-        draft.hidden = hidden;
-        change.accept(draft);
-        return new ToolEffect(draft);
+    private ToolEffect with(Consumer<Builder> change) {
+        Builder builder = new Builder(kind, keyTtl);
+        builder.approval = approval;
+        builder.singleChange = singleChange;
+        builder.fallback = fallback;
+        builder.dependency = dependency;
+        builder.scopes = scopes;
+        builder.owner = owner;
+        builder.formerly = formerly;
+        builder.broadDependency = broadDependency;
+        builder.rejectOn = rejectOn;
+        builder.subjects = subjects;
+        builder.repeatable = repeatable;
+        builder.finalAfter = finalAfter;
+        builder.label = label;
+        builder.confirm = confirm;
+        builder.transactional = transactional;
+        builder.undoes = undoes;
+        builder.hidden = hidden;
+        change.accept(builder);
+        return new ToolEffect(builder);
     }
 
     /** When a repeat is safe. */
@@ -358,7 +358,7 @@ public final class ToolEffect {
     }
 
     /** The values of an effect while one of them is being changed. */
-    private static final class Draft {
+    private static final class Builder {
         final Kind kind;
         final Duration keyTtl;
         boolean approval;
@@ -379,7 +379,7 @@ public final class ToolEffect {
         String undoes = "";
         boolean hidden;
 
-        Draft(Kind kind, Duration keyTtl) {
+        Builder(Kind kind, Duration keyTtl) {
             this.kind = kind;
             this.keyTtl = keyTtl;
         }
