@@ -38,8 +38,11 @@ final class Circuit extends Replica<Circuit.State> {
     private volatile State state = State.CLOSED;
     private State lastShared = State.CLOSED;
 
-    /** Null while the circuit is open. Each closing starts a new one, so that late reports from before do not count. */
-    private volatile @Nullable Counting counting;
+    /**
+     * Null while the circuit is open. Each closing starts a new period, so that a late failure from before cannot open
+     * it again.
+     */
+    private volatile @Nullable ClosedPeriod closedPeriod;
 
     /**
      * Where a circuit stands.
@@ -77,7 +80,7 @@ final class Circuit extends Replica<Circuit.State> {
         this.time = time;
         this.random = random;
         this.attempts = new RecentAttempts(time);
-        this.counting = new Counting();
+        this.closedPeriod = new ClosedPeriod();
         if (settings.enabled()) {
             fleet.track(this);
         }
@@ -104,7 +107,7 @@ final class Circuit extends Replica<Circuit.State> {
     /** Lets a request through a closed circuit, or as the probe of an open one. Returns null if it must not go. */
     @Nullable
     Reporter acquire(CompletableFuture<?> cancelled, Supplier<Duration> maxWait) throws InterruptedException {
-        Counting closed = counting;
+        ClosedPeriod closed = closedPeriod;
         if (closed != null) {
             return closed;
         }
@@ -124,7 +127,7 @@ final class Circuit extends Replica<Circuit.State> {
             }
         }
         // The claim may have been lost to a worker that has already closed the circuit.
-        return won ? probe : counting;
+        return won ? probe : closedPeriod;
     }
 
     private synchronized @Nullable Probe claimProbe() {
@@ -172,7 +175,7 @@ final class Circuit extends Replica<Circuit.State> {
 
     private void set(State next) {
         if (next.open() != state.open()) {
-            counting = next.open() ? null : new Counting();
+            closedPeriod = next.open() ? null : new ClosedPeriod();
             if (next.open()) {
                 LOG.warn("The circuit of {} is open: calls are refused until a probe succeeds", key.dependency());
             } else {
@@ -213,7 +216,7 @@ final class Circuit extends Replica<Circuit.State> {
     }
 
     /** The ordinary requests of one closed period. */
-    private final class Counting implements Reporter {
+    private final class ClosedPeriod implements Reporter {
         private final FailureCounter counter = new FailureCounter(settings);
 
         @Override
@@ -224,7 +227,7 @@ final class Circuit extends Replica<Circuit.State> {
         @Override
         public void failed(Failure failure) {
             if (settings.enabled() && failure.failureClass() == FailureClass.TRANSIENT && counter.recordFailure()) {
-                change(current -> this == counting ? open(fleet.now(), 0, failure) : current);
+                change(current -> this == closedPeriod ? open(fleet.now(), 0, failure) : current);
             }
         }
     }

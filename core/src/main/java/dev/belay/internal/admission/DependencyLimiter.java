@@ -19,8 +19,8 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Enforces one dependency's {@link Limits}. It has no thread: whoever changes something serves the queue, and only the
- * requests at its front watch the clock.
+ * Enforces one dependency's {@link Limits}. It has no thread of its own: a caller that frees a slot or joins the queue
+ * also admits whoever can now go, and only the requests at the front of the queue wait on a timer.
  */
 final class DependencyLimiter {
     static final Failure CANCELLED = Failure.notApplied(FailureClass.CANCELLED);
@@ -106,13 +106,13 @@ final class DependencyLimiter {
         } else if (queue.size() == 0) {
             decide(request, now);
         } else {
-            refuseIfHopeless(request, delay(request, now), now);
+            refuseIfWaitIsFutile(request, delay(request, now), now);
         }
         if (!request.decided) {
             queue.add(request);
             serve();
             if (queue.size() > limits.queueLength()) {
-                giveUp(queue.surplus(request), overLimit(delay(request, now)));
+                giveUp(queue.toDrop(request), overLimit(delay(request, now)));
             }
         }
         return request.decided;
@@ -122,11 +122,11 @@ final class DependencyLimiter {
     private boolean waitOnce(Request request) throws InterruptedException {
         CompletableFuture<?> wake;
         long nanos;
-        boolean forTheClock;
+        boolean waitsForARate;
         synchronized (this) {
-            // Ending the last wait takes it off the list that the cancellation keeps.
+            // Completing the last wait lets the cancellation future drop its reference to it.
             request.wake.complete(true);
-            request.lookAgainAt = NEVER;
+            request.recheckAt = NEVER;
             serve();
             long now = fleet.now();
             long waitLeft = request.waitLeft(now);
@@ -138,12 +138,12 @@ final class DependencyLimiter {
             if (request.decided) {
                 return true;
             }
-            forTheClock = request.lookAgainAt != NEVER;
-            nanos = Math.min(waitLeft, Math.max(0, request.lookAgainAt - now));
+            waitsForARate = request.recheckAt != NEVER;
+            nanos = Math.min(waitLeft, Math.max(0, request.recheckAt - now));
             request.wake = new CompletableFuture<>();
             wake = CompletableFuture.anyOf(request.wake, request.demand.cancelled());
         }
-        if (forTheClock) {
+        if (waitsForARate) {
             time.sleep(Duration.ofNanos(nanos), wake);
         } else {
             time.await(wake, Duration.ofNanos(nanos));
@@ -177,22 +177,22 @@ final class DependencyLimiter {
     private boolean decide(Request request, long now) {
         long tokens = request.demand.tokens();
         long delay = delay(request, now);
-        if (refuseIfHopeless(request, delay, now)) {
+        if (refuseIfWaitIsFutile(request, delay, now)) {
             return true;
         }
         if (delay > 0) {
             // The same moment, worked out again, can differ by a rounding error.
-            if (now + delay < request.lookAgainAt - TimeUnit.MILLISECONDS.toNanos(1)) {
-                request.lookAgainAt = now + delay;
+            if (now + delay < request.recheckAt - TimeUnit.MILLISECONDS.toNanos(1)) {
+                request.recheckAt = now + delay;
                 request.wake.complete(true);
             }
             return request.quota.delay(tokens, now) > 0;
         }
-        if (!request.quota.tryOccupy(tokens, Math.max(1, queue.sizeOf(request.tenant)), now)) {
+        if (!request.quota.tryTakeSlot(tokens, Math.max(1, queue.sizeOf(request.tenant)), now)) {
             return true;
         }
-        if (!total.tryOccupy(tokens, Math.max(1, queue.size()), now)) {
-            request.quota.vacate();
+        if (!total.tryTakeSlot(tokens, Math.max(1, queue.size()), now)) {
+            request.quota.releaseSlot();
             return false;
         }
         inFlight++;
@@ -201,7 +201,7 @@ final class DependencyLimiter {
         return true;
     }
 
-    private boolean refuseIfHopeless(Request request, long delay, long now) {
+    private boolean refuseIfWaitIsFutile(Request request, long delay, long now) {
         long untilRetry = retries != null && request.demand.retry() ? retries.delay(now) : 0;
         if (closed || request.demand.cancelled().isDone()) {
             request.settle(CANCELLED);
@@ -244,7 +244,7 @@ final class DependencyLimiter {
         private boolean released;
 
         /** When to look at the rates again, or never if only another thread can make room. */
-        private long lookAgainAt = NEVER;
+        private long recheckAt = NEVER;
 
         @Nullable
         Failure refusal;
@@ -265,7 +265,7 @@ final class DependencyLimiter {
         }
 
         void failed(Failure failure) {
-            pause.heed(failure);
+            pause.extendFor(failure);
         }
 
         void usedTokens(long tokens) {
@@ -281,8 +281,8 @@ final class DependencyLimiter {
                 if (!released) {
                     released = true;
                     inFlight--;
-                    total.vacate();
-                    quota.vacate();
+                    total.releaseSlot();
+                    quota.releaseSlot();
                     if (!sent) {
                         charge(this, -1, 0, fleet.now());
                     }

@@ -55,7 +55,7 @@ final class FairQueue<T> {
     }
 
     /** What to drop when there are too many: the last of the longest queue, so that a flood cannot keep others out. */
-    T surplus(T newest) {
+    T toDrop(T newest) {
         Deque<T> longest = Collections.max(byTenant.values(), Comparator.comparingInt(Deque::size));
         return longest.size() > sizeOf(tenantOf.apply(newest)) ? longest.getLast() : newest;
     }

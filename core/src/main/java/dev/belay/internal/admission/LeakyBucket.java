@@ -72,7 +72,7 @@ final class LeakyBucket extends Replica<LeakyBucket.Level> {
     }
 
     /** Whether any of this worker's batch is left. If not, a report is on its way. */
-    synchronized boolean hasBatch() {
+    synchronized boolean hasBatchLeft() {
         if (fleet.mode() != Mode.CONNECTED || unreportedUse < batch()) {
             return true;
         }

@@ -40,14 +40,14 @@ final class Quota {
     }
 
     /** Takes a slot, unless the request has to wait for another to end or for an answer from the fleet. */
-    boolean tryOccupy(long tokenCount, int waiting, long now) {
-        return (requests == null || requests.hasBatch())
-                && (tokens == null || tokenCount == 0 || tokens.hasBatch())
+    boolean tryTakeSlot(long tokenCount, int waiting, long now) {
+        return (requests == null || requests.hasBatchLeft())
+                && (tokens == null || tokenCount == 0 || tokens.hasBatchLeft())
                 && (bulkhead == null || bulkhead.tryAcquirePermit())
                 && (slots == null || slots.tryTake(waiting, now));
     }
 
-    void vacate() {
+    void releaseSlot() {
         if (bulkhead != null) {
             bulkhead.releasePermit();
         } else if (slots != null) {

@@ -27,7 +27,7 @@ final class RetryAfterPause extends Replica<RetryAfterPause.State> {
         return until.get();
     }
 
-    void heed(Failure failure) {
+    void extendFor(Failure failure) {
         // On any other failure, such as a key in use, the wait is about that one request.
         boolean aboutEveryone = switch (failure.failureClass()) {
             case RATE_LIMITED, QUOTA_EXHAUSTED, TRANSIENT -> true;

@@ -73,7 +73,8 @@ record SlotAllocation(Map<String, Lease> byWorker) {
                 }
             }
         }
-        // Odd spares stay with the workers that gained one last, so that they do not wander.
+        // If the spare slots do not divide evenly, the rest stay with the workers that gained one last, so that they do
+        // not move at every sync.
         return shares[place] + (int) (((long) left + place) / wants.length);
     }
 

@@ -16,7 +16,10 @@ final class TenantQuotas {
     private final boolean capped;
     private final Quota unlimited;
 
-    /** A quota that anything still holds is found again here, so its slots are never handed out twice. */
+    /**
+     * Its values are weak. A quota that some call still holds is found here, so a tenant never has two, each with its
+     * own slots.
+     */
     private final LoadingCache<String, Quota> live;
 
     /** Holds on to the quotas that have been charged: the busiest, if there are too many. */

@@ -17,8 +17,9 @@ import java.util.Optional;
 import java.util.function.Predicate;
 
 /**
- * Adds up what counts against an allowance. Successes are moved into a stored total a few at a time, so a sum reads what is
- * open and little else, however many the period holds. Thread-safe.
+ * Adds up what counts against an allowance, which is one cap for one tenant or principal, or for everyone. Each
+ * operation has a charge against it. The charges of successes are moved into a stored total a few at a time, so a sum
+ * reads the open ones and little else, however many operations the period holds. Thread-safe.
  */
 final class Allowances {
     /** How many finished charges a sum reads one by one, before it takes the time to tidy them away. */
@@ -59,7 +60,10 @@ final class Allowances {
         return new Use(account.guard(), used);
     }
 
-    /** What is open counts however old it is. A success counts from when it became known, since it may be no older. */
+    /**
+     * An open operation counts however old it is. A success counts for one period from when it became known, since it
+     * may have been applied as late as that.
+     */
     private boolean counts(Standing charge, Instant now) {
         OperationState state = charge.state();
         if (state == OperationState.AWAITING_APPROVAL) {

@@ -33,15 +33,21 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Holds operations to the application's {@link Cap}s. Thread-safe. */
+/** Enforces the application's {@link Cap}s. Thread-safe. */
 public final class Caps {
     private static final Logger LOG = LoggerFactory.getLogger(Caps.class);
-    private static final Decision FREE = new Decision(Decision.Kind.WITHIN, "", List.of());
+    private static final Decision UNCAPPED = new Decision(Decision.Kind.WITHIN, "", List.of());
 
-    /** A worker without the cap may since have run what was recorded, and deferred, this long before the last look. */
+    /**
+     * How far before its last scan a cap looks at start-up. An operation that was deferred then had no charge, and a
+     * worker without the cap may have run it since.
+     */
     private static final Duration OVERLAP_AT_START = Duration.ofDays(2);
 
-    /** An operation is dated before it waits for admission, and so before it is in the ledger. */
+    /**
+     * How far before its last scan a cap looks otherwise. An operation gets its time before it waits for admission, so
+     * it can reach the ledger after a scan that is later than that time.
+     */
     private static final Duration OVERLAP = Duration.ofMinutes(2);
 
     private final Map<String, List<CapRule>> rulesByTool = new HashMap<>();
@@ -125,7 +131,7 @@ public final class Caps {
             RegisteredTool tool, StoredOperation operation, Arguments arguments, @Nullable StoredOperation replaced) {
         List<CapRule> rules = rulesByTool.get(tool.name());
         if (rules == null || operation.effect() != Effect.NOT_APPLIED) {
-            return FREE;
+            return UNCAPPED;
         }
         Decision.Kind strictest = Decision.Kind.WITHIN;
         String message = "";
@@ -141,7 +147,7 @@ public final class Caps {
             boolean fits = amount.filter(own -> own.signum() == 0
                             || use.amount().add(own).compareTo(rule.cap().limit()) <= 0)
                     .isPresent();
-            Decision.Kind kind = fits ? Decision.Kind.WITHIN : beyond(rule.cap(), operation);
+            Decision.Kind kind = fits ? Decision.Kind.WITHIN : whenOver(rule.cap(), operation);
             if (kind.compareTo(strictest) > 0) {
                 strictest = kind;
                 message = rule.explain(use.amount(), amount.isPresent());
@@ -151,14 +157,17 @@ public final class Caps {
                 strictest, message, strictest == Decision.Kind.OVER ? List.of() : List.copyOf(guards.values()));
     }
 
-    private Decision.Kind beyond(Cap cap, StoredOperation operation) {
+    private Decision.Kind whenOver(Cap cap, StoredOperation operation) {
         if (!cap.asksForApproval()) {
             return Decision.Kind.OVER;
         }
         return operation.isApproved(store.now()) ? Decision.Kind.WITHIN : Decision.Kind.NEEDS_APPROVAL;
     }
 
-    /** A request keeps its place: those that came after it take none of its room until they run. */
+    /**
+     * The charges that do not count against this operation: its own, that of the one it replaces and, while it awaits
+     * approval, those of requests that came after it.
+     */
     private static Predicate<Charges.Standing> leftOut(StoredOperation operation, @Nullable StoredOperation replaced) {
         return other -> {
             String id = other.charge().operationId();
@@ -204,10 +213,10 @@ public final class Caps {
     private void chargeMissing(Duration overlap) {
         for (CapRule rule : rulesByTool.values().stream().flatMap(List::stream).toList()) {
             String mark = "cap " + rule.name();
-            String lastLook = ledger.definitions().get(mark);
+            String lastScan = ledger.definitions().get(mark);
             Instant now = ledger.now();
             Instant from =
-                    lastLook == null ? Instant.EPOCH : Instant.parse(lastLook).minus(overlap);
+                    lastScan == null ? Instant.EPOCH : Instant.parse(lastScan).minus(overlap);
             Map<String, Integer> added = new HashMap<>();
             ledger.charges()
                     .addMissing(rule.storedTool(), rule.name(), rule.cap().period(), from, operation -> {
@@ -219,7 +228,7 @@ public final class Caps {
                         added.merge(charge.allowance(), 1, Integer::sum);
                         return Optional.of(charge);
                     });
-            ledger.define(mark, lastLook, now.toString());
+            ledger.define(mark, lastScan, now.toString());
             added.values().removeIf(count -> count < Allowances.TIDY_AT);
             added.keySet().forEach(allowances::tidy);
         }

@@ -1,4 +1,4 @@
-/** Ceilings on the amounts and counts of operations. */
+/** Ceilings on the amounts and counts of operations. Not API. */
 @NullMarked
 package dev.belay.internal.cap;
 

@@ -27,7 +27,7 @@ public final class BuiltInClassifier implements FailureClassifier {
             ExceptionTable.TRANSPORT);
 
     /** Asked only if no cause was definite, since a cause knows more. Each is tried on the whole chain before the next. */
-    private static final List<FailureClassifier> VAGUE = List.of(
+    private static final List<FailureClassifier> FALLBACKS = List.of(
             HttpClients::classifyLangChain4j,
             ExceptionTable.LANGCHAIN4J,
             ExceptionTable.JDBC,
@@ -41,7 +41,7 @@ public final class BuiltInClassifier implements FailureClassifier {
     public Optional<Failure> classify(Throwable error, FailureContext context) {
         List<Throwable> chain = Causes.all(error);
         Optional<Failure> failure = first(chain, DEFINITE, context);
-        for (FailureClassifier rule : VAGUE) {
+        for (FailureClassifier rule : FALLBACKS) {
             failure = failure.or(() -> first(chain, List.of(rule), context));
         }
         return failure.map(found -> found.effect() == Effect.NOT_APPLIED
@@ -61,7 +61,7 @@ public final class BuiltInClassifier implements FailureClassifier {
                 .flatMap(link -> Arrays.stream(link.getSuppressed()))
                 .map(Causes::all)
                 .anyMatch(earlier ->
-                        isUnknown(first(earlier, DEFINITE, context).or(() -> first(earlier, VAGUE, context))));
+                        isUnknown(first(earlier, DEFINITE, context).or(() -> first(earlier, FALLBACKS, context))));
     }
 
     private static boolean isUnknown(Optional<Failure> failure) {

@@ -51,7 +51,7 @@ public final class Classifiers {
         }
         try {
             return new FailedAttempt(error, context, declared, number, reportedRequests)
-                    .diagnose(applicationsFor(context), someFailedToLoad);
+                    .diagnose(classifiersFor(context), someFailedToLoad);
         } catch (Throwable unreadable) { // an exception's own methods are application code too
             ExceptionLog.warn(LOG, "Could not classify a " + error.getClass().getName(), unreadable);
             return new Diagnosis(
@@ -59,14 +59,15 @@ public final class Classifiers {
         }
     }
 
-    private List<FailureClassifier> applicationsFor(FailureContext context) {
+    private List<FailureClassifier> classifiersFor(FailureContext context) {
         return Stream.of(
                         context.tool().map(byTool::get),
                         context.dependency().map(byDependency::get),
                         Optional.of(general))
                 .flatMap(Optional::stream)
                 .flatMap(List::stream)
-                // An application's classifier is believed, and registering the built-in rules must not earn them that.
+                // An application's classifier is trusted outright. The built-in rules are trusted only as far as the
+                // tool's declarations allow, even if the application registers them as its own.
                 .filter(classifier -> !(classifier instanceof BuiltInClassifier))
                 .toList();
     }

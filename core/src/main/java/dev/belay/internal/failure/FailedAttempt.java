@@ -16,28 +16,31 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Reads one attempt's exception: whose answer counts, how far it is trusted, and what the model may be told. */
+/**
+ * Works out what one attempt's exception shows: which classifier answers, whether its "not applied" can be trusted for
+ * the whole attempt, and what the model may be told.
+ */
 final class FailedAttempt {
     private static final Logger LOG = LoggerFactory.getLogger(Classifiers.class);
 
     static final Failure UNCLASSIFIED = Failure.unknown(FailureClass.UNCLASSIFIED);
 
     private final Throwable error;
-    private final List<Throwable> carried;
+    private final List<Throwable> carriedChain;
     private final Throwable thrown;
     private final FailureContext context;
     private final FailureContext builtInContext;
     private final FailureSettings declared;
-    private final boolean counted;
+    private final boolean toolCountsRequests;
     private final int requests;
 
     FailedAttempt(Throwable error, FailureContext context, FailureSettings declared, int number, int reportedRequests) {
         this.error = error;
         this.context = context;
         this.declared = declared;
-        carried = Causes.carried(error);
-        thrown = carried.get(carried.size() - 1);
-        counted = reportedRequests > 0;
+        carriedChain = Causes.carried(error);
+        thrown = carriedChain.get(carriedChain.size() - 1);
+        toolCountsRequests = reportedRequests > 0;
         requests = Math.max(Math.max(1, reportedRequests), HttpClients.requestsSent(error));
         // The first request under a key cannot collide with an earlier one, so its conflict is an ordinary one.
         boolean keyIsNew = number == 1 && requests == 1 && declared.singleChange();
@@ -48,19 +51,19 @@ final class FailedAttempt {
     /** Asks the tool itself, the application's classifiers, {@code rejectOn} and the built-in rules, in that order. */
     Diagnosis diagnose(List<FailureClassifier> classifiers, boolean someFailedToLoad) {
         if (thrown instanceof ToolFailure own && own.failure().isPresent()) {
-            return believed(own.rejection()
+            return trusted(own.rejection()
                     .map(own.failure().get()::withMessage)
                     .orElse(own.failure().get()));
         }
-        boolean skipped = someFailedToLoad;
+        boolean classifierSkipped = someFailedToLoad;
         for (FailureClassifier classifier : classifiers) {
             try {
-                Optional<Failure> answer = BuiltInClassifier.first(carried, List.of(classifier), context);
+                Optional<Failure> answer = BuiltInClassifier.first(carriedChain, List.of(classifier), context);
                 if (answer.isPresent()) {
-                    return believed(answer.get());
+                    return trusted(answer.get());
                 }
             } catch (Throwable broken) {
-                skipped = true;
+                classifierSkipped = true;
                 ExceptionLog.warn(
                         LOG, "Skipped the classifier " + classifier.getClass().getName() + ", which threw", broken);
             }
@@ -71,16 +74,16 @@ final class FailedAttempt {
         boolean isRefusal = declared.rejects(thrown)
                 || (declared.readOnly() && ModelText.in(thrown).isPresent());
         if (isRefusal && !showsOutage() && !mayAnswerAResend()) {
-            // A throttle or a lost race passes with time, whatever type it has.
+            // A throttle or a lost race stays retryable, even if rejectOn names its type.
             Failure refusal = builtIn.filter(Failure::retryable)
                     .orElseGet(() -> Failure.notApplied(FailureClass.REJECTED).withMessage(textOfRefusal()));
-            return skipped ? inDoubt(refusal, Advice.classifierSkipped(thrown)) : believed(refusal);
+            return classifierSkipped ? inDoubt(refusal, Advice.classifierSkipped(thrown)) : trusted(refusal);
         }
         if (builtIn.isPresent()) {
             boolean contradicted = isRefusal && !builtIn.get().retryable() && showsOutage();
             return contradicted
                     ? inDoubt(builtIn.get(), Advice.outage(thrown))
-                    : trustedAsFarAsDeclared(builtIn.get(), skipped);
+                    : trustedAsFarAsDeclared(builtIn.get(), classifierSkipped);
         }
         if (declared.readOnly()) {
             // A read's answer may only seem to tell of an outage, as "No article is titled 'Timeout'" does.
@@ -89,21 +92,21 @@ final class FailedAttempt {
         return inDoubt(UNCLASSIFIED, showsOutage() ? Advice.outage(thrown) : Advice.unrecognised(thrown));
     }
 
-    private Diagnosis trustedAsFarAsDeclared(Failure failure, boolean skipped) {
+    private Diagnosis trustedAsFarAsDeclared(Failure failure, boolean classifierSkipped) {
         if (requests > 1) {
             return inDoubt(failure, Advice.severalRequests(thrown, requests));
         } else if (failure.effect() == Effect.UNKNOWN) {
-            return believed(failure);
-        } else if (skipped) {
+            return trusted(failure);
+        } else if (classifierSkipped) {
             return inDoubt(failure, Advice.classifierSkipped(thrown)); // it may have existed to overrule this answer
         } else if (wrapsToolFailure()) {
             return inDoubt(failure, Advice.wrapped(thrown));
         } else if (!declared.singleChange()) {
             return inDoubt(failure, Advice.notSingleChange(thrown, !showsOutage()));
-        } else if (!counted && HttpClients.stripeMayHaveThrottledAResend(error)) {
+        } else if (!toolCountsRequests && HttpClients.stripeMayHaveThrottledAResend(error)) {
             return inDoubt(failure, Advice.uncountedStripeRequests(thrown));
         }
-        return believed(failure);
+        return trusted(failure);
     }
 
     private boolean showsOutage() {
@@ -113,7 +116,7 @@ final class FailedAttempt {
     /** A service's refusal of a request that was sent again says nothing about the first send. */
     private boolean mayAnswerAResend() {
         return (requests > 1 && response().isPresent())
-                || (!counted && HttpClients.stripeMayHaveThrottledAResend(error));
+                || (!toolCountsRequests && HttpClients.stripeMayHaveThrottledAResend(error));
     }
 
     /** A wrapped {@code ToolFailure} was true when it was thrown, but the code that caught it may have made a change since. */
@@ -123,7 +126,7 @@ final class FailedAttempt {
                         link -> link instanceof ToolFailure own && own.failure().isPresent());
     }
 
-    private Diagnosis believed(Failure failure) {
+    private Diagnosis trusted(Failure failure) {
         return diagnosis(failure, failure.effect() == Effect.UNKNOWN ? Advice.inDoubt(thrown) : null);
     }
 

@@ -33,7 +33,10 @@ public final class TransactionFailure extends Exception {
         return new TransactionFailure(Fate.ENDED_BY_TOOL, new IllegalStateException(ENDED_BY_TOOL_ADVICE));
     }
 
-    /** The exception says why the attempt failed, and the transaction says what is left of it. */
+    /**
+     * Corrects the diagnosis of the exception: that says why the attempt failed, but only the transaction says whether
+     * anything was applied.
+     */
     Diagnosis amend(Diagnosis found) {
         if (fate == Fate.ENDED_BY_TOOL) {
             return new Diagnosis(FailedAttempt.UNCLASSIFIED, null, found.requests(), ENDED_BY_TOOL_ADVICE);

@@ -20,9 +20,11 @@ public record TypeClassifier<E extends Throwable>(Class<E> type, Function<? supe
             Throwable link = chain.get(depth);
             Optional<Failure> failure = type.isInstance(link) ? meaning.apply(type.cast(link)) : Optional.empty();
             if (failure.isPresent()) {
-                boolean overtaken = chain.subList(0, depth).stream()
+                // An outer exception came later. If it leaves a doubt, the code went on after this one, and may have
+                // made a change.
+                boolean doubtFollowed = chain.subList(0, depth).stream()
                         .anyMatch(later -> BuiltInClassifier.leavesDoubt(later, context));
-                return overtaken ? failure.map(found -> found.withEffect(Effect.UNKNOWN)) : failure;
+                return doubtFollowed ? failure.map(found -> found.withEffect(Effect.UNKNOWN)) : failure;
             }
         }
         return Optional.empty();

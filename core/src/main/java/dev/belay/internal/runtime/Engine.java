@@ -58,7 +58,7 @@ public final class Engine {
     private final Tasks tasks;
 
     /** Null without a ledger, and then no tool has side effects. */
-    private final @Nullable LedgerRuntime durable;
+    private final @Nullable LedgerRuntime ledgerRuntime;
 
     public static Engine start(Settings settings) {
         Deque<Runnable> resources = new ArrayDeque<>();
@@ -94,7 +94,7 @@ public final class Engine {
         if (ledger != null) {
             resources.push(ledger::close);
         }
-        admission = Admission.open(
+        admission = new Admission(
                 new Admission.Settings(settings.breaker, settings.breakers, settings.limits), ledger, time, random);
         resources.push(admission::close);
 
@@ -105,7 +105,7 @@ public final class Engine {
         AttemptRunner runner =
                 new AttemptRunner(time, random, threads, admission, classifiers, calls, settings.maxHungCalls);
         ToolAccess access = new ToolAccess(settings.authorizer);
-        durable = ledger == null
+        ledgerRuntime = ledger == null
                 ? null
                 : new LedgerRuntime(
                         settings,
@@ -125,23 +125,23 @@ public final class Engine {
                 runner,
                 access,
                 time,
-                durable == null ? null : durable.sideEffects,
-                durable == null ? null : durable.controlTools);
+                ledgerRuntime == null ? null : ledgerRuntime.sideEffects,
+                ledgerRuntime == null ? null : ledgerRuntime.controlTools);
         tasks = new Tasks(
                 tools,
                 toolCalls,
                 new ModelCalls(runner, settings.modelPolicy, time),
-                durable == null ? null : durable.reports,
-                durable == null ? null : durable.answers,
-                durable == null ? null : durable.undos,
+                ledgerRuntime == null ? null : ledgerRuntime.reports,
+                ledgerRuntime == null ? null : ledgerRuntime.answers,
+                ledgerRuntime == null ? null : ledgerRuntime.undos,
                 time,
                 threads,
                 trace,
                 settings.inputLimits,
                 settings.carriers);
-        if (durable != null) {
-            resources.push(durable::stop);
-            durable.start();
+        if (ledgerRuntime != null) {
+            resources.push(ledgerRuntime::stop);
+            ledgerRuntime.start();
         }
     }
 
@@ -198,19 +198,19 @@ public final class Engine {
     }
 
     public Operations operations() {
-        return durable().operations;
+        return requireLedger().operations;
     }
 
     public Confirmations confirmations(Caller caller) {
-        return durable().confirmations.of(caller);
+        return requireLedger().confirmations.of(caller);
     }
 
-    private LedgerRuntime durable() {
-        if (durable == null) {
+    private LedgerRuntime requireLedger() {
+        if (ledgerRuntime == null) {
             throw new IllegalStateException(
                     "Operations live in a ledger, and this Belay has none. Add ledger(...) to its builder.");
         }
-        return durable;
+        return ledgerRuntime;
     }
 
     public List<ToolDefinition> definitions() {
@@ -222,15 +222,15 @@ public final class Engine {
     }
 
     public List<BackgroundHealth> backgroundHealth() {
-        return durable == null ? List.of() : durable.health();
+        return ledgerRuntime == null ? List.of() : ledgerRuntime.health();
     }
 
     public void close() {
         if (!calls.refuseNew()) {
             return;
         }
-        if (durable != null) {
-            durable.stopRecovery();
+        if (ledgerRuntime != null) {
+            ledgerRuntime.stopRecovery();
         }
         Threads.awaitQuietly(this::isIdle, drain);
         calls.cancelAll();
@@ -241,6 +241,6 @@ public final class Engine {
     }
 
     private boolean isIdle() {
-        return calls.isEmpty() && (durable == null || durable.isIdle());
+        return calls.isEmpty() && (ledgerRuntime == null || ledgerRuntime.isIdle());
     }
 }

@@ -53,12 +53,12 @@ public record ParameterVersion(
                 : narrowerThan(spec.type()).contains(before.type());
         boolean sameAbsence =
                 before.required() || (!spec.required() && Objects.equals(spec.whenAbsent(), before.whenAbsent()));
-        return sameValues && sameAbsence && Objects.equals(leftOutAt(), earlier.leftOutAt());
+        return sameValues && sameAbsence && Objects.equals(valueLeftOutOfHashes(), earlier.valueLeftOutOfHashes());
     }
 
     /** Whether a call that leaves it out is hashed as if it did not exist. */
     public boolean leavesNoTraceWhenAbsent() {
-        return !spec.key() && !spec.required() && Objects.equals(spec.whenAbsent(), leftOutAt());
+        return !spec.key() && !spec.required() && Objects.equals(spec.whenAbsent(), valueLeftOutOfHashes());
     }
 
     /** The canonical text to hash in place of this one; null for none. */
@@ -71,10 +71,10 @@ public record ParameterVersion(
         String stored = wasNumber && WHOLE_NUMBER.matcher(digits).matches()
                 ? new BigDecimal(digits).stripTrailingZeros().toString()
                 : text;
-        return !spec.key() && stored.equals(leftOutAt()) ? null : stored;
+        return !spec.key() && stored.equals(valueLeftOutOfHashes()) ? null : stored;
     }
 
-    private @Nullable String leftOutAt() {
+    private @Nullable String valueLeftOutOfHashes() {
         return addedAs == null ? null : addedAs.whenAbsent();
     }
 }

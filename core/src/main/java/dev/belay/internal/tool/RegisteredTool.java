@@ -83,7 +83,10 @@ public record RegisteredTool(ToolDefinition definition, ToolBinder binder, Calle
         return new WrittenResult(checked(result));
     }
 
-    /** A read may well find text that opens with "Error:", so that is its result unless {@code rejectOn} says otherwise. */
+    /**
+     * A read may well find text that opens with "Error:", such as a line of a log. So for a read that is a result,
+     * unless {@code rejectOn} says otherwise.
+     */
     private void throwIfError(@Nullable Object result) {
         Optional<ReturnedError> error = ReturnedError.in(result);
         if (error.isPresent() && (!effect().isReadOnly() || callee.declared().rejects(error.get()))) {
@@ -91,7 +94,10 @@ public record RegisteredTool(ToolDefinition definition, ToolBinder binder, Calle
         }
     }
 
-    /** The checks that keep a result from the model keep its error text back too. */
+    /**
+     * Whether an error's text may be shown. It must pass the result validators too, or a tool could get round them by
+     * returning its text as an error.
+     */
     private boolean passesChecks(ErrorResult error) {
         if (error instanceof ReturnedError returned) {
             String output = checked(returned.result()).output();

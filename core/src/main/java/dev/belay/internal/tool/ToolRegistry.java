@@ -1,19 +1,16 @@
 package dev.belay.internal.tool;
 
-import com.fasterxml.jackson.databind.type.TypeFactory;
+import static dev.belay.internal.tool.DefinitionCheck.refusal;
+
 import dev.belay.FailureContext;
-import dev.belay.Pending;
 import dev.belay.Policy;
-import dev.belay.internal.Primitives;
 import dev.belay.internal.arguments.Binders;
 import dev.belay.internal.arguments.ToolBinder;
 import dev.belay.internal.attempt.Callee;
 import dev.belay.internal.failure.FailureSettings;
-import dev.belay.internal.settings.ResultCheck;
 import dev.belay.internal.settings.Settings;
 import dev.belay.spi.ToolDefinition;
 import dev.belay.spi.ToolEffect;
-import dev.belay.spi.ToolParameter.Source;
 import java.time.Clock;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -23,13 +20,11 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.UnaryOperator;
-import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** The registered tools, and the checks on them that only start-up can make. */
+/** The registered tools, by name. It runs the checks of this package on each as it is registered. */
 public final class ToolRegistry {
-    private static final Pattern NAME = Pattern.compile("[A-Za-z_][A-Za-z0-9_-]{0,63}");
 
     private final Map<String, RegisteredTool> tools = new LinkedHashMap<>();
     private final Map<String, ToolBinder> controls = new HashMap<>();
@@ -52,7 +47,7 @@ public final class ToolRegistry {
                             + source.getClass().getName()
                             + ". Register each object once, or rename one with @Tool(name = ...).");
                 }
-                check(definition, settings);
+                DefinitionCheck.verify(definition, settings);
                 ToolBinder binder = binders.forTool(definition);
                 tools.put(
                         name,
@@ -97,71 +92,6 @@ public final class ToolRegistry {
             throw refusal(name, "has two undos, '" + rival.name() + "' and '" + undo.name() + "'. Keep one of them.");
         }
         UndoCheck.verify(undo.definition(), original.definition());
-    }
-
-    private static void check(ToolDefinition definition, Settings settings) {
-        String name = definition.name();
-        ToolEffect effect = definition.effect();
-        if (!NAME.matcher(name).matches()) {
-            throw refusal(
-                    name,
-                    "has a name that providers reject. Use at most 64 letters, digits, '_' and '-', starting with a letter.");
-        }
-        if (ControlToolDefinitions.ALL.stream()
-                .anyMatch(control -> control.name().equals(name))) {
-            throw refusal(name, "has the name of one of Belay's control tools. Rename it.");
-        }
-        if (!effect.isReadOnly() && settings.ledger == null) {
-            throw refusal(
-                    name, "is a side effect, which needs a ledger. Add ledger(Path.of(\"belay.db\")) to the builder.");
-        }
-        if (!effect.scopes().isEmpty() && settings.authorizer == null) {
-            throw refusal(
-                    name,
-                    "has the scopes " + effect.scopes()
-                            + ", but no Authorizer checks them. Add authorizer(...) to the builder.");
-        }
-        if (settings.retired.contains(name)) {
-            throw refusal(name, "is registered, so it is not gone for good. Remove retire(\"" + name + "\").");
-        }
-        if (!effect.finalAfter().isZero() && definition.reconciler().isEmpty()) {
-            throw refusal(
-                    name, "has finalAfter, but no reconciler to look for its change. Add one, or remove finalAfter.");
-        }
-        if (!effect.transactional() && takes(definition, Source.CONNECTION)) {
-            throw refusal(
-                    name, "takes a Connection, which only a transactional tool is given. Add withTransactional().");
-        }
-        if (effect.undoes().isEmpty() && (effect.hidden() || takes(definition, Source.UNDONE_RESULT))) {
-            throw refusal(name, "is hidden or takes an undone result, as only an undo may. Add withUndoes(...).");
-        }
-        if (TypeFactory.rawClass(definition.resultType()) == Pending.class) {
-            throw refusal(
-                    name, "has Pending as its result type. Give returns(...) the type that it is completed with.");
-        }
-        Policy own = settings.toolPolicies.get(name);
-        if (own != null && own.runsOnCallerThread() && !effect.isReadOnly()) {
-            throw refusal(
-                    name,
-                    "is a side effect, which cannot run on the caller's thread. Remove onCallerThread() from its policy.");
-        }
-        Class<?> result = Primitives.boxed(TypeFactory.rawClass(definition.resultType()));
-        for (ResultCheck<?> check : settings.resultValidators.getOrDefault(name, List.of())) {
-            if (!Primitives.boxed(check.type()).isAssignableFrom(result)) {
-                throw refusal(
-                        name,
-                        "returns " + result.getName() + ", but its result validator takes "
-                                + check.type().getName() + ".");
-            }
-        }
-    }
-
-    private static boolean takes(ToolDefinition definition, Source source) {
-        return definition.parameters().stream().anyMatch(parameter -> parameter.source() == source);
-    }
-
-    static IllegalArgumentException refusal(String tool, String problem) {
-        return new IllegalArgumentException("The tool '" + tool + "' " + problem);
     }
 
     private static Callee callee(ToolDefinition definition, Settings settings, Clock clock) {

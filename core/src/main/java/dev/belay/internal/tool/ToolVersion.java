@@ -17,13 +17,15 @@ import java.util.function.Predicate;
 import java.util.stream.Collectors;
 
 /**
- * A side effect as one release declares it, and how its calls are put in the terms of the tool's first version. All versions
- * hash in those terms, so two releases give equal calls equal hashes, and neither needs to know that the other runs. It is
- * stored as JSON, so the components' names are part of the ledger's format.
+ * A side effect as one release declares it, and how its calls map to those of the tool's first version. Every version
+ * hashes a call as the first would have: if {@code pay(int order)} becomes {@code charge(String orderId)}, then {@code
+ * charge("7")} is hashed as {@code pay(7)}. So two releases give equal calls equal hashes, and neither needs to know
+ * that the other runs. It is stored as JSON, so the components' names are part of the ledger's format.
  *
  * @param application empty if it has no name
  * @param storedName the tool's first name, under which its operations are recorded
- * @param keySpace hashed into its keys, so that order 7 under a retired key is not taken for invoice 7 under the present one
+ * @param keySpace hashed into its keys, so that order 7 under a retired key is not taken for invoice 7 under the
+ *     present one
  * @param withNulls whether its fingerprints have the mark of a tool that takes raw JSON
  * @param parameters sorted by name
  */
@@ -69,16 +71,16 @@ public record ToolVersion(
         ToolVersion byName = continuing(continued, earlier);
 
         // One key in place of another is a rename only if the rest of the tool is as it was.
-        List<ParameterVersion> gone = last.parameters.stream()
+        List<ParameterVersion> removed = last.parameters.stream()
                 .filter(each -> each.spec().key() && !isTaken(each.storedName(), continued))
                 .toList();
-        List<ParameterSpec> come = specs().stream()
+        List<ParameterSpec> added = specs().stream()
                 .filter(spec -> spec.key() && !continued.containsKey(spec.name()))
                 .toList();
-        if (gone.size() != 1 || come.size() != 1) {
+        if (removed.size() != 1 || added.size() != 1) {
             return byName;
         }
-        continued.put(come.get(0).name(), gone.get(0));
+        continued.put(added.get(0).name(), removed.get(0));
         ToolVersion renamed = continuing(continued, earlier);
         return renamed.keepsFingerprintsOf(last) ? renamed : byName;
     }
@@ -174,7 +176,7 @@ public record ToolVersion(
         return parameters.stream().map(ParameterVersion::spec).toList();
     }
 
-    /** Whether both come from the same declaration, whatever terms they are hashed in. */
+    /** Whether both added from the same declaration, whatever terms they are hashed in. */
     public boolean isDeclaredLike(ToolVersion other) {
         return name.equals(other.name) && signature.equals(other.signature) && specs().equals(other.specs());
     }

@@ -1,6 +1,6 @@
 package dev.belay.internal.tool;
 
-import static dev.belay.internal.tool.ToolRegistry.refusal;
+import static dev.belay.internal.tool.DefinitionCheck.refusal;
 
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.type.TypeFactory;
@@ -16,7 +16,10 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
 
-/** Holds an undo against the tool that it reverses. The processor has the same rules, but never sees a {@code ToolSet}. */
+/**
+ * Checks that an undo fits the tool that it reverses. The processor has the same rules, but never sees a {@code
+ * ToolSet}.
+ */
 final class UndoCheck {
     private UndoCheck() {}
 
@@ -24,17 +27,17 @@ final class UndoCheck {
         if (!original.effect().undoes().isEmpty()) {
             throw refusal(undo.name(), "undoes '" + original.name() + "', but an undo cannot be undone.");
         }
-        if (from(undo, Source.MEMORY_ID).findAny().isPresent() && !takesAll(undo)) {
+        if (parametersOf(undo, Source.MEMORY_ID).findAny().isPresent() && !takesAll(undo)) {
             throw refusal(undo.name(), "is an undo, which may be started outside any chat. Remove its memory id.");
         }
-        List<ToolParameter> results = from(undo, Source.UNDONE_RESULT).toList();
+        List<ToolParameter> results = parametersOf(undo, Source.UNDONE_RESULT).toList();
         if (results.size() > 1 || !results.stream().allMatch(each -> isSame(each.type(), original.resultType()))) {
             throw refusal(
                     undo.name(),
                     "may take the result of '" + original.name() + "' once, as a "
                             + original.resultType().getTypeName() + ".");
         }
-        from(undo, Source.ARGUMENT).forEach(argument -> checkArgument(argument, undo, original));
+        parametersOf(undo, Source.ARGUMENT).forEach(argument -> checkArgument(argument, undo, original));
         Set<String> missing = required(undo);
         missing.removeAll(required(original));
         if (!missing.isEmpty()) {
@@ -52,7 +55,7 @@ final class UndoCheck {
     }
 
     private static void checkArgument(ToolParameter argument, ToolDefinition undo, ToolDefinition original) {
-        Optional<ToolParameter> same = from(original, Source.ARGUMENT)
+        Optional<ToolParameter> same = parametersOf(original, Source.ARGUMENT)
                 .filter(each -> each.name().equals(argument.name()))
                 .findFirst();
         if (same.isPresent() && !isSame(same.get().type(), argument.type())) {
@@ -80,11 +83,11 @@ final class UndoCheck {
 
     private static boolean takes(ToolDefinition undo, String path) {
         return takesAll(undo)
-                || from(undo, Source.ARGUMENT).anyMatch(each -> (path + ".").startsWith(each.name() + "."));
+                || parametersOf(undo, Source.ARGUMENT).anyMatch(each -> (path + ".").startsWith(each.name() + "."));
     }
 
     private static boolean takesAll(ToolDefinition tool) {
-        return from(tool, Source.ALL_ARGUMENTS).findAny().isPresent();
+        return parametersOf(tool, Source.ALL_ARGUMENTS).findAny().isPresent();
     }
 
     private static Set<String> required(ToolDefinition tool) {
@@ -97,7 +100,7 @@ final class UndoCheck {
         }
     }
 
-    private static Stream<ToolParameter> from(ToolDefinition tool, Source source) {
+    private static Stream<ToolParameter> parametersOf(ToolDefinition tool, Source source) {
         return tool.parameters().stream().filter(parameter -> parameter.source() == source);
     }
 

@@ -25,8 +25,8 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /**
- * Holds a wrapper's definitions against the annotations of the class that was registered. A tool, an approval or a
- * reconciler that a stale wrapper or an anonymous subclass knows nothing of would otherwise be dropped in silence.
+ * Checks a wrapper's definitions against the annotations of the class that was registered. If a wrapper is stale, or an
+ * anonymous subclass adds annotations, a tool, an approval or a reconciler would otherwise be silently ignored.
  */
 final class WrapperCheck {
     private static final Pattern PLACEHOLDER = Pattern.compile("\\{([^{}.]*)[^{}]*}");
@@ -56,7 +56,7 @@ final class WrapperCheck {
                                         : asUndo(declared, undoes.get(), tool.isEmpty()))
                                 .map(declared -> withDerived(declared, definition))
                                 .equals(Optional.of(definition.effect()))
-                        || !hasSameMarks(declarations, definition)) {
+                        || !hasSameParameterAnnotations(declarations, definition)) {
                     throw ToolMethods.stale(type, "the tool " + method + " has other annotations");
                 }
                 if (definition.reconciler().isPresent()
@@ -125,7 +125,7 @@ final class WrapperCheck {
         return Duration.parse((text.endsWith("d") ? "P" : "PT") + text);
     }
 
-    private static boolean hasSameMarks(List<Method> declarations, ToolDefinition definition) {
+    private static boolean hasSameParameterAnnotations(List<Method> declarations, ToolDefinition definition) {
         boolean inheritsSubjects = !definition.effect().undoes().isEmpty()
                 && declarations.stream()
                         .flatMap(method -> Stream.of(method.getParameters()))

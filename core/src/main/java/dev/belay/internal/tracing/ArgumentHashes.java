@@ -8,7 +8,10 @@ import javax.crypto.Mac;
 import javax.crypto.spec.SecretKeySpec;
 import org.jspecify.annotations.Nullable;
 
-/** Keys a fingerprint before it is shown. A plain hash of a card number or an amount could be found by trying them all. */
+/**
+ * Hashes a fingerprint under a secret key before it is shown. A plain hash of a card number or an amount could be found
+ * by trying them all.
+ */
 public final class ArgumentHashes {
     private static final String ALGORITHM = "HmacSHA256";
     private static final int SHOWN_BYTES = 16;

@@ -34,7 +34,7 @@ public final class Trace implements AutoCloseable {
 
     private final @Nullable Source source;
     private final Tracing.@Nullable Span span;
-    private final Runnable leave;
+    private final Runnable restoreOuterSpan;
     private @Nullable String linked;
 
     private record Source(Tracing tracing, ArgumentHashes hashes, List<BelayListener> listeners) {}
@@ -44,7 +44,7 @@ public final class Trace implements AutoCloseable {
         this.listeners = listeners;
         this.source = source;
         this.span = span;
-        leave = current ? makeCurrent() : () -> {};
+        restoreOuterSpan = current ? makeCurrent() : () -> {};
     }
 
     /** The engine's own, which has no span. */
@@ -99,22 +99,22 @@ public final class Trace implements AutoCloseable {
 
     /** Returns what puts the thread's own span back. */
     public Runnable makeCurrent() {
-        Runnable reset = span == null ? null : ask(Tracing.Span::makeCurrent);
-        return reset == null ? () -> {} : () -> tell(unused -> reset.run());
+        Runnable reset = span == null ? null : fromSpan(Tracing.Span::makeCurrent);
+        return reset == null ? () -> {} : () -> onSpan(unused -> reset.run());
     }
 
     public void versions(@Nullable String contract, @Nullable String prompt) {
         if (span != null && contract != null) {
-            tell(span -> span.set("belay.contract.version", contract));
+            onSpan(span -> span.set("belay.contract.version", contract));
         }
         if (span != null && prompt != null) {
-            tell(span -> span.set("belay.prompt.version", prompt));
+            onSpan(span -> span.set("belay.prompt.version", prompt));
         }
     }
 
     public void stoppedBy(@Nullable FailureClass reason) {
         if (span != null && reason != null) {
-            tell(span -> span.set("belay.stopped_by", reason.name()));
+            onSpan(span -> span.set("belay.stopped_by", reason.name()));
         }
     }
 
@@ -124,7 +124,7 @@ public final class Trace implements AutoCloseable {
             return;
         }
         ArgumentHashes hashes = Objects.requireNonNull(source).hashes();
-        tell(span -> {
+        onSpan(span -> {
             if (span.isRecording()) {
                 span.set("belay.arguments.hash", hashes.of(fingerprint.get()));
             }
@@ -140,29 +140,29 @@ public final class Trace implements AutoCloseable {
         String origin = operation.trace();
         if (origin != null && !origin.equals(linked) && !origin.equals(traceparent())) {
             linked = origin;
-            tell(span -> span.link(origin));
+            onSpan(span -> span.link(origin));
         }
     }
 
     /** Checked, since a text that the database refused would keep the operation from being recorded. */
     @Nullable
     public String traceparent() {
-        String traceparent = ask(span -> span.traceparent().orElse(null));
+        String traceparent = fromSpan(span -> span.traceparent().orElse(null));
         return idIn(traceparent).isPresent() ? traceparent : null;
     }
 
-    /** Tells the span alone: to listeners, only a task makes calls. */
+    /** Records the end on the span alone. Listeners count calls, and work outside a task is no call. */
     public void endedOutsideATask(String tool, Outcome outcome, Duration took) {
-        tell(span -> span.onEvent(called(tool, outcome, took)));
+        onSpan(span -> span.onEvent(called(tool, outcome, took)));
     }
 
     @Override
     public void close() {
-        leave.run();
-        tell(Tracing.Span::end);
+        restoreOuterSpan.run();
+        onSpan(Tracing.Span::end);
     }
 
-    private void tell(Consumer<Tracing.Span> action) {
+    private void onSpan(Consumer<Tracing.Span> action) {
         if (span != null) {
             try {
                 action.accept(span);
@@ -172,7 +172,7 @@ public final class Trace implements AutoCloseable {
         }
     }
 
-    private <T> @Nullable T ask(Function<Tracing.Span, @Nullable T> question) {
+    private <T> @Nullable T fromSpan(Function<Tracing.Span, @Nullable T> question) {
         try {
             return span == null ? null : question.apply(span);
         } catch (Throwable e) {

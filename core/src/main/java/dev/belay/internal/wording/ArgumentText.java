@@ -82,28 +82,28 @@ final class ArgumentText {
      *
      * @param inQuotes whether the sentence has put quotation marks around them already
      */
-    static String brief(List<JsonNode> values, boolean inQuotes, Words words) {
+    static String brief(List<JsonNode> values, boolean inQuotes, MessageBundle messages) {
         String shown = values.stream()
                 .limit(MOST_SHORT_VALUES)
-                .map(value -> isText(value) ? quoted(cut(value.asText()), inQuotes, words) : whole(value, words))
+                .map(value -> isText(value) ? quoted(cut(value.asText()), inQuotes, messages) : whole(value, messages))
                 .collect(Collectors.joining(", "));
         int more = values.size() - MOST_SHORT_VALUES;
-        return more > 0 ? words.get("value.more", Map.of("values", shown, "count", String.valueOf(more))) : shown;
+        return more > 0 ? messages.get("value.more", Map.of("values", shown, "count", String.valueOf(more))) : shown;
     }
 
     /** One scalar, with nothing cut or rounded. */
-    static String whole(JsonNode value, Words words) {
+    static String whole(JsonNode value, MessageBundle messages) {
         if (value.isNumber()) {
             BigDecimal number = value.decimalValue();
             // Never in the locale's form: an amount often comes as text, and one answer must not mix two forms.
             return Math.abs((long) number.scale()) > MOST_ZEROS ? number.toString() : number.toPlainString();
         }
         if (value.isBoolean()) {
-            return words.get("value." + value.asText());
+            return messages.get("value." + value.asText());
         }
         return isMasked(value)
                 ? Secrets.MASK
-                : quoted(PlainText.of(PlainText.withHiddenPartsMarked(value.asText())), false, words);
+                : quoted(PlainText.of(PlainText.withHiddenPartsMarked(value.asText())), false, messages);
     }
 
     private static boolean isText(JsonNode value) {
@@ -119,7 +119,9 @@ final class ArgumentText {
                         : line.substring(0, line.offsetByCodePoints(0, LONGEST_SHORT_TEXT - 1)) + "…");
     }
 
-    private static String quoted(String text, boolean inQuotes, Words words) {
-        return !inQuotes && NEEDS_QUOTES.matcher(text).find() ? words.get("value.quoted", Map.of("value", text)) : text;
+    private static String quoted(String text, boolean inQuotes, MessageBundle messages) {
+        return !inQuotes && NEEDS_QUOTES.matcher(text).find()
+                ? messages.get("value.quoted", Map.of("value", text))
+                : text;
     }
 }

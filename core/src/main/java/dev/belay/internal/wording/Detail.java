@@ -17,19 +17,19 @@ record Detail(String name, List<JsonNode> values) {
     private static final Pattern IDENTIFIER = Pattern.compile("[A-Za-z][A-Za-z0-9_]{0,39}");
 
     /** All of a call's arguments, in order. */
-    static List<Detail> of(TaskReport.Entry entry, Words words) {
+    static List<Detail> of(TaskReport.Entry entry, MessageBundle messages) {
         List<Detail> details = new ArrayList<>();
         ArgumentText.parse(entry.arguments().orElse(null))
-                .forEachEntry((name, value) -> add(nameOf(name, words), value, words, details));
+                .forEachEntry((name, value) -> add(nameOf(name, messages), value, messages, details));
         return details;
     }
 
-    private static void add(String name, JsonNode value, Words words, List<Detail> details) {
+    private static void add(String name, JsonNode value, MessageBundle messages, List<Detail> details) {
         if (value.isObject() && !value.isEmpty()) {
-            value.forEachEntry((part, each) -> add(name + " / " + nameOf(part, words), each, words, details));
+            value.forEachEntry((part, each) -> add(name + " / " + nameOf(part, messages), each, messages, details));
         } else if (value.valueStream().anyMatch(each -> each.isContainerNode() || each.isNull())) {
             for (int i = 0; i < value.size(); i++) {
-                add(name + " " + (i + 1), value.get(i), words, details);
+                add(name + " " + (i + 1), value.get(i), messages, details);
             }
         } else {
             boolean single = value.isValueNode() && !value.isNull();
@@ -38,10 +38,10 @@ record Detail(String name, List<JsonNode> values) {
         }
     }
 
-    private static String nameOf(String property, Words words) {
-        return words.find("argument." + property)
+    private static String nameOf(String property, MessageBundle messages) {
+        return messages.find("argument." + property)
                 .orElseGet(() -> IDENTIFIER.matcher(property).matches()
                         ? ArgumentText.asWords(property)
-                        : ArgumentText.whole(TextNode.valueOf(property), words));
+                        : ArgumentText.whole(TextNode.valueOf(property), messages));
     }
 }

@@ -18,22 +18,22 @@ final class DistinctLabels {
     private DistinctLabels() {}
 
     static List<String> of(List<TaskReport.Entry> entries, Caller caller) {
-        Words words = Words.of(caller);
+        MessageBundle messages = MessageBundle.of(caller);
         List<String> labels = new ArrayList<>(
                 entries.stream().map(entry -> labelOf(entry, caller)).toList());
         for (int round = 0; round < MOST_DETAILS; round++) {
             for (List<Integer> alike : positionsOfEqual(labels)) {
                 List<String> details = firstDifference(alike.stream()
-                        .map(i -> briefDetails(entries.get(i), words))
+                        .map(i -> briefDetails(entries.get(i), messages))
                         .toList());
                 for (int n = 0; n < details.size(); n++) {
-                    extend(labels, alike.get(n), details.get(n), words);
+                    extend(labels, alike.get(n), details.get(n), messages);
                 }
             }
         }
         for (List<Integer> alike : positionsOfEqual(labels)) {
             for (int n = 0; n < alike.size(); n++) {
-                extend(labels, alike.get(n), words.get("action.number", Map.of("number", "" + (n + 1))), words);
+                extend(labels, alike.get(n), messages.get("action.number", Map.of("number", "" + (n + 1))), messages);
             }
         }
         return labels;
@@ -52,12 +52,12 @@ final class DistinctLabels {
     }
 
     /** Each detail as it would be shown, by its name. */
-    private static Map<String, String> briefDetails(TaskReport.Entry entry, Words words) {
+    private static Map<String, String> briefDetails(TaskReport.Entry entry, MessageBundle messages) {
         Map<String, String> shown = new LinkedHashMap<>();
-        for (Detail detail : Detail.of(entry, words)) {
+        for (Detail detail : Detail.of(entry, messages)) {
             if (!detail.values().isEmpty() && detail.name().length() <= LONGEST_NAME) {
-                String value = ArgumentText.brief(detail.values(), false, words);
-                shown.put(detail.name(), words.get("detail", Map.of("name", detail.name(), "value", value)));
+                String value = ArgumentText.brief(detail.values(), false, messages);
+                shown.put(detail.name(), messages.get("detail", Map.of("name", detail.name(), "value", value)));
             }
         }
         return shown;
@@ -75,10 +75,11 @@ final class DistinctLabels {
                 .orElse(List.of());
     }
 
-    private static void extend(List<String> labels, int position, String detail, Words words) {
+    private static void extend(List<String> labels, int position, String detail, MessageBundle messages) {
         if (!detail.isEmpty()) {
             labels.set(
-                    position, words.get("action.detailed", Map.of("action", labels.get(position), "detail", detail)));
+                    position,
+                    messages.get("action.detailed", Map.of("action", labels.get(position), "detail", detail)));
         }
     }
 }

@@ -53,25 +53,25 @@ public final class Labels {
      * @param arguments a JSON object with sensitive values masked; null if they are invalid or cannot be read
      */
     public static String of(String tool, String template, @Nullable String arguments, Caller caller) {
-        Words words = Words.of(caller);
+        MessageBundle messages = MessageBundle.of(caller);
         if (tool.isEmpty()) {
-            return words.get("action.unknown");
+            return messages.get("action.unknown");
         }
-        String translated = PlainText.oneLine(words.find("label." + tool).orElse(template));
+        String translated = PlainText.oneLine(messages.find("label." + tool).orElse(template));
         if (translated.indexOf('{') < 0) {
             return translated.isEmpty() ? ArgumentText.asWords(tool) : translated;
         }
         JsonNode values = ArgumentText.parse(arguments);
         String label = withoutEmptyAsides(translated, values);
-        return Words.PLACEHOLDER.matcher(label).replaceAll(placeholder -> {
+        return MessageBundle.PLACEHOLDER.matcher(label).replaceAll(placeholder -> {
             List<JsonNode> found = ArgumentText.at(values, placeholder.group(1));
             boolean inQuotes = ENDS_IN_A_QUOTE
                     .matcher(label.substring(0, placeholder.start()))
                     .find();
             return Matcher.quoteReplacement(
                     found.isEmpty()
-                            ? words.get(values.isObject() ? "value.absent" : "value.unknown")
-                            : ArgumentText.brief(found, inQuotes, words));
+                            ? messages.get(values.isObject() ? "value.absent" : "value.unknown")
+                            : ArgumentText.brief(found, inQuotes, messages));
         });
     }
 
@@ -87,6 +87,6 @@ public final class Labels {
     }
 
     private static Stream<String> placeholdersIn(String template) {
-        return Words.PLACEHOLDER.matcher(template).results().map((MatchResult found) -> found.group(1));
+        return MessageBundle.PLACEHOLDER.matcher(template).results().map((MatchResult found) -> found.group(1));
     }
 }

@@ -26,7 +26,7 @@ public final class Notices {
 
     /** It names the steps that did happen too, so that the user knows how far the task got. */
     public static String standard(TaskReport report) {
-        Words words = Words.of(report.caller());
+        MessageBundle messages = MessageBundle.of(report.caller());
         List<TaskReport.Entry> entries = report.entries().stream()
                 .filter(entry -> !entry.repaired() || entry.confirmedLate())
                 .toList();
@@ -38,7 +38,7 @@ public final class Notices {
         List<String> actions = DistinctLabels.of(entries, report.caller());
         Set<String> referenced = new HashSet<>();
         StringJoiner lines = new StringJoiner("\n");
-        lines.add(words.get(report.stoppedBy().map(Notices::headline).orElse("notice.heading")));
+        lines.add(messages.get(report.stoppedBy().map(Notices::headline).orElse("notice.heading")));
         for (int i = 0; i < entries.size(); i++) {
             Outcome outcome = entries.get(i).outcome();
             Standing standing = standing(entries.get(i));
@@ -49,7 +49,7 @@ public final class Notices {
             String id = standing.needsReference()
                     ? outcome.operationId().filter(referenced::add).orElse(null)
                     : null;
-            lines.add(words.get("notice.line", Map.of("sentence", standing.describe(actions.get(i), id, words))));
+            lines.add(messages.get("notice.line", Map.of("sentence", standing.describe(actions.get(i), id, messages))));
         }
         return lines.toString();
     }

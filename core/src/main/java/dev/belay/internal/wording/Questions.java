@@ -16,25 +16,25 @@ public final class Questions {
         if (entries.isEmpty()) {
             return "";
         }
-        Words words = Words.of(caller);
+        MessageBundle messages = MessageBundle.of(caller);
         StringJoiner paragraphs = new StringJoiner("\n\n");
-        entries.forEach(entry -> paragraphs.add(question(entry, words)));
+        entries.forEach(entry -> paragraphs.add(question(entry, messages)));
         return paragraphs
-                .add(words.get(entries.size() == 1 ? "question.one" : "question.several"))
+                .add(messages.get(entries.size() == 1 ? "question.one" : "question.several"))
                 .toString();
     }
 
-    private static String question(TaskReport.Entry entry, Words words) {
+    private static String question(TaskReport.Entry entry, MessageBundle messages) {
         StringJoiner lines = new StringJoiner("\n");
-        lines.add(words.get("question.heading", Map.of("action", entry.label())));
-        for (Detail detail : Detail.of(entry, words)) {
+        lines.add(messages.get("question.heading", Map.of("action", entry.label())));
+        for (Detail detail : Detail.of(entry, messages)) {
             String value = detail.values().isEmpty()
-                    ? words.get("value.none")
+                    ? messages.get("value.none")
                     : detail.values().stream()
-                            .map(each -> ArgumentText.whole(each, words))
+                            .map(each -> ArgumentText.whole(each, messages))
                             .collect(Collectors.joining(", "));
-            String line = words.get("detail", Map.of("name", detail.name(), "value", value));
-            lines.add(words.get("question.line", Map.of("detail", line)));
+            String line = messages.get("detail", Map.of("name", detail.name(), "value", value));
+            lines.add(messages.get("question.line", Map.of("detail", line)));
         }
         return lines.toString();
     }

@@ -9,7 +9,7 @@ public final class Sentences {
 
     /** Where the operation stands, in its caller's language. A tool's own message is left out: it was written for a model. */
     public static String about(Operation operation) {
-        return standing(operation).describe(operation.label(), operation.id(), Words.of(operation.caller()));
+        return standing(operation).describe(operation.label(), operation.id(), MessageBundle.of(operation.caller()));
     }
 
     private static Standing standing(Operation operation) {

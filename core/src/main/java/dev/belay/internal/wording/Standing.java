@@ -54,11 +54,11 @@ enum Standing {
         };
     }
 
-    String describe(String action, @Nullable String operationId, Words words) {
-        String standing = words.get("standing." + name().toLowerCase(Locale.ROOT));
-        String sentence = words.get("sentence", Map.of("action", action, "standing", standing));
+    String describe(String action, @Nullable String operationId, MessageBundle messages) {
+        String standing = messages.get("standing." + name().toLowerCase(Locale.ROOT));
+        String sentence = messages.get("sentence", Map.of("action", action, "standing", standing));
         return operationId == null || !needsReference()
                 ? sentence
-                : sentence + " " + words.get("reference", Map.of("reference", Reference.of(operationId)));
+                : sentence + " " + messages.get("reference", Map.of("reference", Reference.of(operationId)));
     }
 }

@@ -23,19 +23,19 @@ public final class YesOrNo {
     private YesOrNo() {}
 
     public static boolean isYes(String message, Caller caller) {
-        return says("answer.yes", message, Words.of(caller));
+        return says("answer.yes", message, MessageBundle.of(caller));
     }
 
     public static boolean isNo(String message, Caller caller) {
-        return says("answer.no", message, Words.of(caller));
+        return says("answer.no", message, MessageBundle.of(caller));
     }
 
-    private static boolean says(String key, String message, Words words) {
+    private static boolean says(String key, String message, MessageBundle messages) {
         if (message.length() > LONGEST_MESSAGE) {
             return false;
         }
-        List<String> answers = phrases(words.get(key));
-        List<String> allowed = Stream.concat(answers.stream(), phrases(words.get("answer.polite")).stream())
+        List<String> answers = phrases(messages.get(key));
+        List<String> allowed = Stream.concat(answers.stream(), phrases(messages.get("answer.polite")).stream())
                 .sorted(Comparator.comparing(String::length).reversed())
                 .toList();
         boolean answered = false;

@@ -40,7 +40,7 @@ class LanguagesTest {
     @Test
     void everyStandingHasASentence() {
         assertThat(Standing.values())
-                .allSatisfy(standing -> assertThat(standing.describe("Pay", ID, Words.of(speaking("en"))))
+                .allSatisfy(standing -> assertThat(standing.describe("Pay", ID, MessageBundle.of(speaking("en"))))
                         .matches("Pay: .+\\."));
     }
 
@@ -172,12 +172,12 @@ class LanguagesTest {
     }
 
     private static Map<String, Set<String>> placeholdersByKey(String suffix) throws IOException {
-        try (InputStream file = Words.class.getResourceAsStream("messages" + suffix + ".properties")) {
+        try (InputStream file = MessageBundle.class.getResourceAsStream("messages" + suffix + ".properties")) {
             PropertyResourceBundle bundle = new PropertyResourceBundle(file);
             return bundle.keySet().stream()
                     .collect(Collectors.toMap(
                             key -> key,
-                            key -> Words.PLACEHOLDER
+                            key -> MessageBundle.PLACEHOLDER
                                     .matcher(bundle.getString(key))
                                     .results()
                                     .map(MatchResult::group)

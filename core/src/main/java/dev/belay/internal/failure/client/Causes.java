@@ -21,8 +21,8 @@ public final class Causes {
     }
 
     /**
-     * The error and what it merely carries. Any other wrapper was written by code that caught the cause and went on,
-     * and may have changed something before it gave up.
+     * The error and the causes that it only passes on, as a {@code CompletionException} does. Any other wrapper was
+     * written by code that caught the cause and went on, and may have changed something before it gave up.
      */
     public static List<Throwable> carried(Throwable error) {
         return follow(error, Causes::onlyCarries);

@@ -17,7 +17,7 @@ public final class Durations {
             Map.of("ms", ChronoUnit.MILLIS, "s", ChronoUnit.SECONDS, "m", ChronoUnit.MINUTES, "h", ChronoUnit.HOURS);
 
     /** Far beyond the longest wait that a Failure keeps, and far from overflow. */
-    private static final Duration AGES = Duration.ofDays(10_000);
+    private static final Duration LONGEST = Duration.ofDays(10_000);
 
     private static final int MOST_DIGITS = 18;
 
@@ -30,11 +30,11 @@ public final class Durations {
             return Optional.empty();
         }
         if (parts.group(1).length() > MOST_DIGITS) {
-            return Optional.of(AGES);
+            return Optional.of(LONGEST);
         }
         BigDecimal nanos = new BigDecimal("0" + parts.group(1) + (parts.group(2) == null ? "" : "." + parts.group(2)))
                 .multiply(BigDecimal.valueOf(unit.getDuration().toNanos()))
-                .min(BigDecimal.valueOf(AGES.toNanos()));
+                .min(BigDecimal.valueOf(LONGEST.toNanos()));
         return Optional.of(
                 Duration.ofNanos(nanos.setScale(0, RoundingMode.CEILING).longValue()));
     }

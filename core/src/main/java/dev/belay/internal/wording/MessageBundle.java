@@ -22,10 +22,10 @@ import org.slf4j.LoggerFactory;
  * The sentences of one language. The bundles are merged here, and not by {@code ResourceBundle.getBundle}, which would fall back
  * to the JVM's locale, and would let an application's English sentence hide Belay's German one. Immutable.
  */
-final class Words {
+final class MessageBundle {
     static final Pattern PLACEHOLDER = Pattern.compile("\\{([^{}]+)}");
 
-    private static final Logger LOG = LoggerFactory.getLogger(Words.class);
+    private static final Logger LOG = LoggerFactory.getLogger(MessageBundle.class);
     private static final String APPLICATION_BUNDLE = "belay-messages";
     private static final String OWN_BUNDLE = "dev/belay/internal/wording/messages";
     private static final ResourceBundle.Control NAMES =
@@ -34,13 +34,13 @@ final class Words {
     /** A locale may come from a request's header, so their number is bounded. */
     private static final int MOST_LOCALES = 200;
 
-    private static final Cache<ClassLoader, Cache<Locale, Words>> LOADED =
+    private static final Cache<ClassLoader, Cache<Locale, MessageBundle>> LOADED =
             Caffeine.newBuilder().weakKeys().executor(Runnable::run).build();
 
     private final Map<String, String> texts = new HashMap<>();
 
-    private Words(Locale locale, ClassLoader application) {
-        ClassLoader own = Words.class.getClassLoader();
+    private MessageBundle(Locale locale, ClassLoader application) {
+        ClassLoader own = MessageBundle.class.getClassLoader();
         for (Locale candidate : NAMES.getCandidateLocales(APPLICATION_BUNDLE, locale)) {
             for (ClassLoader loader : List.of(application, own)) {
                 add(loader, NAMES.toBundleName(APPLICATION_BUNDLE, candidate));
@@ -49,16 +49,16 @@ final class Words {
         }
     }
 
-    static Words of(Caller caller) {
+    static MessageBundle of(Caller caller) {
         ClassLoader loader = Objects.requireNonNullElse(
-                Thread.currentThread().getContextClassLoader(), Words.class.getClassLoader());
+                Thread.currentThread().getContextClassLoader(), MessageBundle.class.getClassLoader());
         return LOADED.get(
                         loader,
                         unused -> Caffeine.newBuilder()
                                 .maximumSize(MOST_LOCALES)
                                 .executor(Runnable::run)
                                 .build())
-                .get(caller.locale().orElse(Locale.ROOT), locale -> new Words(locale, loader));
+                .get(caller.locale().orElse(Locale.ROOT), locale -> new MessageBundle(locale, loader));
     }
 
     private void add(ClassLoader loader, String bundleName) {
