@@ -48,6 +48,10 @@
     <maven.deploy.skip>false</maven.deploy.skip>
     <!-- Test JVMs are short-lived, so the optimising compiler costs more than it saves. -->
     <argLine>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC</argLine>
+    <!-- By default the tests marked @Slow are left out, and the largest module's tests share two JVMs. The profiles "ci" and
+         "selected-tests" bring the slow tests back, and give them the machine to themselves. -->
+    <excludedGroups>slow</excludedGroups>
+    <largest-module.forks>2</largest-module.forks>
   </properties>
 
   <dependencyManagement>
@@ -289,6 +293,33 @@
   </build>
 
   <profiles>
+    <profile>
+      <id>ci</id>
+      <activation>
+        <property>
+          <name>env.CI</name>
+          <value>true</value>
+        </property>
+      </activation>
+      <properties>
+        <excludedGroups/>
+        <largest-module.forks>1</largest-module.forks>
+      </properties>
+    </profile>
+
+    <profile>
+      <id>selected-tests</id>
+      <activation>
+        <property>
+          <name>test</name>
+        </property>
+      </activation>
+      <properties>
+        <excludedGroups/>
+        <largest-module.forks>1</largest-module.forks>
+      </properties>
+    </profile>
+
     <profile>
       <id>demo</id>
       <properties>

@@ -17,6 +17,7 @@
   <properties>
     <module.name>dev.belay.tests</module.name>
     <jackson3.version>3.2.0</jackson3.version>
+    <forkCount>${largest-module.forks}</forkCount>
     <maven.install.skip>true</maven.install.skip>
     <maven.deploy.skip>true</maven.deploy.skip>
   </properties>

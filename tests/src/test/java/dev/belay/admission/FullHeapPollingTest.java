@@ -7,6 +7,7 @@ import dev.belay.Belay;
 import dev.belay.Breaker;
 import dev.belay.DependencyHealth.BreakerState;
 import dev.belay.support.Postgres;
+import dev.belay.support.Slow;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -17,6 +18,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.postgresql.ds.PGSimpleDataSource;
 
+@Slow
 class FullHeapPollingTest {
     @Test
     void anIdleWorkerHearsFromTheFleetAgainAfterItsHeapWasFull(@TempDir Path directory) throws Exception {
@@ -34,7 +36,7 @@ class FullHeapPollingTest {
                 .redirectOutput(output.toFile())
                 .start();
         try {
-            child.waitFor(2, TimeUnit.MINUTES);
+            child.waitFor(4, TimeUnit.MINUTES);
         } finally {
             child.destroyForcibly().waitFor();
         }

@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.sun.net.httpserver.HttpExchange;
 import com.sun.net.httpserver.HttpServer;
 import dev.belay.support.Postgres;
+import dev.belay.support.Slow;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
@@ -27,6 +28,7 @@ import org.junit.jupiter.api.TestMethodOrder;
 /** Three JVMs, one PostgreSQL and real time. Requests are counted where they arrive. */
 @TestInstance(TestInstance.Lifecycle.PER_CLASS)
 @TestMethodOrder(MethodOrderer.MethodName.class)
+@Slow
 class SeparateJvmsTest {
     private final Queue<Instant> atFragile = new ConcurrentLinkedQueue<>();
     private final Queue<Instant> atLimited = new ConcurrentLinkedQueue<>();

@@ -10,6 +10,7 @@ import dev.belay.Task;
 import dev.belay.admission.WorkerProcess;
 import dev.belay.annotations.SideEffect;
 import dev.belay.support.Postgres;
+import dev.belay.support.Slow;
 import dev.langchain4j.agent.tool.Tool;
 import java.io.BufferedReader;
 import java.io.IOException;
@@ -24,6 +25,7 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 /** Four JVMs on one PostgreSQL ledger ask for four times what a customer's cap allows, one customer after another. */
+@Slow
 class CapRaceTest {
     private static final int WORKERS = 4;
     private static final int THREADS = 4;

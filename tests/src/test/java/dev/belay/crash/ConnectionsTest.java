@@ -9,6 +9,7 @@ import dev.belay.OperationState;
 import dev.belay.Outcome;
 import dev.belay.Timing;
 import dev.belay.support.Postgres;
+import dev.belay.support.Slow;
 import dev.belay.support.TestDatabase;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -46,6 +47,7 @@ class ConnectionsTest {
     }
 
     @Test
+    @Slow
     void recoveryOutlivesAnOutageInTheMiddleOfItsFirstPass() throws InterruptedException {
         abandonThreePayments();
         AtomicBoolean down = new AtomicBoolean();

@@ -6,6 +6,7 @@ import dev.belay.Operation;
 import dev.belay.OperationQuery;
 import dev.belay.OperationState;
 import dev.belay.support.Postgres;
+import dev.belay.support.Slow;
 import java.io.IOException;
 import java.time.Duration;
 import java.time.Instant;
@@ -25,8 +26,9 @@ import org.junit.jupiter.api.TestMethodOrder;
  */
 @TestInstance(TestInstance.Lifecycle.PER_CLASS)
 @TestMethodOrder(MethodOrderer.OrderAnnotation.class)
+@Slow
 class FleetTest {
-    private static final int BILLS_IN_THE_RACE = Boolean.parseBoolean(System.getenv("CI")) ? 1000 : 100;
+    private static final int BILLS_IN_THE_RACE = 1000;
     private static final int BILLS_UNDER_A_FAULT = 60;
 
     private final Bank bank = new Bank();

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.belay.OperationState;
 import dev.belay.Operations;
 import dev.belay.support.Postgres;
+import dev.belay.support.Slow;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.HashSet;
@@ -20,6 +21,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Kills one busy worker after another. Set {@code crash.kills} for more kills on each database. */
+@Slow
 class KillTest {
     private static final int KILLS = Integer.getInteger("crash.kills", 2);
     /** How far each worker goes back over the work of the last, as a queue would redeliver it. */

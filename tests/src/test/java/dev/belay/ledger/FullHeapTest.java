@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.belay.Belay;
 import dev.belay.Breaker;
 import dev.belay.support.Postgres;
+import dev.belay.support.Slow;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
@@ -22,6 +23,7 @@ import org.junit.jupiter.api.io.TempDir;
 import org.postgresql.ds.PGSimpleDataSource;
 
 /** A worker in a JVM of its own runs out of memory while one writer commits and 31 wait for it. */
+@Slow
 class FullHeapTest {
     private static final String SQLITE = "jdbc:sqlite:";
 

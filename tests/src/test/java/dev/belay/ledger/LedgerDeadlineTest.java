@@ -14,6 +14,7 @@ import dev.belay.Policy;
 import dev.belay.Task;
 import dev.belay.TaskReport;
 import dev.belay.support.Postgres;
+import dev.belay.support.Slow;
 import dev.belay.support.TestDatabase;
 import java.nio.file.Path;
 import java.sql.Connection;
@@ -32,6 +33,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** A call ends at its deadline, though the ledger's own limits, and the pool's, would let it wait for an hour. */
+@Slow
 class LedgerDeadlineTest {
     private static final Duration HOUR = Duration.ofHours(1);
     private static final LedgerOptions ENDLESS = LedgerOptions.defaults().withTimeout(HOUR);

@@ -17,6 +17,7 @@ import dev.belay.internal.ledger.sql.Sql;
 import dev.belay.internal.operation.Change;
 import dev.belay.internal.runtime.Ledgers;
 import dev.belay.support.Postgres;
+import dev.belay.support.Slow;
 import dev.belay.support.TestDatabase;
 import java.io.IOException;
 import java.sql.Connection;
@@ -201,6 +202,7 @@ class PostgresFaultTest {
     }
 
     @Test
+    @Slow
     void aSilentServerLeavesACommitInDoubtAfterABoundedWait() throws SQLException {
         DelegatingDataSource route = new DelegatingDataSource(database.dataSource());
         try (Connection connection = faulty.getConnection();

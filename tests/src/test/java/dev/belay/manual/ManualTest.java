@@ -115,7 +115,8 @@ class ManualTest {
         return code.replaceAll("\\s+", "");
     }
 
-    private static List<Path> files(String suffix) throws IOException {
+    /** Leaves out what the build writes, which another module may be changing at this moment. */
+    static List<Path> files(String suffix) throws IOException {
         List<Path> found = new ArrayList<>();
         Files.walkFileTree(ROOT, new SimpleFileVisitor<>() {
             @Override

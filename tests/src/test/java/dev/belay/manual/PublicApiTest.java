@@ -25,7 +25,6 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
-import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 class PublicApiTest {
@@ -34,16 +33,15 @@ class PublicApiTest {
 
     @Test
     void noExtensionUsesCoresInternals() throws IOException {
-        try (Stream<Path> files = Files.walk(ROOT.resolve("extensions"))) {
-            List<Path> sources = files.filter(file -> file.toString().matches(".*\\bsrc.main.java\\b.*\\.java"))
-                    .toList();
+        List<Path> sources = ManualTest.files(".java").stream()
+                .filter(file -> ROOT.relativize(file).toString().matches("extensions\\b.*\\bsrc.main.java\\b.*"))
+                .toList();
 
-            assertThat(sources).isNotEmpty();
-            for (Path source : sources) {
-                assertThat(Files.readAllLines(source))
-                        .as("%s may use only the public API and dev.belay.spi", source)
-                        .noneMatch(line -> line.contains("dev.belay.internal"));
-            }
+        assertThat(sources).isNotEmpty();
+        for (Path source : sources) {
+            assertThat(Files.readAllLines(source))
+                    .as("%s may use only the public API and dev.belay.spi", source)
+                    .noneMatch(line -> line.contains("dev.belay.internal"));
         }
     }
 

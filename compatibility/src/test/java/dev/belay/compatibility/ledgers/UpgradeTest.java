@@ -12,6 +12,7 @@ import dev.belay.spi.ToolEffect;
 import dev.belay.spi.ToolSet;
 import dev.belay.support.Postgres;
 import dev.belay.support.Prerequisite;
+import dev.belay.support.Slow;
 import dev.belay.support.TestDatabase;
 import java.io.BufferedReader;
 import java.io.File;
@@ -81,6 +82,7 @@ class UpgradeTest {
     }
 
     @Test
+    @Slow
     void anUpgradeOfSqliteThatIsKilledLosesNothing() throws Exception {
         Path file = Files.copy(Fixture.SQLITE.ledger(FIXTURES), directory.resolve("belay.db"));
         String url = SQLITE + file;
