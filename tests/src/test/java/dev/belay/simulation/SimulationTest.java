@@ -6,6 +6,7 @@ import com.zaxxer.hikari.HikariDataSource;
 import dev.belay.LedgerOptions;
 import dev.belay.internal.runtime.Ledgers;
 import dev.belay.support.Postgres;
+import dev.belay.support.Slow;
 import java.nio.file.Path;
 import java.util.concurrent.TimeUnit;
 import org.junit.jupiter.api.Test;
@@ -20,13 +21,12 @@ import org.junit.jupiter.params.provider.ValueSource;
 class SimulationTest {
     private static final long FIRST_SEED = Long.getLong("simulation.seed", 1);
 
-    @TempDir
+    @TempDir(factory = InMemoryIfPossible.class)
     Path directory;
 
     /** A schedule of the other stories takes several times as long as one of payments. */
     private static int schedules(Story.Kind story) {
-        int inCi = story == Story.Kind.PAYMENTS ? 1000 : 200;
-        return Integer.getInteger("simulation.schedules", "true".equals(System.getenv("CI")) ? inCi : 90);
+        return Integer.getInteger("simulation.schedules", story == Story.Kind.PAYMENTS ? 1000 : 200);
     }
 
     private Simulation onSqlite(Story.Kind story) {
@@ -34,8 +34,18 @@ class SimulationTest {
                 story, time -> Ledgers.sqlite(directory.resolve("belay.db"), LedgerOptions.defaults(), time));
     }
 
+    /** For a build that leaves out the slow tests. */
     @ParameterizedTest
     @EnumSource
+    void thePromiseHoldsInAFewSchedules(Story.Kind story) {
+        try (Simulation simulation = onSqlite(story)) {
+            assertPromiseHolds(simulation, 40);
+        }
+    }
+
+    @ParameterizedTest
+    @EnumSource
+    @Slow
     void thePromiseHoldsInEveryScheduleOnSqlite(Story.Kind story) {
         try (Simulation simulation = onSqlite(story)) {
             assertPromiseHolds(simulation, schedules(story));
@@ -44,13 +54,23 @@ class SimulationTest {
 
     @ParameterizedTest
     @EnumSource
+    @Slow
     void thePromiseHoldsInEveryScheduleOnPostgres(Story.Kind story) {
-        try (HikariDataSource pool = Postgres.shared().newDatabase().pool(2);
+        try (Postgres server = startWithoutFsync();
+                HikariDataSource pool = server.database("postgres").pool(2);
                 Simulation simulation = new Simulation(
                         story,
                         time -> Ledgers.postgres(pool, LedgerOptions.defaults().withClockOffset(time::wallElapsed)))) {
             assertPromiseHolds(simulation, schedules(story) / 5);
         }
+    }
+
+    /** The server never crashes here, so waiting for its disk would prove nothing. */
+    private static Postgres startWithoutFsync() {
+        Postgres server = Postgres.startPrivate();
+        server.database("postgres").execute("ALTER SYSTEM SET fsync = off");
+        server.database("postgres").execute("SELECT pg_reload_conf()");
+        return server;
     }
 
     /** In each, a reply holds both a rewording and the call that settles its original. Few schedules do. */

@@ -7,11 +7,13 @@ import dev.belay.LedgerException;
 import dev.belay.LedgerSeam;
 import dev.belay.Reconciliation;
 import dev.belay.Timing;
+import dev.belay.internal.arguments.validation.Validators;
 import dev.belay.internal.ledger.Guard;
 import dev.belay.internal.ledger.Ledger;
 import dev.belay.internal.ledger.Lookup;
 import dev.belay.internal.ledger.LookupResult;
 import dev.belay.internal.operation.Change;
+import jakarta.validation.Validator;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
 import java.lang.reflect.Proxy;
@@ -43,6 +45,9 @@ final class Worker implements Wire {
     private static final List<Duration> REPORT_DELAYS =
             List.of(Duration.ZERO, Duration.ofMillis(10), Duration.ofSeconds(30));
 
+    /** Belay's own validator, shared because starting one for each worker is slow. */
+    private static final Validator VALIDATOR = new Validators(null).get();
+
     final Belay belay;
     private final World world;
     private boolean alive = true;
@@ -56,6 +61,7 @@ final class Worker implements Wire {
         Belay.Builder builder = LedgerSeam.delayingReports(LedgerSeam.builderOn(ledger), world.oneOf(REPORT_DELAYS))
                 .time(world.time)
                 .random(world.random)
+                .validator(VALIDATOR)
                 .executor(job -> {
                     requireAlive();
                     if (world.misbehaves(40)) {
