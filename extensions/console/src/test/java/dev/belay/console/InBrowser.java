@@ -33,6 +33,7 @@ abstract class InBrowser {
     /** How many people must approve a request that is made from now on. */
     volatile int approvers = 1;
 
+    Deployment deployment = Deployment.STANDALONE;
     Cases cases;
     Site site;
 
@@ -58,13 +59,12 @@ abstract class InBrowser {
         signInAs(ConsoleUser.operator("ops-1"));
     }
 
-    /** Each call names the same ledger. */
     Belay.Builder withLedger(VirtualClock clock) {
-        return Belay.builder().ledger(directory.resolve("belay.db"));
+        return deployment.ledger().apply(directory, clock);
     }
 
     Site serve(Belay belay) {
-        return Site.ofItsOwn(belay);
+        return deployment.server().apply(belay);
     }
 
     void signInAs(ConsoleUser user) {

@@ -40,7 +40,7 @@ class InformationBrowserTest extends InBrowser {
     @Test
     void healthShowsFailuresThatOpenNoBreaker() throws IOException {
         cases.review();
-        cases.clock.advance(Duration.ofHours(25));
+        cases.clock.advance(Duration.ofHours(25).plusMinutes(30));
         operations().decline(cases.payment("Ann", 1), "ops-2");
         operations().approve(cases.payment("Ann", 2), "ops-2");
         for (ToolFailure refusal :
