@@ -1,8 +1,8 @@
 package dev.belay.admission;
 
+import static dev.belay.Waits.until;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.awaitility.Awaitility.await;
 
 import dev.belay.Belay;
 import dev.belay.Caller;
@@ -11,6 +11,7 @@ import dev.belay.Limits.Rate;
 import dev.belay.Policy;
 import dev.belay.Task;
 import dev.belay.annotations.ReadOnly;
+import dev.belay.support.Slow;
 import dev.belay.testkit.VirtualClock;
 import dev.langchain4j.agent.tool.Tool;
 import java.io.IOException;
@@ -32,6 +33,7 @@ class ManyTenantsTest {
     }
 
     @Test
+    @Slow
     void anyNumberOfTenantsFitsInASmallHeapAndAFloodingOneIsNotForgotten() throws IOException {
         Process process = WorkerProcess.launch(ManyTenantsTest.class, Integer.toString(TENANTS));
         try {
@@ -50,7 +52,7 @@ class ManyTenantsTest {
             assertThat(successes(belay, "late")).isOne();
             clock.advance(Duration.ofHours(5));
 
-            await().pollInSameThread().atMost(Duration.ofMinutes(1)).until(() -> {
+            until(() -> {
                 successes(belay, UUID.randomUUID().toString());
                 System.gc();
                 return early.refersTo(null);

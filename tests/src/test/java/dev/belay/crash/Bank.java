@@ -1,7 +1,6 @@
 package dev.belay.crash;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.awaitility.Awaitility.await;
 
 import dev.belay.Belay;
 import dev.belay.Effect;
@@ -9,6 +8,7 @@ import dev.belay.Operation;
 import dev.belay.OperationState;
 import dev.belay.Operations;
 import dev.belay.Outcome;
+import dev.belay.Waits;
 import dev.belay.samples.support.Payment;
 import dev.belay.samples.support.PaymentService;
 import java.time.Duration;
@@ -24,8 +24,9 @@ final class Bank implements AutoCloseable {
     final PaymentService withKeys = PaymentService.honouringKeys();
     final PaymentService withoutKeys = PaymentService.ignoringKeys();
 
+    /** Looks less often than other tests do, so as to leave the processor to the workers. */
     static ConditionFactory eventually() {
-        return await().pollInSameThread().pollInterval(Duration.ofMillis(20)).atMost(Duration.ofMinutes(3));
+        return Waits.eventually().pollInterval(Duration.ofMillis(20));
     }
 
     AuditedPayments tools() {

@@ -7,8 +7,9 @@ import static dev.belay.Effect.UNKNOWN;
 import static dev.belay.Outcome.Status.FAILED;
 import static dev.belay.Outcome.Status.OUTCOME_UNKNOWN;
 import static dev.belay.Outcome.Status.SUCCEEDED;
+import static dev.belay.Waits.eventually;
+import static dev.belay.Waits.until;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.awaitility.Awaitility.await;
 
 import dev.belay.Belay;
 import dev.belay.BelayEvent;
@@ -143,7 +144,7 @@ class CancellationTest extends ShopTest {
         CompletableFuture<Outcome> running =
                 hang.enteredBy(() -> belay.task(CALLER).call("pay", id("B1")));
         CompletableFuture<Void> closing = CompletableFuture.runAsync(belay::close, job -> new Thread(job).start());
-        await().until(() -> belay.task(CALLER).call("view", id("A")).status() == FAILED);
+        until(() -> belay.task(CALLER).call("view", id("A")).status() == FAILED);
         hang.goOn(Shop.WORKS);
         closing.join();
 
@@ -153,9 +154,10 @@ class CancellationTest extends ShopTest {
                 Outcome.Status.TOOL_UNAVAILABLE,
                 UNKNOWN,
                 FailureClass.CANCELLED);
-        await().untilAsserted(() -> assertThat(Thread.getAllStackTraces().keySet())
-                .filteredOn(thread -> thread.getName().startsWith("belay"))
-                .isSubsetOf(before));
+        eventually()
+                .untilAsserted(() -> assertThat(Thread.getAllStackTraces().keySet())
+                        .filteredOn(thread -> thread.getName().startsWith("belay"))
+                        .isSubsetOf(before));
         assertThat(directory.resolve("belay.db-wal")).doesNotExist();
     }
 

@@ -2,9 +2,9 @@ package dev.belay.rules;
 
 import static dev.belay.Effect.APPLIED;
 import static dev.belay.Effect.UNKNOWN;
+import static dev.belay.Waits.eventually;
+import static dev.belay.Waits.until;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.awaitility.Awaitility.await;
-import static org.junit.jupiter.api.Assertions.assertTimeoutPreemptively;
 
 import dev.belay.DeadLetter;
 import dev.belay.Effect;
@@ -12,7 +12,6 @@ import dev.belay.OperationState;
 import dev.belay.Outcome;
 import dev.belay.Reconciliation;
 import dev.belay.Task;
-import dev.belay.Waits;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.Test;
@@ -75,14 +74,14 @@ class LateResultTest extends LedgerFileTest {
         Outcome doubt = timedOut("pay");
         refuse("UPDATE");
         hang.goOn(Shop.WORKS);
-        await().pollInterval(Duration.ofMillis(2)).until(() -> {
+        until(() -> {
             kit.clock().advance(Duration.ofSeconds(10));
             return kit.belay().backgroundHealth().stream()
                     .anyMatch(health -> health.work().contains("delayed results") && !health.isHealthy());
         });
         acceptWrites();
 
-        await().pollInterval(Duration.ofMillis(2)).untilAsserted(() -> {
+        eventually().untilAsserted(() -> {
             operations().recover();
             assertThat(operation(doubt).state()).isEqualTo(OperationState.SUCCEEDED);
         });
@@ -92,7 +91,7 @@ class LateResultTest extends LedgerFileTest {
     void theLeaseIsRenewedUntilItComes() throws InterruptedException {
         Outcome doubt = timedOut("ship");
         kit.clock().advance(Duration.ofMinutes(5));
-        await().pollInterval(Duration.ofMillis(10)).until(() -> {
+        eventually().pollInterval(Duration.ofMillis(10)).until(() -> {
             kit.clock().advance(Duration.ofSeconds(10));
             return operation(doubt).attemptRunning();
         });
@@ -115,12 +114,9 @@ class LateResultTest extends LedgerFileTest {
 
         hang.goOn(Shop.WORKS);
 
-        assertTimeoutPreemptively(
-                Duration.ofSeconds(30),
-                () -> Waits.until(() -> {
-                    operations().recover();
-                    return letters.stream()
-                            .anyMatch(letter -> letter.action() == DeadLetter.Action.CHECK_FOR_DUPLICATE);
-                }));
+        until(() -> {
+            operations().recover();
+            return letters.stream().anyMatch(letter -> letter.action() == DeadLetter.Action.CHECK_FOR_DUPLICATE);
+        });
     }
 }

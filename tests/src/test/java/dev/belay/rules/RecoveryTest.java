@@ -3,9 +3,9 @@ package dev.belay.rules;
 import static dev.belay.Effect.UNKNOWN;
 import static dev.belay.Outcome.Status.IN_PROGRESS;
 import static dev.belay.Outcome.Status.NEEDS_REVIEW;
+import static dev.belay.Waits.until;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.tuple;
-import static org.awaitility.Awaitility.await;
 
 import dev.belay.Budget;
 import dev.belay.DeadLetter;
@@ -126,7 +126,7 @@ class RecoveryTest extends ShopTest {
 
         CompletableFuture<Void> pass =
                 CompletableFuture.runAsync(operations()::recover, job -> new Thread(job).start());
-        await().until(() -> operations().list(OperationState.SUCCEEDED).size() == 1);
+        until(() -> operations().list(OperationState.SUCCEEDED).size() == 1);
         kit.clock().advanceOnceAwaited(Duration.ofSeconds(30));
         pass.join();
         assertThat(operations().list(OperationState.UNKNOWN)).hasSize(1);

@@ -4,8 +4,8 @@ import static dev.belay.Effect.NOT_APPLIED;
 import static dev.belay.Effect.UNKNOWN;
 import static dev.belay.Outcome.Status.FAILED;
 import static dev.belay.Outcome.Status.IN_PROGRESS;
+import static dev.belay.Waits.until;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.awaitility.Awaitility.await;
 
 import dev.belay.Belay;
 import dev.belay.Caller;
@@ -88,13 +88,12 @@ class SharedLedgerTest extends LedgerFileTest {
             while (kit.clock().elapsed().toSeconds() < 60) {
                 kit.clock().advance(Duration.ofSeconds(5));
                 Instant soon = kit.clock().instant().plusSeconds(10);
-                await().pollInterval(Duration.ofMillis(5))
-                        .until(() -> second.operations()
-                                .list(OperationState.RUNNING)
-                                .get(0)
-                                .expiresAt()
-                                .orElseThrow()
-                                .isAfter(soon));
+                until(() -> second.operations()
+                        .list(OperationState.RUNNING)
+                        .get(0)
+                        .expiresAt()
+                        .orElseThrow()
+                        .isAfter(soon));
                 second.operations().recover();
             }
             Outcome again = task.call("pay", id("D1"));
@@ -149,7 +148,7 @@ class SharedLedgerTest extends LedgerFileTest {
         try (Belay next =
                 Belay.builder().ledger(file).time(kit.clock()).tools(shop).build()) {
             kit.clock().advance(Duration.ofSeconds(35));
-            await().until(() -> next.operations().list(OperationState.SUCCEEDED).size() == 1);
+            until(() -> next.operations().list(OperationState.SUCCEEDED).size() == 1);
         }
         assertThat(shop.books).hasSize(1);
     }
@@ -162,8 +161,7 @@ class SharedLedgerTest extends LedgerFileTest {
         try (Belay next =
                 Belay.builder().ledger(file).time(kit.clock()).tools(shop).build()) {
             kit.clock().advance(Duration.ofHours(1));
-            await().pollInterval(Duration.ofMillis(5))
-                    .until(() -> next.operations().get(idOf(paid)).isEmpty());
+            until(() -> next.operations().get(idOf(paid)).isEmpty());
         }
     }
 

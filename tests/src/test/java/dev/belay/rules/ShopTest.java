@@ -1,7 +1,7 @@
 package dev.belay.rules;
 
+import static dev.belay.Waits.until;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.awaitility.Awaitility.await;
 
 import dev.belay.Breaker;
 import dev.belay.Caller;
@@ -109,9 +109,7 @@ abstract class ShopTest {
 
     /** Waits for a late result, which is written by the tool's own thread. */
     void awaitLateResult(Outcome outcome) {
-        await().pollInterval(Duration.ofMillis(2))
-                .atMost(Duration.ofMinutes(1))
-                .until(() -> history(outcome).contains(HistoryEntry.Kind.LATE_RESULT));
+        until(() -> history(outcome).contains(HistoryEntry.Kind.LATE_RESULT));
     }
 
     static void assertOutcome(Outcome outcome, Outcome.Status status, Effect effect) {

@@ -1,9 +1,10 @@
 package dev.belay.telemetry;
 
 import static dev.belay.Outcome.Status.BLOCKED;
+import static dev.belay.Waits.eventually;
+import static dev.belay.Waits.until;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.entry;
-import static org.awaitility.Awaitility.await;
 
 import dev.belay.Belay;
 import dev.belay.Breaker;
@@ -180,14 +181,12 @@ class MetricsTest {
                 Statement statement = other.createStatement()) {
             other.setAutoCommit(false);
             statement.execute("LOCK TABLE " + table);
-            await().pollInterval(Duration.ofMillis(5))
-                    .atMost(Duration.ofMinutes(1))
-                    .until(() -> {
-                        assertLedgerUnreadable();
-                        return !database.column(
-                                        "SELECT pid FROM pg_stat_activity WHERE datname = current_database() AND wait_event_type = 'Lock'")
-                                .isEmpty();
-                    });
+            until(() -> {
+                assertLedgerUnreadable();
+                return !database.column(
+                                "SELECT pid FROM pg_stat_activity WHERE datname = current_database() AND wait_event_type = 'Lock'")
+                        .isEmpty();
+            });
         }
         assertReads(Map.of(READABLE, 1.0, IN_DOUBT, 0.0));
     }
@@ -247,12 +246,9 @@ class MetricsTest {
 
     /** Patient, since on a busy machine the backlog's query can outlast one collection. */
     private void assertReads(Map<String, Double> expected) {
-        await().pollDelay(Duration.ZERO)
-                .pollInterval(Duration.ofMillis(20))
-                .atMost(Duration.ofSeconds(30))
-                .untilAsserted(() -> {
-                    assertThat(inMicrometer()).containsAllEntriesOf(expected).isEqualTo(inOpenTelemetry());
-                });
+        eventually().untilAsserted(() -> {
+            assertThat(inMicrometer()).containsAllEntriesOf(expected).isEqualTo(inOpenTelemetry());
+        });
     }
 
     private Map<String, Double> inMicrometer() {

@@ -1,9 +1,9 @@
 package dev.belay.telemetry;
 
+import static dev.belay.Waits.until;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.entry;
-import static org.awaitility.Awaitility.await;
 
 import dev.belay.Belay;
 import dev.belay.Caller;
@@ -142,9 +142,7 @@ class SpansTest {
                     .start();
             return null;
         });
-        await().pollInterval(Duration.ofMillis(5))
-                .atMost(Duration.ofMinutes(1))
-                .until(() -> collector.spans().size() == 5);
+        until(() -> collector.spans().size() == 5);
 
         assertThat(collector.spans("chat"))
                 .hasSize(2)

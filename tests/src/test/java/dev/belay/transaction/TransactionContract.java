@@ -5,10 +5,10 @@ import static dev.belay.Effect.UNKNOWN;
 import static dev.belay.Outcome.Status.ALREADY_DONE;
 import static dev.belay.Outcome.Status.FAILED;
 import static dev.belay.Outcome.Status.SUCCEEDED;
+import static dev.belay.Waits.until;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static org.awaitility.Awaitility.await;
 
 import dev.belay.Belay;
 import dev.belay.Caller;
@@ -197,7 +197,7 @@ abstract class TransactionContract {
 
     private void wakeUpAndAwait(Outcome outcome) {
         wakeUp.complete(null);
-        await().until(() -> belay.operations().history(outcome.operationId().orElseThrow()).stream()
+        until(() -> belay.operations().history(outcome.operationId().orElseThrow()).stream()
                 .anyMatch(entry -> entry.kind() == HistoryEntry.Kind.LATE_RESULT));
     }
 
@@ -383,7 +383,8 @@ abstract class TransactionContract {
         hanging.await();
         VirtualClock later = new VirtualClock();
         later.advance(Duration.ofSeconds(31));
-        Belay other = worker(builder -> builder.time(later).policy(IMPATIENT));
+        Belay other =
+                worker(builder -> builder.time(later).policy(product.equals("SQLite") ? IMPATIENT : Policy.defaults()));
 
         other.operations().recover();
 

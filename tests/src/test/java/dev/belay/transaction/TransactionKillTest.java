@@ -1,18 +1,18 @@
 package dev.belay.transaction;
 
+import static dev.belay.Waits.until;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.awaitility.Awaitility.await;
 
 import dev.belay.Belay;
 import dev.belay.HistoryEntry;
 import dev.belay.OperationState;
 import dev.belay.Outcome;
 import dev.belay.admission.WorkerProcess;
+import dev.belay.support.Slow;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.nio.file.Path;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -26,6 +26,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Kills one busy worker after another. Set {@code crash.kills} for more kills on each database. */
+@Slow
 class TransactionKillTest {
     private static final int KILLS = Integer.getInteger("crash.kills", 1);
 
@@ -53,12 +54,8 @@ class TransactionKillTest {
 
         try (ApplicationDatabase database = new ApplicationDatabase(url);
                 Belay survivor = CreditingWorker.start(ledger, database)) {
-            await().atMost(Duration.ofMinutes(1))
-                    .until(() ->
-                            survivor.operations().list(OperationState.RUNNING).isEmpty()
-                                    && survivor.operations()
-                                            .list(OperationState.UNKNOWN)
-                                            .isEmpty());
+            until(() -> survivor.operations().list(OperationState.RUNNING).isEmpty()
+                    && survivor.operations().list(OperationState.UNKNOWN).isEmpty());
             assertThat(database.credits())
                     .containsAll(told.stream().map(String::valueOf).toList());
 

@@ -9,16 +9,17 @@ import dev.belay.Outcome;
 import dev.belay.Policy;
 import dev.belay.Task;
 import dev.belay.spi.ToolSet;
+import dev.belay.testkit.VirtualClock;
 import dev.langchain4j.mcp.client.transport.stdio.StdioMcpTransport;
 import java.nio.file.Path;
-import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-/** A server in a process of its own, on the real clock. */
+/** A server in a process of its own. */
 class StdioTest {
     private final StdioMcpTransport transport = StdioMcpTransport.builder()
             .command(List.of(
@@ -29,6 +30,7 @@ class StdioTest {
             .build();
     private final McpConnection shop = McpConnection.open("shop", transport);
     private final ToolSet tools = McpTools.of(shop).build();
+    private final VirtualClock clock = new VirtualClock();
 
     @TempDir
     Path directory;
@@ -43,7 +45,8 @@ class StdioTest {
         try (Belay belay = Belay.builder()
                         .ledger(directory.resolve("ledger.db"))
                         .tools(tools)
-                        .policy(Policy.defaults().withMaxAttempts(1).withDeadline(Duration.ofSeconds(2)))
+                        .time(clock)
+                        .policy(Policy.defaults().withMaxAttempts(1))
                         .build();
                 Task task = belay.task(Caller.conversation("c-1"))) {
             return task.call(tool, "{}");
@@ -64,7 +67,15 @@ class StdioTest {
 
     @Test
     void aCallPastItsDeadlineIsCancelledAndStaysInDoubt() throws Exception {
-        assertThat(call("shop_hang").effect()).isEqualTo(Effect.UNKNOWN);
+        CompletableFuture<Outcome> hung =
+                CompletableFuture.supplyAsync(() -> call("shop_hang"), job -> new Thread(job).start());
+        while (!shop.call("history", Map.of()).contains("hang")) {
+            assertThat(hung).isNotDone();
+        }
+
+        clock.advanceOnceAwaited(Policy.defaults().deadline());
+
+        assertThat(hung.join().effect()).isEqualTo(Effect.UNKNOWN);
         assertThat(shop.call("history", Map.of())).matches("\\[hang (\\d+), cancelled \\1]");
     }
 }

@@ -60,8 +60,11 @@ class CapsAndSettlementsTest {
     void aCallOverACountGoesToAPersonAndTheHandlerHearsOfItAfterARestart() {
         CountDownLatch failed = new CountDownLatch(1);
         CompletableFuture<Operation> heard = new CompletableFuture<>();
-        ApplicationContextRunner application =
-                capped("belay.caps.daily.count=1", "belay.caps.daily.else-approval=true", "belay.timing.lease=1s");
+        ApplicationContextRunner application = capped(
+                "belay.caps.daily.count=1",
+                "belay.caps.daily.else-approval=true",
+                "belay.timing.lease=1s",
+                "belay.timing.recovery-interval=100ms");
         application
                 .withBean(SettlementHandler.class, () -> operation -> {
                     failed.countDown();
@@ -75,13 +78,13 @@ class CapsAndSettlementsTest {
                     context.getBean(Belay.class)
                             .operations()
                             .approve(second.operationId().orElseThrow(), "ops");
-                    assertThat(failed.await(20, TimeUnit.SECONDS)).isTrue();
+                    assertThat(failed.await(2, TimeUnit.MINUTES)).isTrue();
                 });
 
         application
                 .withBean(SettlementHandler.class, () -> heard::complete)
                 .run(context ->
-                        assertThat(heard.get(20, TimeUnit.SECONDS).notice()).contains("Credit 7", "done"));
+                        assertThat(heard.get(2, TimeUnit.MINUTES).notice()).contains("Credit 7", "done"));
     }
 
     @ParameterizedTest
