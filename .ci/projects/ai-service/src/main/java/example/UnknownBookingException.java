@@ -1,0 +1,7 @@
+package example;
+
+public class UnknownBookingException extends RuntimeException {
+    UnknownBookingException(String number) {
+        super("There is no booking " + number);
+    }
+}
