@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.belay.Belay;
 import dev.belay.Breaker;
 import dev.belay.DependencyHealth.BreakerState;
+import dev.belay.FullHeap;
 import dev.belay.support.Postgres;
 import dev.belay.support.Slow;
 import java.nio.file.Files;
@@ -13,7 +14,6 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.concurrent.TimeUnit;
-import java.util.concurrent.atomic.AtomicReference;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.postgresql.ds.PGSimpleDataSource;
@@ -45,13 +45,13 @@ class FullHeapPollingTest {
     }
 
     static final class Child {
-        private static final AtomicReference<Object[]> BALLAST = new AtomicReference<>();
-
         private Child() {}
 
         public static void main(String[] arguments) {
             Belay idle = worker(arguments[0]);
-            fillTheHeapFor(TimeUnit.SECONDS.toNanos(3));
+            FullHeap.fill();
+            FullHeap.hold();
+            FullHeap.release();
 
             // On a busy machine a sync can time out, and a fixed number of failures then may not open the circuit.
             Belay busy = worker(arguments[0]);
@@ -75,19 +75,6 @@ class FullHeapPollingTest {
                     .policy(Calls.ONE_ATTEMPT)
                     .breaker(Breaker.defaults().withDelay(Duration.ofHours(1)))
                     .build();
-        }
-
-        private static void fillTheHeapFor(long nanos) {
-            int size = 1 << 16;
-            for (long since = System.nanoTime(); System.nanoTime() - since < nanos; ) {
-                try {
-                    Object[] more = new Object[size];
-                    more[0] = BALLAST.getAndSet(more);
-                } catch (OutOfMemoryError full) {
-                    size = Math.max(1, size / 16);
-                }
-            }
-            BALLAST.set(null);
         }
     }
 }

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.belay.Belay;
 import dev.belay.Breaker;
+import dev.belay.FullHeap;
 import dev.belay.support.Postgres;
 import dev.belay.support.Slow;
 import java.io.BufferedReader;
@@ -72,10 +73,8 @@ class FullHeapTest {
 
     static final class Worker {
         private static final int WRITERS = 32;
-        private static final long FULL_FOR = TimeUnit.SECONDS.toNanos(3);
 
         private static volatile boolean done;
-        private static volatile Object[] ballast;
 
         private Worker() {}
 
@@ -134,27 +133,11 @@ class FullHeapTest {
         /** Nothing in here may need memory, so the sign that the heap is full is an empty line. */
         private static void fillTheHeap() {
             System.out.flush();
-            for (int size = 1 << 16; size > 0; size /= 4) {
-                hoard(size);
-            }
+            FullHeap.fill();
             System.out.write('\n');
-            for (long since = System.nanoTime(); System.nanoTime() - since < FULL_FOR; ) {
-                hoard(1);
-            }
+            FullHeap.hold();
             done = true;
-            ballast = null;
-        }
-
-        private static void hoard(int size) {
-            try {
-                while (true) {
-                    Object[] more = new Object[size];
-                    more[0] = ballast;
-                    ballast = more;
-                }
-            } catch (OutOfMemoryError full) {
-                // That was the aim.
-            }
+            FullHeap.release();
         }
     }
 }
