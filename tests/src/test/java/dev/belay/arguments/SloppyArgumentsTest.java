@@ -249,6 +249,18 @@ class SloppyArgumentsTest {
     }
 
     @Test
+    void aReadTakesItsPropertiesInAnyOrderButEachOnlyOnce() {
+        reads.output("setStock", "{'sku':'tea','count':2}");
+        reads.output("setStock", "{'count':2,'sku':'coffee'}");
+
+        assertThat(reads.refusal("setStock", "{'count':2,'count':3,'sku':'tea'}"))
+                .contains("repeats count");
+        assertThat(reads.refusal("setStock", "{'sku':'tea','counts':2}")).contains("counts: is unknown");
+        assertThat(reads.refusal("setStock", "{'sku':'tea'}")).contains("count: is required");
+        assertThat(tools.runs).containsExactly("tea", "coffee");
+    }
+
+    @Test
     void absentAndNullAreTheSameCall() {
         assertThat(calls.sameCall("post", "{'title':'Hi'}", "{'body':null,'title':'Hi'}"))
                 .isTrue();

@@ -34,13 +34,15 @@ final class CleanTokens extends JsonParserDelegate {
     /** A list or an object that is open, the shape of its next value, and the bits of the properties seen in it. */
     private static final class Level {
         final @Nullable Level outer;
-        final Shape container;
+        /** Null for a list, and outside the arguments. */
+        final @Nullable ObjectShape object;
+
         Shape next;
         long seen;
 
-        Level(@Nullable Level outer, Shape container, Shape next) {
+        Level(@Nullable Level outer, @Nullable ObjectShape object, Shape next) {
             this.outer = outer;
-            this.container = container;
+            this.object = object;
             this.next = next;
         }
     }
@@ -48,23 +50,16 @@ final class CleanTokens extends JsonParserDelegate {
     CleanTokens(JsonParser parser, Shape root, InputCheck input) {
         super(parser);
         this.input = input;
-        this.level = new Level(null, root, root);
+        this.level = new Level(null, null, root);
     }
 
     @Override
     public @Nullable JsonToken nextToken() throws IOException {
+        if (level.object != null && !delegate.hasToken(JsonToken.FIELD_NAME)) {
+            return nextName(level.object);
+        }
         JsonToken token = delegate.nextToken();
-        if (token == JsonToken.FIELD_NAME) {
-            ObjectShape.Member member = ((ObjectShape) level.container).member(delegate.currentName());
-            if (member == null || member.bit() == 0 || (level.seen & member.bit()) != 0) {
-                throw new Unsure();
-            }
-            level.seen |= member.bit();
-            level.next = member.property().shape();
-        } else if (token != null && token.isStructEnd()) {
-            if (level.container instanceof ObjectShape object && !object.isComplete(level.seen)) {
-                throw new Unsure();
-            }
+        if (token == JsonToken.END_ARRAY) {
             level = Objects.requireNonNull(level.outer);
         } else if (token != null) {
             value(token, level.next);
@@ -72,13 +67,40 @@ final class CleanTokens extends JsonParserDelegate {
         return token;
     }
 
+    /** Callers mostly keep the schema's order, and the parser is quicker to confirm a name than to read one. */
+    private JsonToken nextName(ObjectShape object) throws IOException {
+        ObjectShape.Member expected = object.memberAt(Long.bitCount(level.seen));
+        if (expected == null) {
+            delegate.nextToken();
+        } else if (delegate.nextFieldName(expected.name())) {
+            return enter(expected);
+        }
+        if (delegate.hasToken(JsonToken.FIELD_NAME)) {
+            return enter(object.member(delegate.currentName()));
+        }
+        if (!delegate.hasToken(JsonToken.END_OBJECT) || !object.isComplete(level.seen)) {
+            throw new Unsure();
+        }
+        level = Objects.requireNonNull(level.outer);
+        return JsonToken.END_OBJECT;
+    }
+
+    private JsonToken enter(ObjectShape.@Nullable Member member) throws Unsure {
+        if (member == null || member.bit() == 0 || (level.seen & member.bit()) != 0) {
+            throw new Unsure();
+        }
+        level.seen |= member.bit();
+        level.next = member.property().shape();
+        return JsonToken.FIELD_NAME;
+    }
+
     private void value(JsonToken token, Shape shape) throws IOException {
         if (shape instanceof WrapperShape wrapper) {
             value(token, wrapper.content().shape());
         } else if (token == JsonToken.START_ARRAY && shape instanceof ListShape list) {
-            level = new Level(level, list, list.element());
-        } else if (token == JsonToken.START_OBJECT && shape instanceof ObjectShape) {
-            level = new Level(level, shape, shape);
+            level = new Level(level, null, list.element());
+        } else if (token == JsonToken.START_OBJECT && shape instanceof ObjectShape object) {
+            level = new Level(level, object, object);
         } else if (!token.isScalarValue() || !shape.isClean(token, delegate, input)) {
             throw new Unsure();
         }

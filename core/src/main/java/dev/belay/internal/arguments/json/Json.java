@@ -49,6 +49,10 @@ public final class Json {
 
     /** Escapes the halves of surrogate pairs that stand alone, which a database would turn into question marks. */
     public static String storable(String json) {
+        // The pattern is slow, and few texts have any surrogate.
+        if (json.chars().noneMatch(unit -> Character.isSurrogate((char) unit))) {
+            return json;
+        }
         return LONE_SURROGATE
                 .matcher(json)
                 .replaceAll(half ->

@@ -1,10 +1,13 @@
 package dev.belay.internal.arguments.shape;
 
+import com.fasterxml.jackson.core.SerializableString;
+import com.fasterxml.jackson.core.io.SerializedString;
 import com.fasterxml.jackson.databind.JavaType;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.belay.internal.arguments.json.Json;
 import dev.belay.spi.AbsentValues;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.Iterator;
@@ -22,14 +25,19 @@ public final class ObjectShape implements Shape {
     private final boolean ignoresUnknown;
     private final Map<String, Property> properties = new LinkedHashMap<>();
     private final Map<String, Member> members = new HashMap<>();
+    private final List<Member> inOrder = new ArrayList<>();
     private final Map<String, Property> aliases = new HashMap<>();
     private final Map<String, JsonNode> defaults = new LinkedHashMap<>();
     private final Map<String, NullMeaning> nulls = new HashMap<>();
     private long needed;
     private boolean transparent = true;
 
-    /** A property, and its bit in a set of those that a caller has sent. Any past the 64th has none. */
-    public record Member(Property property, long bit) {}
+    /**
+     * A property, with what makes it quick to find in a caller's text.
+     *
+     * @param bit stands for it in a set of those that a caller has sent. Any past the 64th has none.
+     */
+    public record Member(Property property, SerializableString name, long bit) {}
 
     public ObjectShape(@Nullable JavaType type, boolean ignoresUnknown) {
         this.type = type;
@@ -39,7 +47,10 @@ public final class ObjectShape implements Shape {
     public void add(Property property, List<String> otherNames) {
         long bit = properties.size() < Long.SIZE ? 1L << properties.size() : 0;
         // Jackson interns the names that it parses, so a lookup need not compare characters.
-        members.put(property.name().intern(), new Member(property, bit));
+        String name = property.name().intern();
+        Member member = new Member(property, new SerializedString(name), bit);
+        members.put(name, member);
+        inOrder.add(member);
         needed |= property.required() ? bit : 0;
         properties.put(property.name(), property);
         otherNames.forEach(alias -> aliases.put(alias, property));
@@ -77,6 +88,12 @@ public final class ObjectShape implements Shape {
         return members.get(name);
     }
 
+    /** The property that is declared at this position, from 0. */
+    @Nullable
+    public Member memberAt(int position) {
+        return position < inOrder.size() ? inOrder.get(position) : null;
+    }
+
     /** Whether an object with the properties of these bits lacks nothing that is required or has a default. */
     public boolean isComplete(long seen) {
         return (seen & needed) == needed && members.size() <= Long.SIZE;
@@ -107,20 +124,25 @@ public final class ObjectShape implements Shape {
             return Json.NODES.nullNode();
         }
         renameAliases(object, at, input);
+        long seen = 0;
         for (Iterator<Map.Entry<String, JsonNode>> entries = object.properties().iterator(); entries.hasNext(); ) {
             Map.Entry<String, JsonNode> entry = entries.next();
-            Property property = properties.get(entry.getKey());
-            if (property == null && !ignoresUnknown) {
+            Member member = members.get(entry.getKey());
+            if (member == null && !ignoresUnknown) {
                 input.problems.add(at.key(entry.getKey()), input.problems.isFull() ? "" : unknownRule());
             }
-            if (property == null || isAbsent(entry.getValue(), property, at, input)) {
+            if (member == null || isAbsent(entry.getValue(), member.property(), at, input)) {
                 entries.remove();
             } else {
+                Property property = member.property();
                 entry.setValue(input.member(entry.getValue(), property.shape(), true, property.in(at)));
+                seen |= member.bit();
             }
         }
-        noteMissing(object, at, input.problems);
-        defaults.forEach(object::putIfAbsent);
+        if (!isComplete(seen)) {
+            noteMissing(object, at, input.problems);
+            defaults.forEach(object::putIfAbsent);
+        }
         return object;
     }
 
