@@ -7,6 +7,7 @@ import java.lang.reflect.Method;
 import java.util.List;
 import java.util.Locale;
 import java.util.Objects;
+import java.util.Set;
 import java.util.function.BooleanSupplier;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -31,6 +32,17 @@ import org.springframework.util.ReflectionUtils;
 record PromptSender(
         ChatClientRequest request, Toolset tools, Function<ChatClientRequest, ?> attempt, BooleanSupplier hasStreamed)
         implements ModelClient<AbstractMessage, ChatClientResponse> {
+    /** {@code OpenAiChatOptions} gives {@code open_ai}, as LangChain4j names it. */
+    private static final ClassValue<String> PROVIDERS = new ClassValue<>() {
+        @Override
+        protected String computeValue(Class<?> options) {
+            String name = options.getSimpleName().replaceFirst("(ToolCalling)?(Chat)?Options$", "");
+            return ParsingUtils.reConcatenateCamelCase(name, "_");
+        }
+    };
+
+    /** These leave what they wrote to their cache, or read from it, out of the input's count. */
+    private static final Set<String> COUNT_CACHE_APART = Set.of("anthropic", "bedrock");
 
     @Override
     public String dependency() {
@@ -38,10 +50,8 @@ record PromptSender(
         return model == null ? provider() : provider() + "/" + model;
     }
 
-    /** {@code OpenAiChatOptions} gives {@code open_ai}, as LangChain4j names it. */
     private String provider() {
-        String name = options().getClass().getSimpleName().replaceFirst("(ToolCalling)?(Chat)?Options$", "");
-        return ParsingUtils.reConcatenateCamelCase(name, "_");
+        return PROVIDERS.get(options().getClass());
     }
 
     @Override
@@ -93,8 +103,7 @@ record PromptSender(
             return new Usage(0, 0, 0);
         }
         var counted = chat.getMetadata().getUsage();
-        // These two leave what they wrote to their cache, or read from it, out of the input's count.
-        long cached = provider().matches("anthropic|bedrock")
+        long cached = COUNT_CACHE_APART.contains(provider())
                 ? count(counted.getCacheReadInputTokens()) + count(counted.getCacheWriteInputTokens())
                 : 0;
         return new Usage(
