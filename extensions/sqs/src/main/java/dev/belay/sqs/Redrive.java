@@ -13,12 +13,17 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Decides what becomes of each letter in one redrive. A letter only points at an operation; the ledger has the facts. */
 final class Redrive {
     private static final Logger LOG = LoggerFactory.getLogger(Redrive.class);
+
+    /** Any other letter is news for a person, which nothing else would bring them. */
+    private static final Set<DeadLetter.Action> REDRIVEN =
+            Set.of(DeadLetter.Action.RETRY_OR_WITHDRAW, DeadLetter.Action.RESOLVE);
 
     private final Operations operations;
     private final String by;
@@ -57,8 +62,8 @@ final class Redrive {
     }
 
     private Fate handle(DeadLetter letter, Operation found) {
-        if (letter.action() == DeadLetter.Action.CHECK_FOR_DUPLICATE || letter.action() == DeadLetter.Action.NONE) {
-            return Fate.KEPT; // news for a person, which nothing else would bring them
+        if (!REDRIVEN.contains(letter.action())) {
+            return Fate.KEPT;
         }
         // A round that fails sends a new letter, which must not feed this same redrive.
         boolean firstTurn = !outcomes.containsKey(found.id());

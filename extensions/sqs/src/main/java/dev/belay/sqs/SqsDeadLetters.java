@@ -67,7 +67,7 @@ public final class SqsDeadLetters implements DeadLetterSink {
      *       worker;
      *   <li>its operation is deferred and has no {@code @OperationKey}, and a newer call of that tool in its
      *       conversation, which gets its turn first, is still deferred or awaits approval and was not refused;
-     *   <li>its action is {@code CHECK_FOR_DUPLICATE} or {@code NONE}, which a person must read;
+     *   <li>its action is neither {@code RETRY_OR_WITHDRAW} nor {@code RESOLVE}, so that a person must read it;
      *   <li>it is no letter, or the ledger knows less than it does. Its id is logged, and it counts as unreadable.
      * </ul>
      *

@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.belay.Attempt;
 import dev.belay.Caller;
+import dev.belay.DeadLetter;
 import dev.belay.Effect;
 import dev.belay.OperationState;
 import dev.belay.Operations;
@@ -37,6 +38,8 @@ import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
 import software.amazon.awssdk.auth.credentials.AwsBasicCredentials;
 import software.amazon.awssdk.auth.credentials.StaticCredentialsProvider;
 import software.amazon.awssdk.awscore.defaultsmode.DefaultsMode;
@@ -357,6 +360,22 @@ class SqsDeadLettersTest {
                 .containsExactly(1, 1, 14);
         assertThat(payments.made).containsExactly("A");
         assertThat(bodies()).isNotEmpty();
+    }
+
+    @ParameterizedTest
+    @EnumSource(
+            mode = EnumSource.Mode.EXCLUDE,
+            names = {"RETRY_OR_WITHDRAW", "RESOLVE"})
+    void aLetterThatOnlyAPersonCanActOnStaysThoughItsOperationHasSettled(DeadLetter.Action action) {
+        String id = stuck("A", THROTTLED);
+        String letter = bodies().get(0);
+        sqs.purgeQueue(request -> request.queueUrl(queueUrl));
+        operations().withdraw(id, "ops-1");
+        send(letter.replace("RETRY_OR_WITHDRAW", action.name()));
+
+        assertThat(redrive())
+                .extracting(RedriveReport::deleted, RedriveReport::kept)
+                .containsExactly(0, 1);
     }
 
     @Test
