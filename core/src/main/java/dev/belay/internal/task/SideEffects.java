@@ -50,6 +50,12 @@ import org.slf4j.LoggerFactory;
 public final class SideEffects {
     private static final Logger LOG = LoggerFactory.getLogger(SideEffects.class);
 
+    private static final String OUT_OF_DATE =
+            "Another change has followed it, so its result may be out of date and is not shown."
+                    + " To run it again now, call repeat_operation. check_operation gives the old result.";
+    private static final String NOT_SENT =
+            "This request was not sent. The record of earlier requests cannot be read at the moment.";
+
     private final ToolAccess access;
     private final Fingerprints fingerprints;
     private final ToolVersions versions;
@@ -96,18 +102,9 @@ public final class SideEffects {
     /** A typed call is a program's step, which needs its stored result when the program is run again. */
     Outcome call(CallContext call, TaskContext task, RegisteredTool tool, Arguments arguments, boolean typed) {
         CallIdentity identity = fingerprints.identify(tool, arguments, task.caller);
-        Submission submission = new Submission(
-                call,
-                task,
-                new SideEffectRequest(
-                        SideEffectCall.Naming.BY_ARGUMENTS,
-                        tool,
-                        identity,
-                        actions.of(tool, arguments),
-                        arguments,
-                        null));
-        submission.typed = typed;
-        return submission.submit();
+        SideEffectRequest request = new SideEffectRequest(
+                SideEffectCall.Naming.BY_ARGUMENTS, tool, identity, actions.of(tool, arguments), arguments, null);
+        return submit(call, task, request, typed);
     }
 
     /** Takes in a call that ended before its arguments were bound. */
@@ -116,93 +113,92 @@ public final class SideEffects {
     }
 
     Outcome retry(CallContext call, TaskContext task, RegisteredTool tool, StoredOperation operation) {
-        return new Submission(
-                        call,
-                        task,
-                        new SideEffectRequest(
-                                SideEffectCall.Naming.RETRY,
-                                tool,
-                                identityOf(operation, tool),
-                                actions.of(operation),
-                                null,
-                                operation))
-                .submit();
+        return submit(call, task, naming(SideEffectCall.Naming.RETRY, tool, operation, null), false);
     }
 
     Outcome repeat(
             CallContext call, TaskContext task, RegisteredTool tool, StoredOperation original, Arguments arguments) {
-        return new Submission(
-                        call,
-                        task,
-                        new SideEffectRequest(
-                                SideEffectCall.Naming.REPEAT,
-                                tool,
-                                identityOf(original, tool),
-                                actions.of(original),
-                                arguments,
-                                original))
-                .submit();
+        return submit(call, task, naming(SideEffectCall.Naming.REPEAT, tool, original, arguments), false);
     }
 
-    /** The fence goes by the dependency that the tool names now. */
-    private static CallIdentity identityOf(StoredOperation operation, RegisteredTool tool) {
-        Intent intent = operation.intent();
-        return new CallIdentity(
+    /** A request that names a stored operation. The fence goes by the dependency that the tool declares now. */
+    private SideEffectRequest naming(
+            SideEffectCall.Naming naming, RegisteredTool tool, StoredOperation target, @Nullable Arguments arguments) {
+        Intent intent = target.intent();
+        CallIdentity identity = new CallIdentity(
                 intent.tool(), tool.effect().dependency(), intent.fingerprint(), intent.key(), intent.unnamedKey());
+        return new SideEffectRequest(naming, tool, identity, actions.of(target), arguments, target);
+    }
+
+    private Outcome submit(CallContext call, TaskContext task, SideEffectRequest asked, boolean typed) {
+        SideEffectRequest request;
+        try {
+            request = undoLinks
+                    .originalOf(task.caller, asked)
+                    .map(original -> asked.undoing(original, fingerprints))
+                    .orElseGet(() -> asked.asStored(fingerprints, task.caller));
+        } catch (LedgerException e) {
+            return new Submission(call, task, asked, typed).withoutLedger(e);
+        }
+        return new Submission(call, task, request, typed).submit();
     }
 
     /** One call. A step returns an empty outcome if the ledger has changed, so that the call must be planned again. */
     private final class Submission {
         private final CallContext call;
         private final TaskContext task;
+        private final SideEffectRequest request;
+        private final boolean typed;
         private final RegisteredTool tool;
         private final @Nullable Failure denial;
-        private SideEffectRequest request;
+        private final SideEffectAnswers answers;
+
         private OperationLookup.Found found = OperationLookup.Found.UNREADABLE;
         private boolean reconciled;
         private boolean charged;
-        private boolean isLiveOperation;
-        private boolean typed;
 
-        Submission(CallContext call, TaskContext task, SideEffectRequest request) {
+        /** Whether the call turned out to be an operation that is, or may be, applied. */
+        private boolean metLiveOperation;
+
+        Submission(CallContext call, TaskContext task, SideEffectRequest request, boolean typed) {
             this.call = call;
             this.task = task;
             this.request = request;
+            this.typed = typed;
             tool = request.tool();
             denial = access.denial(task.caller, tool);
+            answers = new SideEffectAnswers(call, task, request, denial);
         }
 
         Outcome submit() {
-            Optional<Outcome> outcome = Optional.empty();
             try {
-                SideEffectRequest asked = request;
-                request = undoLinks
-                        .originalOf(task.caller, asked)
-                        .map(original -> asked.undoing(original, fingerprints))
-                        .orElseGet(() -> asked.asStored(fingerprints, task.caller));
-                outcome = runUnread();
+                Optional<Outcome> outcome = runWithoutReading();
                 while (outcome.isEmpty()) {
                     // If this read fails, the last one must not stand in for it: it is known to be out of date.
                     found = OperationLookup.Found.UNREADABLE;
                     found = lookup.read(task, request);
                     outcome = planAndCarryOut();
                 }
+                return reportIfDuplicate(outcome.get());
             } catch (LedgerException e) {
-                if (!call.isCancelled()) {
-                    ExceptionLog.warn(LOG, "The ledger is unavailable, so " + tool.name() + " was not dispatched", e);
-                }
-                found = found.readOnly();
-                outcome = planAndCarryOut();
+                return withoutLedger(e);
             }
-            outcome.ifPresent(this::reportIfDuplicate);
-            return outcome.orElseThrow();
+        }
+
+        /** Answers from what has been read so far. The planner runs nothing while the ledger takes no writes. */
+        Outcome withoutLedger(LedgerException cause) {
+            if (!call.isCancelled()) {
+                ExceptionLog.warn(LOG, "The ledger is unavailable, so " + tool.name() + " was not dispatched", cause);
+            }
+            found = found.readOnly();
+            return reportIfDuplicate(planAndCarryOut().orElseThrow());
         }
 
         /**
          * Runs the call as a new operation, on the guess that the ledger has nothing that bears on it. A wrong guess
          * leaves no trace, since it is made only where admission has nothing to count or wait for.
          */
-        private Optional<Outcome> runUnread() {
+        private Optional<Outcome> runWithoutReading() {
             if (!task.mayBeNewConversation.getAndSet(false)
                     || !request.isByArguments()
                     || call.refusal() != null
@@ -221,7 +217,7 @@ public final class SideEffects {
                             task.state.dispatched(request.action(), operation);
                         })
                         .filter(ran -> ran.operation().version() > 0 || !isGuessRefuted(ran.operation()));
-                return execution.map(this::answer);
+                return execution.map(ran -> answers.executed(ran, null));
             } catch (LedgerException e) {
                 // A ledger that takes no writes may still be able to say that the call is a duplicate.
                 found = readOrUnreadable();
@@ -267,7 +263,7 @@ public final class SideEffects {
                 charge(again.operation());
                 return run(again.operation(), null, null);
             } else if (plan instanceof Plan.Replay replay) {
-                isLiveOperation = true;
+                metLiveOperation = true;
                 return run(replay.operation(), null, null);
             } else if (plan instanceof Plan.ReconcileFirst doubt) {
                 return reconcile(doubt.operation());
@@ -278,18 +274,16 @@ public final class SideEffects {
             } else if (plan instanceof Plan.Existing existing) {
                 return Optional.of(existing(existing.operation()));
             } else if (plan instanceof Plan.SameAnswer same) {
-                return Optional.of(sameAnswer(same.outcome()));
+                return Optional.of(answers.asBefore(same.outcome()));
             } else if (plan instanceof Plan.Blocked blocked) {
-                return Optional.of(blocked(blocked));
+                return Optional.of(answers.blocked(blocked, found.related()));
             } else if (plan instanceof Plan.Refused refused) {
-                return Optional.of(turnAway(tool.failed(refused.failure())));
+                return Optional.of(answers.turnAway(tool.failed(refused.failure())));
             }
             return Optional.of(
-                    turnAway(
-                            Outcomes.failed(tool.name(), Effect.UNKNOWN, ((Plan.NotSent) plan).failure())
-                                    .status(Outcome.Status.TOOL_UNAVAILABLE)
-                                    .message(
-                                            "This request was not sent. The record of earlier requests cannot be read at the moment.")));
+                    answers.turnAway(Outcomes.failed(tool.name(), Effect.UNKNOWN, ((Plan.NotSent) plan).failure())
+                            .status(Outcome.Status.TOOL_UNAVAILABLE)
+                            .message(NOT_SENT)));
         }
 
         private Optional<Outcome> runNew(@Nullable StoredOperation replaced) {
@@ -298,7 +292,7 @@ public final class SideEffects {
                 LOG.warn(
                         "A task has used all its repeats (Budget.withRepeats), so {} was not repeated. If equal calls of it are separate actions, declare @SideEffect(repeatable = true).",
                         tool.name());
-                return Optional.of(turnAway(Outcomes.blockedBy(tool.name(), original, BlockRule.NOT_ALLOWED)
+                return Optional.of(answers.turnAway(Outcomes.blockedBy(tool.name(), original, BlockRule.NOT_ALLOWED)
                         .failureClass(FailureClass.BUDGET_EXHAUSTED)
                         .message("This task has no repeats left.")));
             }
@@ -324,8 +318,7 @@ public final class SideEffects {
 
         /** Asking again for an operation that the task has asked for before spends no more of its budget. */
         private void charge(@Nullable StoredOperation earlier) {
-            // There is one undo at most for each success, so a task that has run out of side effects can still put
-            // things right.
+            // An undo is free, since a success has only one. So a task with no budget left can still undo its work.
             boolean paidFor = charged
                     || request.undo() != null
                     || (earlier != null && request.identity().isEqualTo(earlier) && task.state.wasToldOf(earlier.id()));
@@ -342,48 +335,10 @@ public final class SideEffects {
                             call,
                             tool,
                             operation,
-                            attemptsLeft(operation),
+                            answers.attemptsLeft(operation),
                             precondition,
                             dispatched -> task.state.dispatched(request.action(), dispatched))
-                    .map(execution -> {
-                        if (replaced != null && execution.replacedAnother()) {
-                            gaveWay(replaced, execution.outcome());
-                        }
-                        return answer(execution);
-                    });
-        }
-
-        /** Only an operation key shows that two calls are one action. With equal subjects the model may have wanted both. */
-        private void gaveWay(StoredOperation replaced, Outcome.Builder outcome) {
-            String key = request.identity().keyHash();
-            boolean sameAction =
-                    key != null && key.equals(CallIdentity.of(replaced).keyHash());
-            task.state.superseded(replaced.id(), sameAction);
-            if (!sameAction) {
-                task.state.toTellUser(replaced);
-                if (outcome.build().message().isEmpty()) {
-                    outcome.message("It replaces operation " + replaced.id()
-                            + ", which is withdrawn. If both are wanted, ask for both in one reply.");
-                }
-            }
-        }
-
-        private Outcome answer(OperationExecutor.Execution execution) {
-            task.state.attemptsUsed(execution.operation(), execution.attemptsLeft());
-            if (execution.operation().awaitsDecision() && !execution.replacedAnother()) {
-                pointToEarlierRequest(execution.operation(), execution.outcome());
-            }
-            return answer(execution.operation(), execution.outcome());
-        }
-
-        /** Unless their subjects say so, only the model can tell whether a new request is meant to replace an earlier one. */
-        private void pointToEarlierRequest(StoredOperation asked, Outcome.Builder outcome) {
-            task.state
-                    .requestOfAnEarlierReply(asked, request.action().subjects())
-                    .ifPresent(
-                            id -> outcome.message(
-                                    "Operation " + id
-                                            + " of this tool is waiting too. If this request replaces it, call withdraw_operation on that one, or both may be carried out."));
+                    .map(execution -> answers.executed(execution, replaced));
         }
 
         private Optional<Outcome> reconcile(StoredOperation doubt) {
@@ -395,7 +350,7 @@ public final class SideEffects {
         }
 
         private Outcome existing(StoredOperation operation) {
-            isLiveOperation = !tool.isNatural()
+            metLiveOperation = !tool.isNatural()
                     && operation.state() != OperationState.FAILED
                     && operation.state() != OperationState.DEFERRED;
             Outcome.Builder outcome = views.foundBy(task.caller, operation);
@@ -403,11 +358,9 @@ public final class SideEffects {
                 outcome.nextAction(NextAction.STOP_FOR_REVIEW);
             }
             if (isOutOfDate(operation)) {
-                outcome.output(null)
-                        .message(
-                                "Another change has followed it, so its result may be out of date and is not shown. To run it again now, call repeat_operation. check_operation gives the old result.");
+                outcome.output(null).message(OUT_OF_DATE);
             }
-            return answer(operation, outcome);
+            return answers.about(operation, outcome);
         }
 
         /**
@@ -429,86 +382,19 @@ public final class SideEffects {
             }
         }
 
-        private Outcome answer(StoredOperation operation, Outcome.Builder builder) {
-            if (operation.state() == OperationState.DEFERRED || operation.state() == OperationState.UNKNOWN) {
-                builder.attemptsRemaining(attemptsLeft(operation));
-            }
-            Outcome outcome = finish(builder);
-            call.trace().concerns(operation.intent());
-            task.state.answered(request.identity(), request.sent(), operation, outcome);
-            return outcome;
-        }
-
-        private Outcome sameAnswer(Outcome earlier) {
-            task.state.answeredAsBefore(request.identity());
-            return finish(earlier.toBuilder()
-                    .status(earlier.isDone() ? Outcome.Status.ALREADY_DONE : earlier.status())
-                    .nextAction(earlier.isDone() ? null : earlier.nextAction()));
-        }
-
-        /** Input that the service refused uses up one of the tool's repairs, as input that fails validation does. */
-        private Outcome finish(Outcome.Builder builder) {
-            Outcome outcome = call.finish(builder);
-            boolean invalid = outcome.status() == Outcome.Status.FAILED
-                    && outcome.failureClass().equals(Optional.of(FailureClass.INVALID_INPUT));
-            return invalid
-                    ? builder.attemptsRemaining(task.budget.spendRepair(tool.name()))
-                            .build()
-                    : outcome;
-        }
-
-        /** A call that is told another operation's effect has now heard of that operation. */
-        private Outcome blocked(Plan.Blocked blocked) {
-            for (StoredOperation other : found.related().all()) {
-                if (blocked.effect() == null
-                        || blocked.rule() == BlockRule.ACCESS_DENIED
-                        || !other.id().equals(blocked.by())) {
-                    continue;
-                }
-                if (blocked.rule() != BlockRule.KEY_MISMATCH) {
-                    task.state.observed(other);
-                } else if (!other.belongsTo(task.caller)) {
-                    task.state.observedUnderKey(other);
-                }
-            }
-            Outcome.Builder outcome = Outcomes.blocked(tool.name(), blocked.rule(), blocked.by(), blocked.effect());
-            return turnAway(blocked.waitsForReview() ? outcome.nextAction(NextAction.STOP_FOR_REVIEW) : outcome);
-        }
-
-        private Outcome turnAway(Outcome.Builder builder) {
-            Outcome outcome = call.finish(builder);
-            task.state.turnedAway(
-                    request.identity(),
-                    request.action(),
-                    request.sent(),
-                    outcome,
-                    (denial != null && !denial.retryable()) || wasUndoneByAnother(outcome));
-            return outcome;
-        }
-
-        /** The steps after one that may not be done again must not run without it. */
-        private static boolean wasUndoneByAnother(Outcome outcome) {
-            return outcome.blockRule()
-                    .filter(rule -> rule == BlockRule.UNDONE || rule == BlockRule.BEING_UNDONE)
-                    .isPresent();
-        }
-
-        private int attemptsLeft(StoredOperation operation) {
-            return task.state.attemptsLeft(operation.id(), tool.maxAttempts());
-        }
-
         /** A blocked call has an operation's id only if it could be that operation in other words. */
-        private void reportIfDuplicate(Outcome outcome) {
+        private Outcome reportIfDuplicate(Outcome outcome) {
             boolean duplicate = switch (outcome.status()) {
                 case ALREADY_DONE -> true;
                 case BLOCKED -> denial == null;
-                default -> isLiveOperation;
+                default -> metLiveOperation;
             };
             if (duplicate && request.isByArguments()) {
                 outcome.operationId()
                         .ifPresent(id ->
                                 call.emit(() -> new BelayEvent.DuplicatePrevented(tool.name(), id, outcome.status())));
             }
+            return outcome;
         }
     }
 }
