@@ -20,7 +20,7 @@ public final class Protobuf {
         this.bytes = bytes;
     }
 
-    /** The message that follows one whose length comes first. */
+    /** Skips a first message, which starts with its length, and reads the one after it. */
     public static Protobuf afterDelimited(ByteBuffer both) {
         ByteBuffer rest = both.duplicate();
         int length = (int) varint(rest);

@@ -45,12 +45,15 @@ public final class Reference {
                 new Reference(digits.chars().mapToLong(DIGITS::indexOf).reduce(0, (bits, digit) -> bits << 5 | digit)));
     }
 
-    /** How an id with this reference may start. The first half comes round every two years, so there is one for each turn. */
+    /**
+     * How an id with this reference may start. The time in the first half wraps around every two years, so there is one
+     * prefix for each such period until now.
+     */
     public List<String> idPrefixes(Instant now) {
         // An id starts with its time in milliseconds, of which the reference leaves out the last 16 bits.
-        long turns = now.toEpochMilli() >> (16 + HALF_BITS);
-        return LongStream.rangeClosed(0, turns + 1)
-                .mapToObj(turn -> HexFormat.of().toHexDigits(turn << HALF_BITS | minute, 8))
+        long wraps = now.toEpochMilli() >> (16 + HALF_BITS);
+        return LongStream.rangeClosed(0, wraps + 1)
+                .mapToObj(wrap -> HexFormat.of().toHexDigits(wrap << HALF_BITS | minute, 8))
                 .toList();
     }
 

@@ -18,7 +18,7 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** A class's methods as reflection shows them, to hold against what its wrapper says. */
+/** A class's methods as reflection shows them, to be compared with what its wrapper says. */
 public final class ToolMethods {
     /** How to get a wrapper written. */
     public static final String RUN_THE_PROCESSOR =

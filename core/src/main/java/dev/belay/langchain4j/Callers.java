@@ -41,16 +41,17 @@ final class Callers {
     /**
      * A caller.
      *
-     * @param travels whether its id is kept nowhere but in the memory's messages
+     * @param idIsInMessages whether its id is kept nowhere but in the memory's messages
      * @param foundIn the memory that such an id was read from; null if the conversation is new
      */
-    record Found(Caller caller, boolean travels, @Nullable ChatMemory foundIn) {
+    record Found(
+            Caller caller, boolean idIsInMessages, @Nullable ChatMemory foundIn) {
         Found(Caller caller) {
             this(caller, false, null);
         }
 
         Map<String, Object> addId(Map<String, Object> attributes) {
-            if (!travels) {
+            if (!idIsInMessages) {
                 return attributes;
             }
             Map<String, Object> more = new HashMap<>(attributes);
@@ -59,12 +60,15 @@ final class Callers {
         }
 
         AiMessage addId(AiMessage reply) {
-            return travels
+            return idIsInMessages
                     ? reply.toBuilder().attributes(addId(reply.attributes())).build()
                     : reply;
         }
 
-        /** If a window has just evicted the last message that had the id, this puts it on the question. */
+        /**
+         * If the memory's window has just evicted the last message that had the id, this stores the id on the user's
+         * latest message. Otherwise the next turn would start a new conversation.
+         */
         void keepId() {
             if (foundIn == null) {
                 return;

@@ -58,12 +58,12 @@ final class GuardedPublisher implements Flow.Publisher<Object> {
             subscriber.onSubscribe(NO_SUBSCRIPTION);
             subscriber.onError(new IllegalStateException(RUNS_ONCE));
         } else {
-            items.subscribe(new Link(subscriber));
+            items.subscribe(new GuardedSubscription(subscriber));
         }
     }
 
     /** Passes demand and items straight through, and counts them, so that Belay's own last items wait for demand too. */
-    private final class Link implements Flow.Subscriber<Object>, Flow.Subscription {
+    private final class GuardedSubscription implements Flow.Subscriber<Object>, Flow.Subscription {
         private final Flow.Subscriber<? super Object> subscriber;
         private final Queue<Object> tail = new ConcurrentLinkedQueue<>();
         private final AtomicLong demand = new AtomicLong();
@@ -74,7 +74,7 @@ final class GuardedPublisher implements Flow.Publisher<Object> {
         private volatile boolean cancelled;
         private AiServiceStreamingEvent.@Nullable FinalResponseEvent last;
 
-        Link(Flow.Subscriber<? super Object> subscriber) {
+        GuardedSubscription(Flow.Subscriber<? super Object> subscriber) {
             this.subscriber = subscriber;
         }
 
@@ -123,7 +123,8 @@ final class GuardedPublisher implements Flow.Publisher<Object> {
 
         @Override
         public void onComplete() {
-            // A question counts as asked when the turn ends, so a subscriber that never takes it must not end the turn.
+            // Ending the turn records its question as asked. So that waits until the subscriber has demand for the
+            // question, which it might otherwise never see.
             if (demand.get() == 0 && call.turn().hasQuestion()) {
                 endAwaitsDemand.set(true);
                 endOnDemand();

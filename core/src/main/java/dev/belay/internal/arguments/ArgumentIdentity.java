@@ -32,8 +32,8 @@ public record ArgumentIdentity(
     private static final int LABEL_LENGTH = 200;
 
     /**
-     * Format 1 left the nulls out of raw JSON.
-     * This part keeps its fingerprint of a call with nulls from matching today's of a call without.
+     * Format 1 left the nulls out of raw JSON, so it hashed {@code {"a":null}} as {@code {}}. Today's fingerprints
+     * include this text, so that today's {@code {}} does not match that earlier call.
      */
     private static final String WITH_NULLS = "with nulls";
 
@@ -52,7 +52,7 @@ public record ArgumentIdentity(
     }
 
     private static ArgumentIdentity of(
-            String tool, Parameters parameters, JsonNode clean, Problems problems, boolean marked) {
+            String tool, Parameters parameters, JsonNode clean, Problems problems, boolean withNulls) {
         SortedMap<String, String> values = new TreeMap<>();
         Set<String> keys = new TreeSet<>();
         List<String> labels = new ArrayList<>();
@@ -75,7 +75,7 @@ public record ArgumentIdentity(
         String label = UNPRINTABLE
                 .matcher(Place.cut(String.join(", ", labels), LABEL_LENGTH))
                 .replaceAll("\uFFFD");
-        return new ArgumentIdentity(tool, values, keys, label, marked);
+        return new ArgumentIdentity(tool, values, keys, label, withNulls);
     }
 
     /** The text that is hashed for a parameter that is sent this value; null if it is left out. */
@@ -135,10 +135,10 @@ public record ArgumentIdentity(
         }
         try {
             JsonNode bound = Shape.describeNullable(shape, slot.bind(sent));
-            boolean steady = shape.parts().isEmpty()
+            boolean sameEachTime = shape.parts().isEmpty()
                     || bound.equals(sent)
                     || Canonical.agree(shape, bound, Shape.describeNullable(shape, slot.bind(sent)));
-            if (!steady) {
+            if (!sameEachTime) {
                 return sent;
             }
             // A bound object has no absent property, so its nulls need no mark of their own.

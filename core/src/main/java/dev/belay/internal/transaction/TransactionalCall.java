@@ -189,7 +189,8 @@ final class TransactionalCall {
         }
 
         void with(WrittenResult result) throws Exception {
-            // The key comes last: after an SQL error that a listener swallowed, a commit silently rolls back.
+            // The key is taken last. If a listener has swallowed an SQL error, this statement then fails, whereas the
+            // commit would roll back in silence.
             transaction.commitAfter(() -> {
                 takeKey(result);
                 return null;
@@ -214,8 +215,8 @@ final class TransactionalCall {
                 // A duplicate key means that the reconciler was first.
                 throw TransactionTable.isDuplicate(e) ? givenUp() : e;
             }
-            // The time is checked with the key in hand, so that a reconciler's row is obeyed even if it has been purged
-            // since.
+            // The deadline is checked after the key is taken. A reconciler's row forbids this commit, but may have
+            // been purged while this thread was stalled.
             if (attempt.remaining().isZero()) {
                 throw givenUp();
             }

@@ -55,7 +55,10 @@ public final class OwnRetries {
         }
     }
 
-    /** LangChain4j retries every failure but one kind, which is also the only kind that {@code BelayHttpClient} throws. */
+    /**
+     * Whether the model gave up after one request, so that Belay may retry. LangChain4j does that only for a {@link
+     * NonRetriableException}, which is what {@code BelayHttpClient} always throws.
+     */
     public boolean wereNotUsed() {
         return last.handle((reply, error) -> (error instanceof CompletionException ? error.getCause() : error)
                         instanceof NonRetriableException)

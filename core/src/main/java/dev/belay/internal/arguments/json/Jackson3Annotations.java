@@ -52,12 +52,12 @@ public class Jackson3Annotations extends JacksonAnnotationIntrospector {
                 annotated instanceof AnnotatedMember member ? member.getDeclaringClass() : annotated.getRawType();
         return load(PACKAGE + annotation, owner)
                 .<Annotation>map(type -> annotated.getAnnotation(type.asSubclass(Annotation.class)))
-                .flatMap(Jackson3Annotations::twinNamedBy)
+                .flatMap(Jackson3Annotations::jackson2ClassFor)
                 .orElse(null);
     }
 
     /** Jackson 2's class for the one that this annotation of Jackson 3 names. Empty if it says anything else. */
-    static Optional<Class<?>> twinNamedBy(Annotation annotation) {
+    static Optional<Class<?>> jackson2ClassFor(Annotation annotation) {
         String attribute = ATTRIBUTES.get(annotation.annotationType().getSimpleName());
         if (attribute == null || !attributesSet(annotation).equals(List.of(attribute))) {
             return Optional.empty();

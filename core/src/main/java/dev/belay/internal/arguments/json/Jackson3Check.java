@@ -53,7 +53,10 @@ public final class Jackson3Check {
         }
     }
 
-    /** Jackson never sees a tool's method, so no counterpart would help there. */
+    /**
+     * Refuses Jackson 3's annotations on a tool's method and its parameters. Jackson never reads those, so adding
+     * Jackson 2's would not help.
+     */
     public static void refuseOn(Method tool) {
         withParameters(tool)
                 .forEach(element -> relevant(element).findFirst().ifPresent(annotation -> {
@@ -63,7 +66,7 @@ public final class Jackson3Check {
     }
 
     private static Optional<String> problem(Class<?> type) {
-        // A tree is honoured, and an exception is masked.
+        // Belay converts Jackson 3's trees itself, and masks every exception, so neither is a problem.
         if (Jackson3Trees.isTree(type) || Throwable.class.isAssignableFrom(type)) {
             return Optional.empty();
         }
@@ -78,7 +81,8 @@ public final class Jackson3Check {
                 .flatMap(Jackson3Check::elements)
                 .flatMap(element -> relevant(element)
                         .filter(annotation -> !hasCounterpart(annotation, element)
-                                && Jackson3Annotations.twinNamedBy(annotation).isEmpty())
+                                && Jackson3Annotations.jackson2ClassFor(annotation)
+                                        .isEmpty())
                         .map(annotation -> ignored(annotation, element) + fix(annotation, element)))
                 .findFirst();
     }

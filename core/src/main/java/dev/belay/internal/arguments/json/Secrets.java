@@ -168,7 +168,10 @@ public final class Secrets {
             return new MaskedProperty(this, name);
         }
 
-        /** Otherwise Jackson would look for one, and fail on a type that is never written. */
+        /**
+         * Claims to have a serializer. Otherwise Jackson would look for one for the property's type, and fail on a
+         * value that is only ever written as a mask.
+         */
         @Override
         public boolean hasSerializer() {
             return true;

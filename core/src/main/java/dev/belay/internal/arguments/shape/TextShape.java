@@ -139,7 +139,8 @@ public record TextShape<T>(Class<T> type, String expected, Function<String, T> p
         }
         JsonNode clean = sent;
         if (!sent.isTextual()) {
-            // An id that looks like a number is often sent as one. Behind an exponent, its digits are a guess.
+            // An id that looks like a number is often sent as one, and is taken as its digits. With an exponent, as in
+            // 1E+21, the digits that were meant are not known.
             boolean hasOneSpelling = sent.isValueNode() && sent.asText().indexOf('E') < 0;
             if (!hasOneSpelling || type == byte[].class) {
                 return input.mismatch(this, at);
