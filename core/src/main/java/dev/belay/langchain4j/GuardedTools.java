@@ -171,10 +171,12 @@ final class GuardedTools extends ToolService {
         return executor() == null ? ServiceCall.of(context).turn().inOrder(start) : start.get();
     }
 
-    private static final class TurnExecutor implements ToolExecutor {
+    private final class TurnExecutor implements ToolExecutor {
         @Override
         public ToolExecutionResult executeWithContext(ToolExecutionRequest call, InvocationContext context) {
-            return ServiceCall.of(context).execute(call);
+            ServiceCall invocation = ServiceCall.of(context);
+            boolean isPlain = executor() == null && beforeToolExecution() == null && afterToolExecution() == null;
+            return isPlain ? invocation.executeNext(call) : invocation.execute(call);
         }
 
         /** LangChain4j calls this on a thread that may block. */

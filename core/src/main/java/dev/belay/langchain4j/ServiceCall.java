@@ -63,6 +63,7 @@ final class ServiceCall implements LangChain4jManaged, StreamingHandle {
     private final Toolbox tools;
     private final Callers.Found caller;
     private final Turn<ChatMessage> turn;
+    private final boolean isBlocking;
     private volatile @Nullable InvocationContext context;
     private volatile @Nullable AiMessage lastReply;
 
@@ -71,7 +72,8 @@ final class ServiceCall implements LangChain4jManaged, StreamingHandle {
         this.caller = caller;
         tools = settings.tools();
         turn = settings.agent().begin(caller.caller(), ChatMessages.FORMAT, method);
-        if (method.style() == ServiceMethod.Style.BLOCKING || method.style() == ServiceMethod.Style.FUTURE) {
+        isBlocking = method.style() == ServiceMethod.Style.BLOCKING;
+        if (isBlocking || method.style() == ServiceMethod.Style.FUTURE) {
             turn.delivery().reads(Channel.WHOLE_ANSWER);
         }
         if (method.returnsResult()) {
@@ -201,7 +203,18 @@ final class ServiceCall implements LangChain4jManaged, StreamingHandle {
     }
 
     ToolExecutionResult execute(ToolExecutionRequest request) {
-        CallResult result = turn.result(ChatMessages.call(request));
+        return translate(turn.result(ChatMessages.call(request)));
+    }
+
+    /**
+     * As {@link #execute}, for a service that has neither hooks around its tools nor an executor for them. Only a blocking
+     * method then takes its results in order, with nothing in between.
+     */
+    ToolExecutionResult executeNext(ToolExecutionRequest request) {
+        return isBlocking ? translate(turn.nextResult(ChatMessages.call(request))) : execute(request);
+    }
+
+    private ToolExecutionResult translate(CallResult result) {
         if (mayEndTurn(result)) {
             result.value().ifPresent(turn.delivery()::immediateResult);
         }

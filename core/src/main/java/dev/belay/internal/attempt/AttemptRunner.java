@@ -14,6 +14,7 @@ import java.util.Set;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executor;
+import java.util.function.Supplier;
 import java.util.random.RandomGenerator;
 import org.jspecify.annotations.Nullable;
 
@@ -56,7 +57,12 @@ public final class AttemptRunner {
 
     /** See {@link Admission#admitsFreely}. */
     public boolean admitsFreely(CallContext call) {
-        return admission.admitsFreely(call.callee().dependency());
+        return admitsFreely(call.callee());
+    }
+
+    /** See {@link Admission#admitsFreely}. */
+    public boolean admitsFreely(Callee callee) {
+        return admission.admitsFreely(callee.dependency());
     }
 
     /** Waits for a permit to send one request. */
@@ -101,6 +107,15 @@ public final class AttemptRunner {
         }
         CompletionStage<Void> unused = attempt.finished().thenRun(permit::release);
         return result;
+    }
+
+    /**
+     * Makes calls as a {@link CallBatch}, and returns the results of those that it began, which may be none.
+     *
+     * @param waiting the caller's own wait, which must end no later than the deadline of any of the calls
+     */
+    public <T> List<T> runBatch(CallContext waiting, List<Supplier<CallBatch.OpenCall<T>>> calls) {
+        return new CallBatch<>(calls).run(waiting, threads, time);
     }
 
     /** Runs one of the application's callbacks. It needs no admission, and its hung threads count under its own name. */

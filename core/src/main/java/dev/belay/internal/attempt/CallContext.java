@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * One call of a tool, a model or a callback: for whom, until when, and whether it is still wanted. It belongs to the thread
- * that opened it; other threads may only read or cancel it.
+ * that opened it, until {@link #leaveThread}; other threads may only read or cancel it.
  */
 public final class CallContext implements AutoCloseable {
     static final Failure OUT_OF_TIME = Failure.notApplied(FailureClass.TRANSIENT);
@@ -34,11 +34,11 @@ public final class CallContext implements AutoCloseable {
     private final ActiveCalls workerCalls;
     private final long startedAt;
     private final long allowedNanos;
-    private final Deadline.Scope ledgerDeadline;
 
     /** Null for an operator's call and for recovery's. */
     private final @Nullable TaskScope task;
 
+    private Deadline.@Nullable Scope ledgerDeadline;
     private boolean overBudget;
     private boolean interrupted;
     private Admission.@Nullable Permit unusedPermit;
@@ -196,9 +196,22 @@ public final class CallContext implements AutoCloseable {
         return outcome.deadlineRemaining(remaining()).build();
     }
 
+    /** Takes the call and its span off the thread that opened them, so that any one thread may go on with it. */
+    public void leaveThread() {
+        endLedgerDeadline();
+        trace.leaveThread();
+    }
+
+    private void endLedgerDeadline() {
+        if (ledgerDeadline != null) {
+            ledgerDeadline.close();
+            ledgerDeadline = null;
+        }
+    }
+
     @Override
     public void close() {
-        ledgerDeadline.close();
+        endLedgerDeadline();
         if (unusedPermit != null) {
             unusedPermit.release();
         }

@@ -4,6 +4,7 @@ import dev.belay.Failure;
 import dev.belay.internal.admission.Admission;
 import java.time.Duration;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /** The attempts of something that is always safe to repeat: a read, or a request to a model. */
 public final class RepeatableRun {
@@ -25,6 +26,8 @@ public final class RepeatableRun {
         }
     }
 
+    private record Admitted(RunningAttempt attempt, Admission.Permit permit) {}
+
     private static final AttemptResult NOT_ATTEMPTED = AttemptResult.Failed.of(CallContext.OUT_OF_TIME, null);
 
     private final AttemptRunner runner;
@@ -32,6 +35,7 @@ public final class RepeatableRun {
     private final Work work;
     private int attemptsLeft;
     private int made;
+    private @Nullable Admitted first;
     private AttemptResult result = NOT_ATTEMPTED;
 
     public RepeatableRun(AttemptRunner runner, CallContext call, Work work, int attempts) {
@@ -50,20 +54,44 @@ public final class RepeatableRun {
         return Math.max(0, attemptsLeft);
     }
 
+    /**
+     * Prepares the first attempt for a {@link CallBatch} to make; {@link #run} then begins by waiting for it. Null if it would
+     * have to wait or is refused, which is left to {@link #run}.
+     */
+    public @Nullable RunningAttempt admitFirst() {
+        if (!runner.admitsFreely(call)) {
+            return null;
+        }
+        try {
+            first = admit();
+        } catch (AttemptRefused refused) {
+            return null;
+        }
+        first.attempt().leaveToBatch();
+        return first.attempt();
+    }
+
     private Optional<Duration> step() {
         try {
-            AttemptRefused.throwIfAny(call.refusal());
-            Job job = work.job(made + 1);
-            boolean retry = attemptsLeft < call.callee().policy().maxAttempts();
-            return attempt(job, runner.admit(call, retry, work.estimatedTokens()));
+            Admitted next = first != null ? first : admit();
+            first = null;
+            return attempt(next.attempt(), next.permit());
         } catch (AttemptRefused refused) {
             result = refused.result();
             return Optional.empty();
         }
     }
 
-    private Optional<Duration> attempt(Job job, Admission.Permit permit) {
-        result = runner.attempt(call, runner.prepare(call, job, ++made, null), permit);
+    private Admitted admit() throws AttemptRefused {
+        AttemptRefused.throwIfAny(call.refusal());
+        Job job = work.job(made + 1);
+        boolean retry = attemptsLeft < call.callee().policy().maxAttempts();
+        Admission.Permit permit = runner.admit(call, retry, work.estimatedTokens());
+        return new Admitted(runner.prepare(call, job, ++made, null), permit);
+    }
+
+    private Optional<Duration> attempt(RunningAttempt attempt, Admission.Permit permit) {
+        result = runner.attempt(call, attempt, permit);
         if (!(result instanceof AttemptResult.Failed failed)) {
             attemptsLeft--;
             Object response = ((AttemptResult.Returned) result).value();

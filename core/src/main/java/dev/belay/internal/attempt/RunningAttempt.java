@@ -50,6 +50,7 @@ public final class RunningAttempt implements Attempt {
     private final long createdAt;
     private long startWithinNanos = Long.MAX_VALUE;
     private String dependency = "";
+    private boolean batched;
 
     // Guarded by this.
     private @Nullable String readKey;
@@ -81,6 +82,17 @@ public final class RunningAttempt implements Attempt {
     public RunningAttempt startingWithin(Duration lease) {
         startWithinNanos = lease.toNanos();
         return this;
+    }
+
+    /** Leaves it to a batch's worker to call {@link #runHere}, so that {@link #run} only waits. */
+    void leaveToBatch() {
+        batched = true;
+    }
+
+    /** Runs the job on this thread, and says whether it has now returned a value. */
+    boolean runHere() {
+        runJob();
+        return finished.isDone() && finished.join() instanceof AttemptResult.Returned;
     }
 
     /** The code's real result, however late it comes. */
@@ -122,7 +134,7 @@ public final class RunningAttempt implements Attempt {
         this.dependency = dependency;
         if (call.callee().inline()) {
             runInline();
-        } else {
+        } else if (!batched) {
             try {
                 threads.execute(this::runJob);
             } catch (RuntimeException | Error noThread) {

@@ -11,6 +11,7 @@ import dev.belay.internal.arguments.InvalidValue;
 import dev.belay.internal.attempt.AttemptRefused;
 import dev.belay.internal.attempt.AttemptResult;
 import dev.belay.internal.attempt.AttemptRunner;
+import dev.belay.internal.attempt.CallBatch.OpenCall;
 import dev.belay.internal.attempt.CallContext;
 import dev.belay.internal.attempt.Job;
 import dev.belay.internal.attempt.RepeatableRun;
@@ -64,15 +65,49 @@ final class Reads {
                         .attemptsRemaining(attempts);
             }
         }
-        RepeatableRun run = new RepeatableRun(runner, call, number -> job(call, tool, arguments, number), attempts);
+        RepeatableRun run = attemptsAt(call, tool, arguments, attempts);
         AttemptResult result = run.run(wait);
-        if (result instanceof AttemptResult.Failed failed) {
-            return failed(task, tool, arguments, failed, run.attemptsLeft());
-        }
-        if (fingerprint != null) {
+        if (fingerprint != null && result instanceof AttemptResult.Returned) {
             task.failingReads.remove(fingerprint);
         }
-        return returned(call, task, tool, (AttemptResult.Returned) result, run.attemptsLeft());
+        return outcome(call, task, tool, arguments, result, run.attemptsLeft());
+    }
+
+    /**
+     * Whether a call of this tool may be in a batch. The batch's worker must have nothing to wait for, and an authorizer may rely
+     * on being asked on the caller's thread.
+     */
+    boolean mayBatch(TaskContext task, RegisteredTool tool) {
+        return tool.effect().isReadOnly()
+                && !tool.callee().inline()
+                && !access.hasAuthorizer()
+                && task.failingReads.isEmpty()
+                && runner.admitsFreely(tool.callee());
+    }
+
+    /** As {@link #read}, in two parts, for a tool that {@link #mayBatch}. */
+    OpenCall<Outcome.Builder> begin(CallContext call, TaskContext task, RegisteredTool tool, Arguments arguments) {
+        RepeatableRun run = attemptsAt(call, tool, arguments, tool.maxAttempts());
+        return new OpenCall<>(run.admitFirst(), () -> {
+            AttemptResult result = run.run(Duration.ZERO);
+            return outcome(call, task, tool, arguments, result, run.attemptsLeft());
+        });
+    }
+
+    private RepeatableRun attemptsAt(CallContext call, RegisteredTool tool, Arguments arguments, int attempts) {
+        return new RepeatableRun(runner, call, number -> job(call, tool, arguments, number), attempts);
+    }
+
+    private Outcome.Builder outcome(
+            CallContext call,
+            TaskContext task,
+            RegisteredTool tool,
+            Arguments arguments,
+            AttemptResult result,
+            int attemptsLeft) {
+        return result instanceof AttemptResult.Failed failed
+                ? failed(task, tool, arguments, failed, attemptsLeft)
+                : returned(call, task, tool, (AttemptResult.Returned) result, attemptsLeft);
     }
 
     private Job job(CallContext call, RegisteredTool tool, Arguments arguments, int number) throws AttemptRefused {

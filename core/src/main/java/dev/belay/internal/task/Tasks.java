@@ -23,6 +23,7 @@ import dev.belay.spi.TimeSource;
 import dev.belay.spi.Tracing;
 import dev.belay.spi.TypedCalls;
 import dev.belay.spi.agent.AgentTask;
+import dev.belay.spi.agent.Message;
 import java.time.Duration;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -110,6 +111,11 @@ public final class Tasks {
         @Override
         public ToolResult<Object> call(String tool, @Nullable String arguments, Invocation invocation) {
             return toolCalls.call(task, tool, arguments, invocation);
+        }
+
+        @Override
+        public List<ToolResult<Object>> callInOrder(List<Message.Call> calls, Invocation invocation) {
+            return toolCalls.callInOrder(task, calls, invocation);
         }
 
         @Override

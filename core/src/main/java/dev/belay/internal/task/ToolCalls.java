@@ -10,7 +10,9 @@ import dev.belay.internal.arguments.Arguments;
 import dev.belay.internal.arguments.InvalidValue;
 import dev.belay.internal.arguments.ToolBinder;
 import dev.belay.internal.attempt.AttemptRunner;
+import dev.belay.internal.attempt.CallBatch.OpenCall;
 import dev.belay.internal.attempt.CallContext;
+import dev.belay.internal.attempt.Callee;
 import dev.belay.internal.operation.Outcomes;
 import dev.belay.internal.plan.SentArguments;
 import dev.belay.internal.tool.RegisteredTool;
@@ -21,7 +23,12 @@ import dev.belay.spi.ExceptionLog;
 import dev.belay.spi.Invocation;
 import dev.belay.spi.TimeSource;
 import dev.belay.spi.Tracing;
+import dev.belay.spi.agent.Message;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Supplier;
@@ -74,6 +81,66 @@ public final class ToolCalls {
                 : callTool(task, tool, binding, Objects.requireNonNullElse(json, ""));
     }
 
+    /** Makes the calls one after another. The reads that they begin with share one worker, if they can. */
+    List<ToolResult<Object>> callInOrder(TaskContext task, List<Message.Call> calls, Invocation invocation) {
+        List<ToolResult<Object>> results = new ArrayList<>();
+        if (calls.size() > 1) {
+            results.addAll(callAsBatch(task, calls, invocation));
+        }
+        for (Message.Call call : calls.subList(results.size(), calls.size())) {
+            results.add(call(task, call.name(), call.arguments(), invocation));
+        }
+        return results;
+    }
+
+    private List<ToolResult<Object>> callAsBatch(TaskContext task, List<Message.Call> calls, Invocation invocation) {
+        List<Supplier<OpenCall<ToolResult<Object>>>> batch = new ArrayList<>();
+        List<Callee> callees = new ArrayList<>();
+        for (Message.Call call : calls) {
+            RegisteredTool tool = task.offered(tools, call.name());
+            if (tool == null || !reads.mayBatch(task, tool)) {
+                break;
+            }
+            try {
+                // Bound on this thread, whose context a validator or a deserializer may read.
+                Arguments arguments = tool.binder().bind(call.arguments(), invocation);
+                batch.add(() -> beginRead(task, tool, arguments));
+                callees.add(tool.callee());
+            } catch (InvalidValue refusedWhenItsTurnComes) {
+                break;
+            }
+        }
+        if (batch.isEmpty()) {
+            return List.of();
+        }
+        Callee mostUrgent = Collections.min(
+                callees, Comparator.comparing(callee -> callee.policy().deadline()));
+        try (CallContext waiting = task.openCall(runner, mostUrgent, task.trace, true)) {
+            return waiting.refusal() == null ? runner.runBatch(waiting, batch) : List.of();
+        }
+    }
+
+    /** What {@link #callTool} does for a read with valid arguments, in two parts that different threads may take. */
+    private OpenCall<ToolResult<Object>> beginRead(TaskContext task, RegisteredTool tool, Arguments arguments) {
+        boolean withinBudget = task.budget.spendToolCall(tool.name());
+        Trace span = task.startSpan(Tracing.Kind.TOOL, tool.name());
+        CallContext call = task.openCall(runner, tool.callee(), span, withinBudget);
+        accepted(call, tool, arguments);
+        OpenCall<Outcome.Builder> read = reads.begin(call, task, tool, arguments);
+        call.leaveThread();
+        return new OpenCall<>(read.attempt(), () -> {
+            Runnable restoreOuterSpan = span.makeCurrent();
+            try (span;
+                    call) {
+                return result(call, task, tool, call.finish(read.finish().get()));
+            } catch (RuntimeException | Error e) {
+                return new ToolResult<>(internalError(tool.name(), true, e), Optional.empty());
+            } finally {
+                restoreOuterSpan.run();
+            }
+        });
+    }
+
     @SuppressWarnings("unchecked") // The wrapper was generated from the tool's own signature.
     <T> ToolResult<T> callTyped(TaskContext task, String name, @Nullable Object[] arguments, Invocation invocation) {
         RegisteredTool tool = task.offered(tools, name);
@@ -114,10 +181,13 @@ public final class ToolCalls {
         boolean withinBudget = task.budget.spendToolCall(tool.name());
         try (Trace span = task.startSpan(Tracing.Kind.TOOL, tool.name());
                 CallContext call = task.openCall(runner, tool.callee(), span, withinBudget)) {
-            Outcome outcome = bindAndRun(call, task, tool, binding, json);
-            ended(task, span, tool.name(), outcome, call::elapsed);
-            return new ToolResult<>(outcome, outcome.output().map(shown -> call.value()));
+            return result(call, task, tool, bindAndRun(call, task, tool, binding, json));
         }
+    }
+
+    private static ToolResult<Object> result(CallContext call, TaskContext task, RegisteredTool tool, Outcome outcome) {
+        ended(task, call.trace(), tool.name(), outcome, call::elapsed);
+        return new ToolResult<>(outcome, outcome.output().map(shown -> call.value()));
     }
 
     private Outcome bindAndRun(
@@ -125,8 +195,7 @@ public final class ToolCalls {
         boolean read = tool.effect().isReadOnly();
         try {
             Arguments arguments = binding.bind(tool.binder());
-            call.trace().arguments(arguments::fingerprint);
-            validated(call, tool, null);
+            accepted(call, tool, arguments);
             return read
                     ? call.finish(reads.read(call, task, tool, arguments))
                     : Objects.requireNonNull(sideEffects).call(call, task, tool, arguments, json == null);
@@ -193,6 +262,11 @@ public final class ToolCalls {
             Objects.requireNonNull(sideEffects).turnedAway(task, tool, sent, outcome);
         }
         return outcome;
+    }
+
+    private static void accepted(CallContext call, RegisteredTool tool, Arguments arguments) {
+        call.trace().arguments(arguments::fingerprint);
+        validated(call, tool, null);
     }
 
     private static void validated(CallContext call, RegisteredTool tool, @Nullable FailureClass failure) {

@@ -20,6 +20,10 @@ public final class ToolAccess {
         this.authorizer = authorizer;
     }
 
+    public boolean hasAuthorizer() {
+        return authorizer != null;
+    }
+
     /** Why the caller may not use the tool now; null if they may. */
     @Nullable
     public Failure denial(Caller caller, RegisteredTool tool) {

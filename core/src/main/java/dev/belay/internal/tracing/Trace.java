@@ -34,7 +34,7 @@ public final class Trace implements AutoCloseable {
 
     private final @Nullable Source source;
     private final Tracing.@Nullable Span span;
-    private final Runnable restoreOuterSpan;
+    private @Nullable Runnable restoreOuterSpan;
     private @Nullable String linked;
 
     private record Source(Tracing tracing, ArgumentHashes hashes, List<BelayListener> listeners) {}
@@ -44,7 +44,7 @@ public final class Trace implements AutoCloseable {
         this.listeners = listeners;
         this.source = source;
         this.span = span;
-        restoreOuterSpan = current ? makeCurrent() : () -> {};
+        restoreOuterSpan = current ? makeCurrent() : null;
     }
 
     /** The engine's own, which has no span. */
@@ -156,9 +156,17 @@ public final class Trace implements AutoCloseable {
         onSpan(span -> span.onEvent(called(tool, outcome, took)));
     }
 
+    /** Puts back the span that was current when this one started, so that any thread may close this one. */
+    public void leaveThread() {
+        if (restoreOuterSpan != null) {
+            restoreOuterSpan.run();
+            restoreOuterSpan = null;
+        }
+    }
+
     @Override
     public void close() {
-        restoreOuterSpan.run();
+        leaveThread();
         onSpan(Tracing.Span::end);
     }
 

@@ -44,6 +44,9 @@ public interface AgentTask extends Task {
      */
     ToolResult<Object> call(String tool, @Nullable String arguments, Invocation invocation);
 
+    /** Makes these calls one after another, and returns a result for each. Reads need fewer switches of thread this way. */
+    List<ToolResult<Object>> callInOrder(List<Message.Call> calls, Invocation invocation);
+
     /** Answers a call that the adapter will not pass on, so that it still shows in the report. */
     Outcome refuse(String tool, @Nullable String arguments, boolean cutOff, String message);
 

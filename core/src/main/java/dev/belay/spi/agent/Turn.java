@@ -171,12 +171,20 @@ public final class Turn<M> {
 
     /** Runs a call of the latest reply, or waits for the thread that does. Each runs once, and a failure is a result. */
     public CallResult result(Message.Call call) {
-        CallResult answered = settled;
-        if (answered != null) {
-            return answered;
-        }
+        return unlessSettled(() -> calls.result(call));
+    }
 
-        return confirmation.runningTool(() -> calls.result(call));
+    /**
+     * A quicker {@link #result}, for an adapter that takes the results in order and runs none of the application's code in
+     * between. Asking for a read also runs the reads that come straight after it.
+     */
+    public CallResult nextResult(Message.Call call) {
+        return unlessSettled(() -> calls.nextResult(call));
+    }
+
+    private CallResult unlessSettled(Supplier<CallResult> run) {
+        CallResult answered = settled;
+        return answered != null ? answered : confirmation.runningTool(run);
     }
 
     /** The results of those calls of the latest reply that have been started, in order. */

@@ -6,6 +6,7 @@ import dev.belay.spi.Invocation;
 import dev.belay.spi.agent.Message.Call;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -30,7 +31,12 @@ final class TurnCalls {
 
     private record Latest(List<Call> calls, Map<Call, CallState> states, boolean changes) {}
 
-    private record CallState(Supplier<CallResult> run, AtomicBoolean started, CompletableFuture<CallResult> result) {}
+    private record CallState(
+            Call call,
+            @Nullable String refusal,
+            Invocation invocation,
+            AtomicBoolean started,
+            CompletableFuture<CallResult> result) {}
 
     TurnCalls(AgentTask task, Map<String, Boolean> changesByTool, Set<String> undoTools) {
         this.undoTools = undoTools;
@@ -61,9 +67,7 @@ final class TurnCalls {
             changes |= changesByTool.getOrDefault(call.name(), false);
             String refusal = refusal(calls.size(), limit, cutOff && calls.size() == asked.size() - 1);
             states.putIfAbsent(
-                    call,
-                    new CallState(
-                            () -> run(call, refusal, invocation), new AtomicBoolean(), new CompletableFuture<>()));
+                    call, new CallState(call, refusal, invocation, new AtomicBoolean(), new CompletableFuture<>()));
             calls.add(call);
         }
         latest = new Latest(calls, states, changes);
@@ -79,29 +83,64 @@ final class TurnCalls {
     }
 
     CallResult result(Call call) {
-        return result(
-                Objects.requireNonNull(latest.states().get(call), "The reply that ask() returned has no such call"));
+        return result(stateOf(call));
     }
 
-    private static CallResult result(CallState call) {
-        if (call.started().compareAndSet(false, true)) {
-            try {
-                call.result().complete(call.run().get());
-            } catch (RuntimeException | Error e) {
-                call.result().completeExceptionally(e);
-                throw e;
+    /** As {@link #result(Call)}, but a read is run together with the reads that come straight after it. */
+    CallResult nextResult(Call call) {
+        Latest reply = latest;
+        CallState first = stateOf(call);
+        List<CallState> reads = new ArrayList<>();
+        for (Call each :
+                reply.calls().subList(reply.calls().indexOf(call), reply.calls().size())) {
+            CallState state = stateOf(each);
+            boolean isRead = state.refusal() == null && !changesByTool.getOrDefault(each.name(), true);
+            if (!isRead || !state.started().compareAndSet(false, true)) {
+                break;
             }
+            reads.add(state);
         }
-        return call.result().join();
+        if (!reads.isEmpty()) {
+            answer(
+                    reads,
+                    () -> task.callInOrder(reads.stream().map(CallState::call).toList(), first.invocation()));
+        }
+        return result(first);
     }
 
-    private CallResult run(Call call, @Nullable String refusal, Invocation invocation) {
-        ToolResult<Object> result = refusal == null
+    private CallState stateOf(Call call) {
+        return Objects.requireNonNull(latest.states().get(call), "The reply that ask() returned has no such call");
+    }
+
+    private CallResult result(CallState state) {
+        if (state.started().compareAndSet(false, true)) {
+            answer(List.of(state), () -> List.of(run(state.call(), state.refusal(), state.invocation())));
+        }
+        return state.result().join();
+    }
+
+    private ToolResult<Object> run(Call call, @Nullable String refusal, Invocation invocation) {
+        return refusal == null
                 ? task.call(call.name(), call.arguments(), invocation)
                 : new ToolResult<>(
                         task.refuse(call.name(), call.arguments(), refusal.equals(CUT_OFF), refusal), Optional.empty());
-        shortfall.called(call.name(), result.outcome());
-        return new CallResult(call, result, task.inputLimits().shownResultBytes());
+    }
+
+    /** Runs calls that this thread has started, and gives their results to whoever waits for them. */
+    private void answer(List<CallState> started, Supplier<List<ToolResult<Object>>> run) {
+        try {
+            Iterator<ToolResult<Object>> results = run.get().iterator();
+            for (CallState state : started) {
+                ToolResult<Object> result = results.next();
+                shortfall.called(state.call().name(), result.outcome());
+                state.result()
+                        .complete(new CallResult(
+                                state.call(), result, task.inputLimits().shownResultBytes()));
+            }
+        } catch (RuntimeException | Error e) {
+            started.forEach(state -> state.result().completeExceptionally(e));
+            throw e;
+        }
     }
 
     List<CallResult> results() {
@@ -109,7 +148,7 @@ final class TurnCalls {
         return reply.calls().stream()
                 .map(reply.states()::get)
                 .filter(call -> call.started().get())
-                .map(TurnCalls::result)
+                .map(this::result)
                 .toList();
     }
 
@@ -128,7 +167,7 @@ final class TurnCalls {
         reply.calls().stream()
                 .filter(call -> changesByTool.containsKey(call.name()))
                 .map(reply.states()::get)
-                .forEach(TurnCalls::result);
+                .forEach(this::result);
     }
 
     /** Whether a side effect that this turn asked for was not carried out. */

@@ -147,7 +147,7 @@ final class ToolLoop {
         if (calls.isEmpty()) {
             return false;
         }
-        List<CallResult> results = calls.stream().map(turn::result).toList();
+        List<CallResult> results = calls.stream().map(turn::nextResult).toList();
         history.add(reply);
         results.forEach(result -> history.add(SpringMessages.result(result)));
         Optional<String> direct = tools.returnsDirect(calls) && results.get(0).isFreshSuccess()
