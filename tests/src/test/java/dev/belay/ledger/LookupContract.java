@@ -158,8 +158,8 @@ interface LookupContract extends LedgerFixture {
         Draft first = draft().save(ledger());
         Draft repeat = save(RUNNING, d -> d.repeatOf = first.id);
 
-        assertThat(ledger().successorOf(first.id)).contains(repeat.at(1));
-        assertThat(ledger().successorOf(repeat.id)).isEmpty();
+        assertThat(ledger().repeatOf(first.id)).contains(repeat.at(1));
+        assertThat(ledger().repeatOf(repeat.id)).isEmpty();
     }
 
     @Test

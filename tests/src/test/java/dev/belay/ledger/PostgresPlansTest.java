@@ -104,7 +104,7 @@ class PostgresPlansTest {
                         drafts.stream().map(d -> d.seenAs(d.state)).toList()));
         calls.put("get", () -> ledger.get(model.id));
         calls.put("history", () -> ledger.history(model.id));
-        calls.put("successor", () -> ledger.successorOf(model.id));
+        calls.put("repeat", () -> ledger.repeatOf(model.id));
         calls.put("changed", () -> ledger.changedSince("scope", 0, "call"));
         calls.put("requests", () -> ledger.reportedFrom("scope", 0));
         calls.put("renew", () -> ledger.renewLeases(List.of(alone.id), ledger.now(), Draft.CLOCK));

@@ -4,7 +4,7 @@ import dev.belay.Effect;
 import dev.belay.OperationState;
 import dev.belay.internal.ledger.Charges;
 import dev.belay.internal.ledger.Charges.Account;
-import dev.belay.internal.ledger.Charges.Standing;
+import dev.belay.internal.ledger.Charges.ChargeStatus;
 import dev.belay.internal.ledger.Guard;
 import dev.belay.internal.operation.StoredOperation;
 import dev.belay.internal.store.Amounts;
@@ -43,14 +43,14 @@ final class Allowances {
         this.amounts = amounts;
     }
 
-    Use useOf(String allowance, Predicate<Standing> leftOut) {
+    Use useOf(String allowance, Predicate<ChargeStatus> leftOut) {
         Account account = charges.read(allowance);
         if (finished(account).size() >= TIDY_AT) {
             tidy(account);
             account = charges.read(allowance);
         }
         BigDecimal used = total(account);
-        for (Standing each : account.charges()) {
+        for (ChargeStatus each : account.charges()) {
             if (each.inTotal()) {
                 used = used.subtract(amount(each));
             } else if (!leftOut.test(each) && counts(each, account.at())) {
@@ -64,7 +64,7 @@ final class Allowances {
      * An open operation counts however old it is. A success counts for one period from when it became known, since it
      * may have been applied as late as that.
      */
-    private boolean counts(Standing charge, Instant now) {
+    private boolean counts(ChargeStatus charge, Instant now) {
         OperationState state = charge.state();
         if (state == OperationState.AWAITING_APPROVAL) {
             boolean mayHaveExpired = charge.dueAt() != null && !now.isBefore(charge.dueAt());
@@ -87,12 +87,12 @@ final class Allowances {
         return state.effect() == Effect.NOT_APPLIED && state != OperationState.AWAITING_APPROVAL;
     }
 
-    private static boolean isWithinPeriod(Standing charge, Instant now) {
+    private static boolean isWithinPeriod(ChargeStatus charge, Instant now) {
         return !charge.inTotal() && charge.state() == OperationState.SUCCEEDED && now.isBefore(charge.endsAt());
     }
 
     /** The charges that need no longer be read with their operations. A later dispatch brings a new charge. */
-    private static List<Standing> finished(Account account) {
+    private static List<ChargeStatus> finished(Account account) {
         return account.charges().stream()
                 .filter(each -> each.state() == OperationState.SUCCEEDED
                         || (hasStoppedUnapplied(each.state())
@@ -107,13 +107,13 @@ final class Allowances {
 
     /** Gives up if another worker writes first. That costs only time, since the sum is the same either way. */
     private void tidy(Account account) {
-        List<Standing> finished = finished(account);
+        List<ChargeStatus> finished = finished(account);
         BigDecimal total = total(account);
         Optional<Guard> guard = Optional.of(account.guard());
         for (int from = 0; from < finished.size() && guard.isPresent(); from += BATCH) {
-            List<Standing> batch = finished.subList(from, Math.min(from + BATCH, finished.size()));
-            Predicate<Standing> stays = each -> isWithinPeriod(each, account.at());
-            for (Standing each : batch) {
+            List<ChargeStatus> batch = finished.subList(from, Math.min(from + BATCH, finished.size()));
+            Predicate<ChargeStatus> stays = each -> isWithinPeriod(each, account.at());
+            for (ChargeStatus each : batch) {
                 if (each.inTotal()) {
                     total = total.subtract(amount(each));
                 } else if (stays.test(each)) {
@@ -132,7 +132,7 @@ final class Allowances {
         return account.total() == null ? BigDecimal.ZERO : amounts.openTotal(account.total());
     }
 
-    private BigDecimal amount(Standing standing) {
-        return amounts.open(standing.charge().amount(), standing.charge().operationId());
+    private BigDecimal amount(ChargeStatus status) {
+        return amounts.open(status.charge().amount(), status.charge().operationId());
     }
 }

@@ -168,7 +168,8 @@ public final class Caps {
      * The charges that do not count against this operation: its own, that of the one it replaces and, while it awaits
      * approval, those of requests that came after it.
      */
-    private static Predicate<Charges.Standing> leftOut(StoredOperation operation, @Nullable StoredOperation replaced) {
+    private static Predicate<Charges.ChargeStatus> leftOut(
+            StoredOperation operation, @Nullable StoredOperation replaced) {
         return other -> {
             String id = other.charge().operationId();
             return id.equals(operation.id())

@@ -179,7 +179,7 @@ public final class OperatorActions {
     }
 
     private List<Guard> guardsOf(Intent intent) {
-        return ledger.read(new Lookup(intent.scope(), Lookup.NO_TASK, null, intent.keyHash(), intent.unnamedKey()))
+        return ledger.read(Lookup.forAnyTask(intent.scope(), null, intent.keyHash(), intent.unnamedKey()))
                 .guards();
     }
 

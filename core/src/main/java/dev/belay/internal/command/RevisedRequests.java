@@ -106,9 +106,9 @@ public final class RevisedRequests {
             throw new Refusal(
                     FailureClass.INVALID_INPUT, "These are the arguments that it has. Approve it without an edit.");
         }
-        LookupResult found = ledger.read(
-                new Lookup(asked.scope(), Lookup.NO_TASK, call.fingerprint(), call.keyHash(), call.unnamedKey()));
-        if (!found.guards().get(0).equals(conversation)) {
+        LookupResult found =
+                ledger.read(Lookup.forAnyTask(asked.scope(), call.fingerprint(), call.keyHash(), call.unnamedKey()));
+        if (!found.conversationGuard().equals(conversation)) {
             return Optional.empty();
         }
         Optional<StoredOperation> same = found.operations().stream()
@@ -171,10 +171,7 @@ public final class RevisedRequests {
         Intent intent = declined.intent();
         String key = intent.keyHash();
         Optional<StoredOperation> holder =
-                ledger
-                        .read(new Lookup(intent.scope(), Lookup.NO_TASK, intent.fingerprint(), key, null))
-                        .operations()
-                        .stream()
+                ledger.read(Lookup.forAnyTask(intent.scope(), intent.fingerprint(), key, null)).operations().stream()
                         .filter(other -> !other.isSettledUnapplied() && other.holdsKey(key))
                         .findFirst();
         if (holder.isPresent()) {

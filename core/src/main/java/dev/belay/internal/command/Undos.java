@@ -150,8 +150,8 @@ public final class Undos {
         }
         CallIdentity identity = fingerprints.identifyUndo(tool, original);
         Intent asked = original.intent();
-        LookupResult found = ledger.read(
-                new Lookup(asked.scope(), Lookup.NO_TASK, identity.fingerprint(), identity.keyHash(), null));
+        LookupResult found =
+                ledger.read(Lookup.forAnyTask(asked.scope(), identity.fingerprint(), identity.keyHash(), null));
         Optional<StoredOperation> earlier = found.operations().stream()
                 .filter(other -> identity.isEqualTo(other) && other.state() != OperationState.FAILED)
                 .findFirst();

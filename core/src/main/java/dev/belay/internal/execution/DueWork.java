@@ -123,9 +123,7 @@ public final class DueWork {
     /** An attempt that is still running, as after its task was cancelled, is not replayed before its deadline. */
     private boolean isReplayDue(StoredOperation operation) {
         Moment now = store.now();
-        boolean stillTrying = operation.awaitsThread(now.wall())
-                && now.wall().isBefore(operation.attempts().runUntil());
-        return !stillTrying && ReplayRules.replayCanSettle(operation, now);
+        return !operation.isStillTrying(now.wall()) && ReplayRules.replayCanSettle(operation, now);
     }
 
     /** An undo that has failed or is deferred has an owner, and does not keep the steps before it from being undone. */

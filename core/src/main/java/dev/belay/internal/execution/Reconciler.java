@@ -24,7 +24,6 @@ import dev.belay.internal.tool.RegisteredTool;
 import dev.belay.spi.ExceptionLog;
 import dev.belay.spi.Invoker;
 import java.time.Duration;
-import java.time.Instant;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
@@ -89,11 +88,9 @@ public final class Reconciler {
      */
     private boolean mayAskTheTable(StoredOperation operation) {
         Attempts attempts = operation.attempts();
-        Instant now = store.now().wall();
-        boolean stillTrying = attempts.inFlight().contains(attempts.count())
-                && operation.awaitsThread(now)
-                && now.isBefore(attempts.runUntil());
-        return operation.intent().terms().transactional() && !stillTrying;
+        boolean latestIsAlive = attempts.inFlight().contains(attempts.count())
+                && operation.isStillTrying(store.now().wall());
+        return operation.intent().terms().transactional() && !latestIsAlive;
     }
 
     private StoredOperation ask(CallContext call, RegisteredTool tool, Invoker method, StoredOperation operation)

@@ -78,7 +78,7 @@ public final class Charges {
      * @param dueAt when recovery is to look at the operation
      * @param hadDoubt whether an attempt has not returned, or the operation was ever in doubt
      */
-    public record Standing(
+    public record ChargeStatus(
             Guard.Charge charge,
             boolean inTotal,
             OperationState state,
@@ -96,7 +96,7 @@ public final class Charges {
      * @param total text that the ledger does not read; null if nothing has been added up
      * @param charges those that are open, and those in the total whose period had ended by {@code at}
      */
-    public record Account(Guard guard, @Nullable String total, List<Standing> charges, Instant at) {}
+    public record Account(Guard guard, @Nullable String total, List<ChargeStatus> charges, Instant at) {}
 
     private final Dialect dialect;
 
@@ -123,22 +123,22 @@ public final class Charges {
     }
 
     public Account read(String allowance) {
-        record Found(Guard guard, @Nullable String total, Optional<Standing> charge) {}
+        record Found(Guard guard, @Nullable String total, Optional<ChargeStatus> charge) {}
         Instant now = dialect.now();
         List<Found> rows = dialect.lookUp(
                 Sql.of(READ).text(allowance).text(allowance).time(now),
                 row -> new Found(
                         new Guard(allowance, row.number(), row.number()),
                         row.textOrNull(),
-                        row.nextIsNull() ? Optional.empty() : Optional.of(standing(allowance, row))));
-        List<Standing> charges =
+                        row.nextIsNull() ? Optional.empty() : Optional.of(status(allowance, row))));
+        List<ChargeStatus> charges =
                 rows.stream().flatMap(found -> found.charge().stream()).toList();
         return new Account(rows.get(0).guard(), rows.get(0).total(), charges, now);
     }
 
-    private static Standing standing(String allowance, Row row) throws SQLException {
+    private static ChargeStatus status(String allowance, Row row) throws SQLException {
         String operationId = row.text();
-        return new Standing(
+        return new ChargeStatus(
                 new Guard.Charge(allowance, row.text(), operationId, row.text(), Micros.toDuration(row.number())),
                 row.timeOrNull() != null,
                 OperationState.valueOf(row.text()),
@@ -157,7 +157,7 @@ public final class Charges {
      *
      * @return the raised guard; empty, with nothing written, if the guard has moved since it was read
      */
-    public Optional<Guard> tidy(Guard guard, String total, List<Standing> added, List<Standing> removed) {
+    public Optional<Guard> tidy(Guard guard, String total, List<ChargeStatus> added, List<ChargeStatus> removed) {
         String name = guard.name();
         Sql setTotal =
                 Sql.of(SET_TOTAL).text(total).text(name).number(guard.version()).number(guard.since());
@@ -175,10 +175,10 @@ public final class Charges {
         }));
     }
 
-    private static Sql naming(Standing standing, Sql statement) {
+    private static Sql naming(ChargeStatus status, Sql statement) {
         return statement
-                .text(standing.charge().operationId())
-                .text(standing.charge().cap());
+                .text(status.charge().operationId())
+                .text(status.charge().cap());
     }
 
     /**

@@ -30,6 +30,11 @@ public record Guard(
         return new Guard(name, 0, 0);
     }
 
+    /** Its version once it has been raised. A conversation's guard gives that to its new operation as a sequence. */
+    public long nextVersion() {
+        return version + 1;
+    }
+
     public Guard with(Charge charge) {
         return new Guard(name, version, since, charge);
     }

@@ -35,7 +35,7 @@ public interface Ledger extends AutoCloseable {
     List<StoredOperation> before(@Nullable String id);
 
     /** The operation that repeats this one. */
-    Optional<StoredOperation> successorOf(String id);
+    Optional<StoredOperation> repeatOf(String id);
 
     /** Whether the conversation has a reported success with a higher sequence and another fingerprint. */
     boolean changedSince(String scope, long sequence, String fingerprint);

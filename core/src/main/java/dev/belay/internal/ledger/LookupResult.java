@@ -18,8 +18,12 @@ import java.util.List;
  *     </ul>
  */
 public record LookupResult(List<Guard> guards, List<StoredOperation> operations) {
+    public Guard conversationGuard() {
+        return guards.get(0);
+    }
+
     /** The sequence of the conversation's next operation. */
     public long nextSequence() {
-        return guards.get(0).version() + 1;
+        return conversationGuard().nextVersion();
     }
 }

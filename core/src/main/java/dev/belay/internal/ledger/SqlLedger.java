@@ -40,7 +40,7 @@ import org.jspecify.annotations.Nullable;
 /** The ledger, on either database. */
 public final class SqlLedger implements Ledger {
     private static final String BY_ID = OperationRows.SELECT + "WHERE id = ?";
-    private static final String SUCCESSOR =
+    private static final String REPEAT =
             OperationRows.SELECT + "{using belay_links} WHERE link = ? ORDER BY sequence DESC, created_at DESC LIMIT 1";
     private static final String IN_SCOPE = "SELECT id FROM {schema}.belay_operations {using belay_by_scope} WHERE %s";
 
@@ -75,7 +75,7 @@ public final class SqlLedger implements Ledger {
                 WHERE due_at <= ? AND listed_as <> state ORDER BY due_at LIMIT 200 {skip locked}}""";
 
     /** A write to an operation that was sent, and may yet be committed. */
-    private record InDoubt(String operationId, Write overtaking) {}
+    private record InDoubt(String operationId, Write superseding) {}
 
     private final Queue<InDoubt> inDoubt = new ConcurrentLinkedQueue<>();
     private final Dialect dialect;
@@ -129,7 +129,7 @@ public final class SqlLedger implements Ledger {
             InDoubt write = all.next();
             if (write.operationId().equals(id)) {
                 try {
-                    writes.commit(write.overtaking());
+                    writes.commit(write.superseding());
                 } catch (LedgerException e) {
                     // To its caller this is part of a read, which leaves nothing in doubt.
                     throw new LedgerException(
@@ -141,8 +141,8 @@ public final class SqlLedger implements Ledger {
     }
 
     @Override
-    public Optional<StoredOperation> successorOf(String id) {
-        return first(Sql.of(SUCCESSOR).text(id), OperationRows::read);
+    public Optional<StoredOperation> repeatOf(String id) {
+        return first(Sql.of(REPEAT).text(id), OperationRows::read);
     }
 
     @Override
@@ -209,7 +209,7 @@ public final class SqlLedger implements Ledger {
             }
         } catch (LedgerException e) {
             if (e.mayHaveCommitted() && !changes.isEmpty()) {
-                inDoubt.add(new InDoubt(changes.get(0).next().id(), Writes.overtaking(write)));
+                inDoubt.add(new InDoubt(changes.get(0).next().id(), Writes.superseding(write)));
             }
             throw e;
         }

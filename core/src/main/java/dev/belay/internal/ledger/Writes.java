@@ -48,7 +48,7 @@ final class Writes {
                 listed_as = CASE WHEN listed_as IS NOT NULL THEN state END
             {for each} WHERE id {equals ?} AND state = ? AND reported_at IS NULL""".formatted(Guards.columnOf("version", "scope"));
 
-    private static final String OVERTAKE =
+    private static final String SUPERSEDE =
             "UPDATE {schema}.belay_operations SET version = version + 1 {for each} WHERE id {equals ?} AND version = ?";
 
     private Writes() {}
@@ -83,14 +83,14 @@ final class Writes {
     }
 
     /** A write that only raises a version on which another depends. After it, no copy of the other can commit. */
-    static Write overtaking(Write write) {
+    static Write superseding(Write write) {
         Step first = write.steps().get(0);
-        Sql raise = Sql.of(OVERTAKE).text(first.row()).number(first.expected());
+        Sql raise = Sql.of(SUPERSEDE).text(first.row()).number(first.expected());
         return new Write(
                 List.of(
                         first.kind().isOfGuard()
                                 ? first
-                                : new Step(Kind.OVERTAKE, first.row(), first.expected(), raise)),
+                                : new Step(Kind.SUPERSEDE, first.row(), first.expected(), raise)),
                 null);
     }
 

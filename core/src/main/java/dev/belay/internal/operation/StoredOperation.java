@@ -136,6 +136,11 @@ public record StoredOperation(
         return !attempts.inFlight().isEmpty() && now.isBefore(attempts.leaseUntil());
     }
 
+    /** Whether such a thread also has time left before its run's deadline. */
+    public boolean isStillTrying(Instant now) {
+        return awaitsThread(now) && now.isBefore(attempts.runUntil());
+    }
+
     /** Whether it awaits approval or is deferred, so that it can still be given up. */
     public boolean isWaitingToRun() {
         return state() == OperationState.AWAITING_APPROVAL || state() == OperationState.DEFERRED;

@@ -117,8 +117,7 @@ public final class Fingerprints {
     }
 
     private List<StoredOperation> read(CallIdentity call, Caller caller) {
-        return ledger.read(new Lookup(
-                        Scopes.of(caller), Lookup.NO_TASK, call.fingerprint(), call.keyHash(), call.unnamedKey()))
+        return ledger.read(Lookup.forAnyTask(Scopes.of(caller), call.fingerprint(), call.keyHash(), call.unnamedKey()))
                 .operations();
     }
 

@@ -1,16 +1,13 @@
 package dev.belay.internal.store;
 
 import dev.belay.LedgerException;
+import dev.belay.internal.Hashes;
 import dev.belay.internal.ledger.StoredHashes;
 import dev.belay.spi.ExceptionLog;
-import java.nio.charset.StandardCharsets;
-import java.security.GeneralSecurityException;
 import java.security.SecureRandom;
 import java.util.Base64;
 import java.util.HexFormat;
 import java.util.Objects;
-import javax.crypto.Mac;
-import javax.crypto.spec.SecretKeySpec;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -21,7 +18,6 @@ import org.slf4j.LoggerFactory;
  */
 final class HashKey {
     private static final Logger LOG = LoggerFactory.getLogger(HashKey.class);
-    private static final String ALGORITHM = "HmacSHA256";
 
     /** Passed to the cipher in place of an operation's id, since a cipher may expect a UUID. */
     static final String NO_OPERATION = "00000000-0000-0000-0000-000000000000";
@@ -29,13 +25,13 @@ final class HashKey {
     private final StoredHashes stored;
     private final StoredValues values;
     private final String hex;
-    private final SecretKeySpec key;
+    private final byte[] key;
 
     private HashKey(StoredHashes stored, StoredValues values, String hex) {
         this.stored = stored;
         this.values = values;
         this.hex = hex;
-        key = new SecretKeySpec(HexFormat.of().parseHex(hex), ALGORITHM);
+        key = HexFormat.of().parseHex(hex);
     }
 
     /** Returns once every stored hash is keyed; null if neither the ledger nor this process has a cipher. */
@@ -100,14 +96,6 @@ final class HashKey {
 
     /** Takes a plain hash, so that a stored one can be keyed without its arguments. */
     String apply(String hash) {
-        try {
-            Mac mac = Mac.getInstance(ALGORITHM);
-            mac.init(key);
-            return Base64.getUrlEncoder()
-                    .withoutPadding()
-                    .encodeToString(mac.doFinal(hash.getBytes(StandardCharsets.UTF_8)));
-        } catch (GeneralSecurityException e) {
-            throw new IllegalStateException("Every JVM has " + ALGORITHM, e);
-        }
+        return Base64.getUrlEncoder().withoutPadding().encodeToString(Hashes.keyed(key, hash));
     }
 }

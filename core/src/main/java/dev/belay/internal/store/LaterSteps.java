@@ -23,7 +23,7 @@ public final class LaterSteps {
     public void withdraw(StoredOperation original) {
         Intent undone = original.intent();
         Subjects subjects = actions.of(original).subjects();
-        ledger.read(new Lookup(undone.scope(), Lookup.NO_TASK, undone.fingerprint(), null, null)).operations().stream()
+        ledger.read(Lookup.forAnyTask(undone.scope(), undone.fingerprint(), null, null)).operations().stream()
                 .filter(step -> step.isWaitingToRun() && step.intent().undo() == null)
                 .filter(step ->
                         step.intent().wasMadeBy(undone.task()) && step.intent().sequence() > undone.sequence())

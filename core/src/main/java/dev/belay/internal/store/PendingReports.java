@@ -34,7 +34,6 @@ public final class PendingReports {
     public static final Duration USUAL_DELAY = Duration.ofMillis(10);
 
     private static final Logger LOG = LoggerFactory.getLogger(PendingReports.class);
-    private static final Duration PATIENCE = Duration.ofSeconds(2);
 
     private final Ledger ledger;
     private final TimeSource time;
@@ -94,8 +93,7 @@ public final class PendingReports {
     /** Returns once every mark that was added before has been written, or given up. */
     public void write() {
         writing.lock();
-        long start = time.nanoTime();
-        try (Deadline.Scope unused = Deadline.within(() -> PATIENCE.minusNanos(time.nanoTime() - start))) {
+        try (Deadline.Scope unused = Deadline.briefly(time)) {
             List<Report> reports = take();
             if (!reports.isEmpty()) {
                 ledger.markReported(reports);

@@ -43,7 +43,7 @@ public final class OperationLookup {
 
         /** The place of a new operation in its conversation. */
         long nextSequence() {
-            return guards.get(0).version() + 1;
+            return guards.get(0).nextVersion();
         }
     }
 
@@ -132,7 +132,7 @@ public final class OperationLookup {
         StoredOperation undone = request.undo() == null ? null : request.target();
         if (undone != null && !undone.belongsTo(task.caller)) {
             // A doubt in the conversation that made the operation holds its undo back too.
-            ledger.read(new Lookup(undone.intent().scope(), Lookup.NO_TASK, null, null, null))
+            ledger.read(Lookup.unreported(undone.intent().scope()))
                     .operations()
                     .forEach(open -> missing.add(open.id()));
         }
@@ -177,7 +177,7 @@ public final class OperationLookup {
             return null;
         }
         return request.naming() == SideEffectCall.Naming.REPEAT
-                ? ledger.successorOf(target.id()).orElse(null)
+                ? ledger.repeatOf(target.id()).orElse(null)
                 : ledger.get(target.id()).orElse(target);
     }
 

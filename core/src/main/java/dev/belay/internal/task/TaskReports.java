@@ -40,9 +40,6 @@ public final class TaskReports {
     /** Bounds the opening note. The rest wait their turn, and the fence holds whether they are named or not. */
     private static final int MOST_CARRIED_OVER = Lookup.REQUESTS_AT_OPENING;
 
-    /** How long each of these waits for the ledger. Whatever it misses errs on the safe side. */
-    private static final Duration PATIENCE = Duration.ofSeconds(2);
-
     private final Ledger ledger;
     private final OperationStore store;
     private final OperationViews views;
@@ -73,8 +70,8 @@ public final class TaskReports {
     List<Outcome> carriedOver(TaskContext task) {
         Comparator<StoredOperation> bySequence =
                 Comparator.comparingLong(operation -> operation.intent().sequence());
-        try (Deadline.Scope unused = patience()) {
-            Lookup lookup = new Lookup(task.conversation(), task.id(), null, null, null);
+        try (Deadline.Scope unused = briefDeadline()) {
+            Lookup lookup = Lookup.atOpening(task.conversation(), task.id());
             pending.writeBefore(lookup);
             LookupResult found = ledger.read(lookup);
             if (found.nextSequence() > 1) {
@@ -149,7 +146,7 @@ public final class TaskReports {
 
     /** The task's side effects as they stand now, without their outputs. */
     List<TaskReport.Entry> entries(TaskContext task) {
-        try (Deadline.Scope unused = patience()) {
+        try (Deadline.Scope unused = briefDeadline()) {
             return task.state.reportItems().stream()
                     .map(item -> refreshed(item, task.caller))
                     .toList();
@@ -206,7 +203,7 @@ public final class TaskReports {
         if (!settled.isEmpty()) {
             pending.add(task.caller, task.conversation(), settled);
         }
-        try (Deadline.Scope unused = patience()) {
+        try (Deadline.Scope unused = briefDeadline()) {
             for (String id : task.state.doubtsToReport()) {
                 store.get(id)
                         .filter(operation -> operation.belongsTo(task.caller))
@@ -217,8 +214,7 @@ public final class TaskReports {
         }
     }
 
-    Deadline.Scope patience() {
-        long start = time.nanoTime();
-        return Deadline.within(() -> PATIENCE.minusNanos(time.nanoTime() - start));
+    Deadline.Scope briefDeadline() {
+        return Deadline.briefly(time);
     }
 }

@@ -49,7 +49,7 @@ public final class UserAnswers {
         try {
             List<StoredOperation> open;
             Optional<StoredOperation> answered;
-            try (Deadline.Scope unused = reports.patience()) {
+            try (Deadline.Scope unused = reports.briefDeadline()) {
                 catchUp(task.caller);
                 open = confirmations.open(task.caller);
                 List<StoredOperation> justAsked = open.stream()
@@ -121,7 +121,7 @@ public final class UserAnswers {
     /** If this cannot be written, the user's yes confirms nothing, and they are asked again. */
     void delivered(Caller caller, Set<String> operationIds) {
         OperationEvent delivered = new OperationEvent.QuestionDelivered(operationIds.size() == 1);
-        try (Deadline.Scope unused = reports.patience()) {
+        try (Deadline.Scope unused = reports.briefDeadline()) {
             catchUp(caller);
             operationIds.forEach(id -> store.get(id)
                     .filter(request -> request.belongsTo(caller))

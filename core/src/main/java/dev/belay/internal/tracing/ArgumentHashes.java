@@ -1,11 +1,8 @@
 package dev.belay.internal.tracing;
 
-import java.nio.charset.StandardCharsets;
-import java.security.GeneralSecurityException;
+import dev.belay.internal.Hashes;
 import java.security.SecureRandom;
 import java.util.HexFormat;
-import javax.crypto.Mac;
-import javax.crypto.spec.SecretKeySpec;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -13,13 +10,12 @@ import org.jspecify.annotations.Nullable;
  * by trying them all.
  */
 public final class ArgumentHashes {
-    private static final String ALGORITHM = "HmacSHA256";
     private static final int SHOWN_BYTES = 16;
 
-    private final SecretKeySpec key;
+    private final byte[] key;
 
     public ArgumentHashes(byte @Nullable [] key) {
-        this.key = new SecretKeySpec(key == null ? randomKey() : key, ALGORITHM);
+        this.key = key == null ? randomKey() : key;
     }
 
     private static byte[] randomKey() {
@@ -29,12 +25,6 @@ public final class ArgumentHashes {
     }
 
     public String of(String fingerprint) {
-        try {
-            Mac mac = Mac.getInstance(ALGORITHM);
-            mac.init(key);
-            return HexFormat.of().formatHex(mac.doFinal(fingerprint.getBytes(StandardCharsets.UTF_8)), 0, SHOWN_BYTES);
-        } catch (GeneralSecurityException e) {
-            throw new IllegalStateException("Every JVM has " + ALGORITHM, e);
-        }
+        return HexFormat.of().formatHex(Hashes.keyed(key, fingerprint), 0, SHOWN_BYTES);
     }
 }

@@ -1,5 +1,6 @@
 package dev.belay.internal.ledger.sql;
 
+import dev.belay.spi.TimeSource;
 import java.time.Duration;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
@@ -15,6 +16,8 @@ import org.jspecify.annotations.Nullable;
 public final class Deadline implements AutoCloseable {
     /** How long a scope's uses may last beyond its time, all together, so that a late result can still be recorded. */
     private static final long GRACE_NANOS = TimeUnit.SECONDS.toNanos(2);
+
+    private static final Duration BRIEF = Duration.ofSeconds(2);
 
     // With these, the waits' own limits and a pool's usual one come first, and their errors say more.
     private static final int WAITS_IN_A_USE = 6;
@@ -67,6 +70,12 @@ public final class Deadline implements AutoCloseable {
         Scope scope = new Scope(remaining);
         SCOPE.set(scope);
         return scope;
+    }
+
+    /** A scope of two seconds, for uses that no call's deadline covers, and whose failure only makes Belay more careful. */
+    public static Scope briefly(TimeSource time) {
+        long start = time.nanoTime();
+        return within(() -> BRIEF.minusNanos(time.nanoTime() - start));
     }
 
     /**

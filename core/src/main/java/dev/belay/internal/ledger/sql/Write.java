@@ -16,7 +16,7 @@ public record Write(List<Step> steps, @Nullable Witness witness) {
         RAISE_GUARD,
         UPDATE,
         SUCCEED,
-        OVERTAKE,
+        SUPERSEDE,
         INSERT,
         CHARGE;
 
