@@ -7,6 +7,7 @@ import dev.belay.ResultValidator;
 import dev.belay.Task;
 import dev.belay.TaskReport;
 import dev.belay.langchain4j.internal.Classes;
+import dev.belay.langchain4j.internal.Releases;
 import dev.belay.langchain4j.internal.Toolbox;
 import dev.belay.spi.ToolSet;
 import dev.belay.spi.agent.Agent;
@@ -112,6 +113,7 @@ public final class BelayAiServices<T> extends AiServices<T> {
                     "Quarkus LangChain4j is not supported: it runs tools in a loop of its"
                             + " own, which Belay cannot guard. Use plain LangChain4j, or call the tools through Belay.run.");
         }
+        Releases.requireSupported();
         return new BelayAiServices<>(
                 Objects.requireNonNull(service, "service"), Objects.requireNonNull(belay, "belay"));
     }
