@@ -41,6 +41,7 @@
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <project.build.outputTimestamp>2027-01-01T00:00:00Z</project.build.outputTimestamp>
     <langchain4j.version>1.24.0</langchain4j.version>
+    <jackson3.version>3.1.5</jackson3.version>
     <spring-ai.version>2.0.2</spring-ai.version>
     <tomcat.version>11.0.29</tomcat.version>
     <spring-boot.version>3.5.16</spring-boot.version>

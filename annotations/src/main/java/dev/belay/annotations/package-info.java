@@ -87,8 +87,12 @@
  * <ul>
  *   <li>The annotations of {@code com.fasterxml.jackson.annotation}, which both versions share, are honoured.
  *   <li>So are Jackson 3's {@code @JsonNaming} and {@code @EnumNaming} with one of Jackson's own strategies, its
- *       {@code @JsonSerialize(using = ToStringSerializer.class)}, and its {@code JsonNode} anywhere in a result.
- *   <li>Any other annotation of {@code tools.jackson.databind.annotation} is refused, even if it is inherited or
+ *       builders, and its {@code JsonNode} anywhere in a result.
+ *   <li>Jackson 3 runs the class that its {@code @JsonSerialize} or {@code @JsonDeserialize} names in one of {@code using},
+ *       {@code converter}, {@code contentUsing} and {@code contentConverter}. That class needs a constructor with no
+ *       parameters. An object that a serializer passes on is masked like the rest. For a collection, annotate the
+ *       property and not the class. In an argument, only a {@code String} may have a deserializer, as with Jackson 2.
+ *   <li>Any other use of an annotation of {@code tools.jackson.databind.annotation} is refused, even if it is inherited or
  *       bundled. Put {@code @Sensitive} or {@code @JsonIgnore} beside it, or Jackson 2's annotation of the same name
  *       with the same attributes. On a tool's own method or parameter, convert the value in the tool instead.
  *   <li>Any other type of Jackson 3 is refused, as is a class that extends or implements one.

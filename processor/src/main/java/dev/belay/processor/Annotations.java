@@ -12,6 +12,7 @@ record Annotations(List<Annotation> all) {
     static final String BELAY = "dev.belay.annotations.";
     static final String JACKSON = "com.fasterxml.jackson.annotation.";
     static final String DATABIND = "com.fasterxml.jackson.databind.annotation.";
+    static final String DATABIND_3 = "tools.jackson.databind.annotation.";
     static final Annotations NONE = new Annotations(List.of());
 
     static Annotations on(Element element) {
@@ -49,7 +50,7 @@ record Annotations(List<Annotation> all) {
 
     /** An annotation of Jackson 2's databind, or else Jackson 3's of the same name. */
     Optional<Annotation> findInDatabind(String simpleName) {
-        return find(DATABIND + simpleName).or(() -> find("tools.jackson.databind.annotation." + simpleName));
+        return find(DATABIND + simpleName).or(() -> find(DATABIND_3 + simpleName));
     }
 
     boolean has(String name) {

@@ -1,6 +1,7 @@
 package dev.belay.processor;
 
 import static dev.belay.processor.Annotations.DATABIND;
+import static dev.belay.processor.Annotations.DATABIND_3;
 import static dev.belay.processor.Annotations.JACKSON;
 
 import java.util.ArrayList;
@@ -65,7 +66,8 @@ final class Bean {
             boolean undescribable = switch (annotation
                     .name()
                     .replace(JACKSON, "")
-                    .replace(DATABIND, "")) {
+                    .replace(DATABIND, "")
+                    .replace(DATABIND_3, "")) {
                 case "JsonUnwrapped", "JsonAnySetter", "JsonIdentityInfo", "JacksonInject", "JsonBackReference" -> true;
                 case "JsonTypeInfo" -> !(annotation.element() instanceof TypeElement);
                 case "JsonIgnoreProperties", "JsonIncludeProperties" ->
@@ -111,7 +113,7 @@ final class Bean {
                         .toList()));
         Map<String, Slot> slots = new LinkedHashMap<>();
         if (annotations()
-                .find(DATABIND + "JsonDeserialize")
+                .findInDatabind("JsonDeserialize")
                 .flatMap(found -> found.written("builder"))
                 .isEmpty()) {
             addCreator(slots);

@@ -108,6 +108,20 @@ class BuildsTest {
                 .contains("\"required\":[\"item_id\",\"n\",\"kind\"]");
     }
 
+    @Test
+    void aDeserializerOfJackson3HidesTheSchemaToo() throws IOException {
+        Javac javac = javac("jackson3").source("Tools", """
+                interface Tools {
+                    abstract class Cents extends tools.jackson.databind.ValueDeserializer<Long> {}
+                    record Price(@tools.jackson.databind.annotation.JsonDeserialize(using = Cents.class) Long amount) {}
+
+                    @Tool @ReadOnly void quote(Price price);
+                }
+                """);
+
+        assertThat(javac.run()).anyMatch(diagnostic -> diagnostic.contains("uses @JsonDeserialize in a way"));
+    }
+
     @ParameterizedTest
     @ValueSource(booleans = {true, false})
     void seesWhatLombokAddsInEitherOrder(boolean lombokFirst) throws Exception {

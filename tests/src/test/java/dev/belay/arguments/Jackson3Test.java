@@ -47,7 +47,6 @@ import tools.jackson.databind.ValueSerializer;
 import tools.jackson.databind.annotation.EnumNaming;
 import tools.jackson.databind.annotation.JsonDeserialize;
 import tools.jackson.databind.annotation.JsonNaming;
-import tools.jackson.databind.annotation.JsonPOJOBuilder;
 import tools.jackson.databind.annotation.JsonSerialize;
 import tools.jackson.databind.cfg.MapperConfig;
 import tools.jackson.databind.introspect.AnnotatedClass;
@@ -57,7 +56,10 @@ import tools.jackson.databind.node.ObjectNode;
 import tools.jackson.databind.ser.std.ToStringSerializer;
 import tools.jackson.databind.util.RawValue;
 
-/** Belay writes and binds with Jackson 2, and an application on Spring Boot 4 annotates for Jackson 3. */
+/**
+ * Belay writes and binds with Jackson 2, and an application on Spring Boot 4 annotates for Jackson 3.
+ * The masks here set {@code nullsUsing}, which Belay does not follow. {@link Jackson3SerializersTest} has those that it does.
+ */
 class Jackson3Test {
     private static final String NUMBER = "4242424242424242";
 
@@ -84,7 +86,7 @@ class Jackson3Test {
 
     @Retention(RetentionPolicy.RUNTIME)
     @JacksonAnnotationsInside
-    @JsonSerialize(using = Mask.class)
+    @JsonSerialize(using = Mask.class, nullsUsing = Mask.class)
     @interface Masked {}
 
     @Retention(RetentionPolicy.RUNTIME)
@@ -92,15 +94,17 @@ class Jackson3Test {
     @Masked
     @interface CardNumber {}
 
-    record Card(@JsonSerialize(using = Mask.class) String number) {}
+    record Card(
+            @JsonSerialize(using = Mask.class, nullsUsing = Mask.class)
+            String number) {}
 
     record Bundled(@CardNumber String number) {}
 
-    @JsonSerialize(using = Mask.class)
+    @JsonSerialize(using = Mask.class, nullsUsing = Mask.class)
     record Whole(String number) {}
 
     interface Numbered {
-        @JsonSerialize(using = Mask.class)
+        @JsonSerialize(using = Mask.class, nullsUsing = Mask.class)
         String number();
     }
 
@@ -114,7 +118,7 @@ class Jackson3Test {
 
     static class Derived extends Base {
         @Override
-        @JsonSerialize(using = Mask.class)
+        @JsonSerialize(using = Mask.class, nullsUsing = Mask.class)
         public String getNumber() {
             return NUMBER;
         }
@@ -166,7 +170,8 @@ class Jackson3Test {
     record Snake(String firstName) {}
 
     record Trimmed(
-            @JsonDeserialize(converter = LastFourOn3.class) String number) {}
+            @JsonDeserialize(converter = LastFourOn3.class, as = String.class)
+            String number) {}
 
     record Box<T>(T content) {}
 
@@ -190,21 +195,20 @@ class Jackson3Test {
             @JsonSerialize(using = Mask.class) @com.fasterxml.jackson.databind.annotation.JsonSerialize
             String number) {}
 
-    @com.fasterxml.jackson.databind.annotation.JsonDeserialize(builder = Built.Builder.class)
-    static class Built {
-        public String name = "";
-
-        @JsonPOJOBuilder(withPrefix = "set")
-        static class Builder {
-            Builder withName(String unused) {
-                return this;
-            }
-
-            Built build() {
-                return new Built();
-            }
-        }
+    interface ShownOn2 {
+        @com.fasterxml.jackson.databind.annotation.JsonSerialize(
+                using = com.fasterxml.jackson.databind.ser.std.ToStringSerializer.class)
+        String number();
     }
+
+    record Overruled(
+            @Override @JsonSerialize(using = Mask.class) String number) implements ShownOn2 {}
+
+    static class NeedsABean extends Mask {
+        NeedsABean(Object unused) {}
+    }
+
+    record Injected(@JsonSerialize(using = NeedsABean.class) String number) {}
 
     abstract static class Returning<T> {
         @Tool
@@ -246,7 +250,9 @@ class Jackson3Test {
 
     static class TakesSealed extends Taking<Method> {}
 
-    static class TakesBuilt extends Taking<Built> {}
+    static class ReturnsOverruled extends Returning<Overruled> {}
+
+    static class ReturnsInjected extends Returning<Injected> {}
 
     static class ReturnsLater {
         @Tool
@@ -294,7 +300,8 @@ class Jackson3Test {
                 Arguments.of(new TakesTrimmed(), "Trimmed.number", twin + "JsonDeserialize"),
                 Arguments.of(new TakesSpeeds(), "Speed", twin + "EnumNaming"),
                 Arguments.of(new TakesSealed(), "Card.number", twin + "JsonSerialize"),
-                Arguments.of(new TakesBuilt(), "Builder", twin + "JsonPOJOBuilder"),
+                Arguments.of(new ReturnsOverruled(), "Overruled.number", twin + "JsonSerialize"),
+                Arguments.of(new ReturnsInjected(), "Injected.number", twin + "JsonSerialize"),
                 Arguments.of(new StoresMemoryId(), "Snake", twin + "JsonNaming"),
                 Arguments.of(new OnTheMethod(), "OnTheMethod.get", "@Sensitive"),
                 Arguments.of(new OnTheParameter(), "OnTheParameter.take", "in the tool"));

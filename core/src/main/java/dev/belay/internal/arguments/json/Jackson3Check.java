@@ -1,5 +1,7 @@
 package dev.belay.internal.arguments.json;
 
+import static dev.belay.internal.arguments.json.Jackson3Annotations.COUNTERPARTS;
+import static dev.belay.internal.arguments.json.Jackson3Annotations.SERIALIZE;
 import static dev.belay.internal.arguments.json.Jackson3Annotations.attributesSet;
 
 import com.fasterxml.jackson.annotation.JacksonAnnotationsInside;
@@ -14,18 +16,17 @@ import java.lang.reflect.Method;
 import java.lang.reflect.Parameter;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
 
 /**
- * Refuses what only Jackson 3 would honour. Belay uses Jackson 2, which would pass over such an annotation, and so show what
+ * Refuses what {@link Jackson3Annotations} does not follow. Jackson 2 would pass over such an annotation, and so show what
  * it was meant to mask. Everything goes by name, since Jackson 3 need not be on the class path.
  */
 public final class Jackson3Check {
     private static final String TYPES = "tools.jackson.";
     private static final String ANNOTATIONS = Jackson3Annotations.PACKAGE;
-    private static final String COUNTERPARTS = "com.fasterxml.jackson.databind.annotation.";
-    private static final String SERIALIZE = "JsonSerialize";
 
     private static final ClassValue<Optional<String>> PROBLEMS = new ClassValue<>() {
         @Override
@@ -76,20 +77,44 @@ public final class Jackson3Check {
                     + " is a type that only Jackson 3 can convert, and Belay uses Jackson 2; use a record, or in a result"
                     + " a JsonNode");
         }
-        return hierarchy.stream()
-                .filter(Jackson3Check::canSeeJackson3)
+        // Reflection on every member of a class fails if one names a missing class, so it is done only where needed.
+        List<AnnotatedElement> elements = hierarchy.stream()
+                .filter(Jackson3Annotations::isSeenFrom)
                 .flatMap(Jackson3Check::elements)
+                .toList();
+        return elements.stream()
                 .flatMap(element -> relevant(element)
                         .filter(annotation -> !hasCounterpart(annotation, element)
                                 && Jackson3Annotations.jackson2ClassFor(annotation)
-                                        .isEmpty())
+                                        .isEmpty()
+                                && !(Jackson3Annotations.isFollowed(annotation)
+                                        && !isOnContainer(element, type)
+                                        && !isOverruled(annotation, element, elements)))
                         .map(annotation -> ignored(annotation, element) + fix(annotation, element)))
                 .findFirst();
     }
 
-    /** Reflection on every member of a class fails if one names a missing class, so it is done only where it can find something. */
-    private static boolean canSeeJackson3(Class<?> type) {
-        return Jackson3Annotations.load(ANNOTATIONS + SERIALIZE, type).isPresent();
+    /** Jackson 2 may write a collection as its declared type, and never look at its class. */
+    private static boolean isOnContainer(AnnotatedElement element, Class<?> type) {
+        return element instanceof Class && (Iterable.class.isAssignableFrom(type) || Map.class.isAssignableFrom(type));
+    }
+
+    /** Jackson merges a property's annotations from all its declarations, and Jackson 2's on any of them would win. */
+    private static boolean isOverruled(Annotation annotation, AnnotatedElement element, List<AnnotatedElement> all) {
+        return all.stream()
+                .filter(other -> property(other).equals(property(element)))
+                .flatMap(other -> annotations(other).stream())
+                .anyMatch(other -> other.annotationType().getName().equals(COUNTERPARTS + name(annotation)));
+    }
+
+    /** Empty for a class. */
+    private static String property(AnnotatedElement element) {
+        if (element instanceof Parameter parameter) {
+            return parameter.getName();
+        }
+        return element instanceof Member member
+                ? Members.propertyName(member.getName().replaceFirst("^set", "get"))
+                : "";
     }
 
     private static Stream<AnnotatedElement> elements(Class<?> type) {

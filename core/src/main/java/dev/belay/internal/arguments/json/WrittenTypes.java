@@ -70,6 +70,6 @@ public final class WrittenTypes {
 
     /** A serializer or a converter may write something other than the declared type. */
     private static boolean isWrittenByCode(Annotated annotated) {
-        return annotated.hasAnnotation(JsonSerialize.class);
+        return annotated.hasAnnotation(JsonSerialize.class) || Jackson3Annotations.hasSerializer(annotated);
     }
 }
