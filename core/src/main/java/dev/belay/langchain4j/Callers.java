@@ -107,6 +107,11 @@ final class Callers {
                 .orElse(-1);
     }
 
+    /** Whether nothing ties one invocation to the next, so that each is a new conversation. */
+    boolean isAlwaysNew() {
+        return callerAt < 0 && parametersAt < 0 && memoryIdAt < 0 && supplied == null && !context.hasChatMemory();
+    }
+
     /** @param system the caller of the agentic system that this invocation is a step of, if any */
     Found find(Object[] arguments, @Nullable Caller system) {
         Found stated = stated(arguments);

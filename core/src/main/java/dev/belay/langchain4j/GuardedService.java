@@ -21,16 +21,21 @@ import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.Flow;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** The proxy that the application calls. It opens a turn around each invocation of LangChain4j's own proxy. */
 final class GuardedService implements InvocationHandler {
+    private static final Logger LOG = LoggerFactory.getLogger(GuardedService.class);
     private static final String KOTLIN_CONTINUATION = "kotlin.coroutines.Continuation";
 
     private final ServiceSettings settings;
     private final InvocationHandler service;
     private final Map<Method, Route> routes = new HashMap<>();
+    private final AtomicBoolean warned = new AtomicBoolean();
 
     /** How one method is invoked. */
     private record Route(
@@ -103,6 +108,7 @@ final class GuardedService implements InvocationHandler {
         if (system != null) {
             call.turn().follow(system.turn());
         } else if (settings.agent().readsConfirmations() && !UserText.comesFromAnAgent()) {
+            warnIfAnswersAreLost(route, invoked);
             call.turn().userWrote(route.userText().in(given));
         }
         Object returned;
@@ -121,6 +127,17 @@ final class GuardedService implements InvocationHandler {
             default -> guard(call, method, (CompletableFuture<?>) plain);
         };
         return route.type().adapt().apply(guarded);
+    }
+
+    /** Not an error, since the application may still confirm by button, with the caller of the turn's report. */
+    private void warnIfAnswersAreLost(Route route, Method method) {
+        if (route.callers().isAlwaysNew() && !warned.getAndSet(true)) {
+            LOG.warn(
+                    "A user's yes cannot confirm anything through {}.{}, because each message starts a new conversation."
+                            + " Give the assistant a chat memory, or the method a @MemoryId Caller parameter.",
+                    method.getDeclaringClass().getSimpleName(),
+                    method.getName());
+        }
     }
 
     private static @Nullable Object deliver(

@@ -6,8 +6,11 @@ import dev.belay.Budget;
 import dev.belay.Caller;
 import dev.belay.annotations.ReadOnly;
 import dev.belay.annotations.SideEffect;
+import dev.belay.langchain4j.BelayAiServices;
 import dev.belay.testkit.BelayExtension;
+import dev.belay.testkit.ScriptedModel;
 import dev.langchain4j.agent.tool.Tool;
+import dev.langchain4j.memory.chat.MessageWindowChatMemory;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
@@ -25,10 +28,18 @@ class AdviceLogTest {
         void addBag() {}
 
         @Tool
+        @SideEffect(confirm = true)
+        void upgrade() {}
+
+        @Tool
         @ReadOnly
         String find() {
             throw new IllegalStateException("tulip7");
         }
+    }
+
+    interface Desk {
+        String chat(String message);
     }
 
     @RegisterExtension
@@ -46,6 +57,25 @@ class AdviceLogTest {
                 .contains("@SideEffect(rejectOn = java.lang.IllegalStateException.class)")
                 .contains("@ReadOnly(rejectOn = java.lang.IllegalStateException.class)")
                 .doesNotContain("tulip7");
+    }
+
+    @Test
+    void itSaysOnceThatAnAssistantWithNoConversationCannotHearAYes() {
+        ScriptedModel model = new ScriptedModel().says("Hello.").says("Hello.").says("Hello.");
+        BelayAiServices.builder(Desk.class, kit.belay())
+                .chatModel(model)
+                .chatMemory(MessageWindowChatMemory.withMaxMessages(10))
+                .build()
+                .chat("Hello");
+        assertThat(logs.text()).doesNotContain("cannot confirm");
+
+        Desk forgetful = BelayAiServices.builder(Desk.class, kit.belay())
+                .chatModel(model)
+                .build();
+        forgetful.chat("Hello");
+        forgetful.chat("Hello");
+
+        assertThat(logs.text()).containsOnlyOnce("cannot confirm").contains("Desk.chat", "chat memory");
     }
 
     @Test
