@@ -92,6 +92,22 @@ class SimulationTest {
         }
     }
 
+    @Test
+    void anUndoWhoseResultIsYetToBeWrittenIsReportedAsUndone() {
+        try (Simulation simulation = onSqlite(Story.Kind.CHECKOUT)) {
+            assertThat(simulation.explore(100_002, 2, PlantedFault.NONE, violation -> true))
+                    .isEmpty();
+        }
+    }
+
+    @Test
+    void anEarlyReportThatIsWrittenAfterItsTaskHasEndedReachesOnSettled() {
+        try (Simulation simulation = onSqlite(Story.Kind.PAYOUTS)) {
+            assertThat(simulation.explore(100_100, 2, PlantedFault.NONE, violation -> true))
+                    .isEmpty();
+        }
+    }
+
     private static void assertPromiseHolds(Simulation simulation, int schedules) {
         assertThat(simulation.explore(FIRST_SEED, schedules, PlantedFault.NONE, violation -> true))
                 .isEmpty();

@@ -365,9 +365,10 @@ public final class OperationExecutor {
         /** An attempt's result is a fact, so it is stored whoever holds the operation by now. */
         private void recordResult(RunningAttempt attempt, AttemptResult result) {
             Intent intent = held.get().intent();
-            unwritten = () -> eventOf(attempt, result, intent, call.taskId());
-            OperationEvent event = unwritten.get();
-            held.set(store.update(held.get(), event));
+            // If this write fails, the task is still told of a success. Of anything else it hears only "unknown".
+            String toldTask = returned == null ? null : call.taskId();
+            unwritten = () -> eventOf(attempt, result, intent, toldTask);
+            held.set(store.update(held.get(), eventOf(attempt, result, intent, call.taskId())));
         }
 
         private Optional<Duration> afterFailure(AttemptResult.Failed failed) {

@@ -155,9 +155,11 @@ public final class TaskReports {
 
     private TaskReport.Entry refreshed(ReportItem item, Caller caller) {
         Outcome told = item.told();
-        Optional<StoredOperation> current = told.effect() == Effect.APPLIED
-                ? Optional.empty()
-                : told.operationId().flatMap(this::current);
+        // The ledger may lag behind a success or an undo that the task has seen, if its write is waiting to be tried
+        // again.
+        boolean certain = told.effect() == Effect.APPLIED || told.status() == Outcome.Status.UNDONE;
+        Optional<StoredOperation> current =
+                certain ? Optional.empty() : told.operationId().flatMap(this::current);
         Outcome now = current.map(operation -> views.shownTo(caller, operation).build())
                 .orElse(told);
         // A blocked call stays blocked, whatever has become of the operation in its way.
