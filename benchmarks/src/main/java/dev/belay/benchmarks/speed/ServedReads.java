@@ -33,6 +33,8 @@ import java.io.UncheckedIOException;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.logging.Level;
+import java.util.logging.Logger;
 import org.apache.catalina.LifecycleException;
 import org.apache.catalina.Wrapper;
 import org.apache.catalina.startup.Tomcat;
@@ -43,6 +45,8 @@ final class ServedReads {
     private static final McpJsonMapper JSON =
             new JacksonMcpJsonMapper(new ObjectMapper().enable(DeserializationFeature.USE_BIG_DECIMAL_FOR_FLOATS));
     private static final String PATH = "/mcp";
+    /** Tomcat would write among the rows of the table. */
+    private static final Logger TOMCAT_LOG = Logger.getLogger("org.apache");
 
     private record OneTool(McpSyncTool tool) implements McpSyncToolRepository {
         @Override
@@ -122,9 +126,9 @@ final class ServedReads {
 
     /** Returns the servlet's address. */
     private static String serve(Bench bench, HttpServlet servlet) throws IOException, LifecycleException {
+        TOMCAT_LOG.setLevel(Level.SEVERE);
         Tomcat tomcat = new Tomcat();
         tomcat.setBaseDir(bench.newDirectory().toString());
-        tomcat.setSilent(true);
         tomcat.setPort(0);
         tomcat.getConnector().setProperty("address", "127.0.0.1");
         // By default Tomcat closes a connection after a hundred requests.
