@@ -215,13 +215,13 @@ class ConsecutiveReadsTest extends Fixture {
 
     @Test
     void anAuthorizerIsStillAskedOnTheCallersThread() {
-        Thread caller = Thread.currentThread();
-        openLibrary(builder -> builder.authorizer((who, tool, scopes) -> caller.equals(Thread.currentThread())));
+        List<Thread> askedOn = new CopyOnWriteArrayList<>();
+        openLibrary(builder -> builder.authorizer((who, tool, scopes) -> askedOn.add(Thread.currentThread())));
         asks("a", "b");
 
         assistant().build().blocking("Read");
 
-        assertThat(shown()).containsExactly("a", "b");
+        assertThat(askedOn).containsExactly(Thread.currentThread(), Thread.currentThread());
     }
 
     @Test
