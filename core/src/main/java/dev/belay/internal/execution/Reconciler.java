@@ -131,13 +131,21 @@ public final class Reconciler {
             boolean noNewAttempt =
                     current.attempts().count() == operation.attempts().count();
             if (found == Effect.NOT_APPLIED && quietBefore && noNewAttempt && noAttemptCanApply(tool, current)) {
-                return List.of(new OperationEvent.FoundNeverApplied());
+                return neverApplied(current, call.taskId());
             }
             // A review can last for weeks, and routine checks would bury its history.
             boolean routine = current.state() == OperationState.NEEDS_REVIEW
                     && operation.pendingWork().request() == PendingWork.Request.NONE;
             return routine ? List.of() : List.of(new OperationEvent.FoundNothing(describe(result, found)));
         });
+    }
+
+    /** The task that made the operation tells its user itself, and may be about to try again, so {@code onSettled} is not called. */
+    private static List<OperationEvent> neverApplied(StoredOperation operation, @Nullable String task) {
+        OperationEvent finding = new OperationEvent.FoundNeverApplied();
+        return task != null && operation.intent().wasMadeBy(task)
+                ? List.of(finding, new OperationEvent.FailureSeenByTask(task))
+                : List.of(finding);
     }
 
     /**

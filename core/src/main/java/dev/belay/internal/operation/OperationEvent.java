@@ -177,6 +177,6 @@ public sealed interface OperationEvent {
     /** Recovery has done what it could for now. */
     record RecoveryRoundEnded() implements OperationEvent {}
 
-    /** If the events before this one failed the operation, its task hears that at once, and needs no note on it later. */
+    /** If the events before this one failed or deferred the operation, its task hears that at once, and needs no note on it later. */
     record FailureSeenByTask(String task) implements OperationEvent {}
 }
