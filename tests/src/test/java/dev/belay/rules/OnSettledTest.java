@@ -4,10 +4,13 @@ import static dev.belay.Effect.APPLIED;
 import static dev.belay.Effect.NOT_APPLIED;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.belay.BlockRule;
 import dev.belay.Effect;
 import dev.belay.Operation;
 import dev.belay.OperationState;
 import dev.belay.Outcome;
+import dev.belay.Reconciliation;
+import dev.belay.Task;
 import java.time.Duration;
 import java.util.List;
 import java.util.Locale;
@@ -87,6 +90,40 @@ class OnSettledTest extends ShopTest {
         kit.recoverAfter(Duration.ofMinutes(5));
 
         assertThat(settled).isEmpty();
+    }
+
+    @Test
+    void aTaskThatEndsItsOwnDoubtGetsNoInvitationWhileItTriesAgain() {
+        shop.next(Shop.LOSES_REQUEST);
+        try (Task task = task()) {
+            Outcome doubt = task.call("ship", id("a"));
+            kit.clock().advance(Duration.ofMinutes(2));
+            shop.lookUp = Reconciliation::neverApplied;
+            assertThat(task.call("check_operation", about(doubt)).effect()).isEqualTo(NOT_APPLIED);
+            kit.recoverAfter(Duration.ofSeconds(1));
+
+            assertThat(task.call("ship", id("a")).effect()).isEqualTo(APPLIED);
+        }
+        kit.recoverAfter(Duration.ofMinutes(5));
+
+        assertThat(settled).isEmpty();
+    }
+
+    @Test
+    void aUserWhoAskedAgainInOtherWordsIsNotToldLaterThatNothingWasDone() {
+        shop.next(Shop.LOSES_REQUEST);
+        Outcome doubt = turn("freight", id("a"));
+        kit.recoverAfter(Duration.ofMinutes(32));
+        turn("freight", id("order a"));
+
+        assertThat(operations().retry(idOf(doubt), "ops").blockRule()).contains(BlockRule.POSSIBLY_REDONE);
+        kit.recoverAfter(Duration.ofHours(25));
+
+        assertThat(shop.books).containsExactly("freight order a");
+        assertThat(settled)
+                .extracting(Operation::state)
+                .containsExactly(OperationState.DEFERRED, OperationState.FAILED);
+        assertThat(settled.get(1).notice()).doesNotContain("not done").contains("this request", "if you still need it");
     }
 
     @Test

@@ -15,6 +15,7 @@ enum Standing {
     NOT_THIS_REQUEST,
     DECLINED,
     REFUSED,
+    /** It speaks of the one request, since the user may have asked again in other words and been served. */
     LAPSED,
     REPLACED,
     UNAVAILABLE,

@@ -125,7 +125,7 @@ class LanguagesTest {
     @CsvSource(delimiter = '|', textBlock = """
             FAILED       | DENIED    | 0 | not done. The request was declined.
             FAILED       | REJECTED  | 1 | not done. It was not possible as requested.
-            FAILED       | CANCELLED | 0 | not done. The request has expired or was withdrawn. You can ask for it again.
+            FAILED       | CANCELLED | 0 | this request has expired or was withdrawn, and was not carried out. Ask again only if you still need it.
             NEEDS_REVIEW | TRANSIENT | 1 | A person will check. Your reference is 5M2B-06GD.
             """)
     void aSentenceSaysWhereAnOperationStands(OperationState state, FailureClass why, int attempts, String ending) {
