@@ -109,6 +109,9 @@ public interface Operations {
      * conversation, or it has the same conversation and the same tool or dependency, and was asked for later or was
      * deferred and has run since. Calls from one reply of the model never block each other in this way. Nor do calls
      * about different subjects, or those whose operation keys differ in more than spelling.
+     *
+     * <p>A deferred operation is also held back by an equal call that has run since for the same tenant and principal, in
+     * any conversation.
      */
     Operations despite(String otherOperationId);
 

@@ -85,6 +85,37 @@ class RedoneOperationTest extends LedgerFileTest {
     }
 
     @Test
+    void anEqualCallOfTheSameUserInAnotherConversationCounts() {
+        Outcome first = deferred(CALLER, "pay", id("rent"));
+        Outcome redo = turn(SAME_USER_ELSEWHERE, "pay", id("rent"));
+
+        assertRefusedBecauseOf(retry(first), redo);
+        assertThat(shop.books).hasSize(1);
+    }
+
+    @Test
+    void ofOneUsersEqualCallsThatTwoConversationsDeferredOnlyOneIsRedriven() {
+        Outcome first = deferred(CALLER, "pay", id("rent"));
+        Outcome redo = deferred(SAME_USER_ELSEWHERE, "pay", id("rent"));
+
+        assertOutcome(retry(first), SUCCEEDED, APPLIED);
+        assertRefusedBecauseOf(retry(redo), first);
+        assertThat(shop.books).hasSize(1);
+    }
+
+    @Test
+    void anEqualCallThatWasDoneEarlierOrForSomeoneElseHoldsNothingBack() {
+        turn(SAME_USER_ELSEWHERE, "pay", id("rent"));
+        kit.clock().advance(Duration.ofMinutes(1));
+        Outcome rent = deferred(CALLER, "pay", id("rent"));
+        turn(SAME_USER_ELSEWHERE.withPrincipal("u-8"), "pay", id("rent"));
+        turn(SAME_USER_ELSEWHERE.withTenant("globex"), "pay", id("rent"));
+
+        assertOutcome(retry(rent), SUCCEEDED, APPLIED);
+        assertThat(shop.books).hasSize(4);
+    }
+
+    @Test
     void aRetryThatWaitsForAWorkerIsFoundByAnEqualUnnamedCall() {
         Outcome first = deferred(Caller.unnamed(), "pay", id("rent"));
         try (Belay commandLine = other().build()) {

@@ -59,7 +59,8 @@ public interface Ledger extends AutoCloseable {
 
     /**
      * The other operations of this one's tool or dependency, in its conversation or with its unnamed key, that have not
-     * failed and were recorded after it or have changed state since this time. They come without their outputs.
+     * failed and were recorded after it or have changed state since this time. For a deferred operation, its
+     * principal's equal operations in other conversations count too. They come without their outputs.
      */
     List<StoredOperation> activeSince(StoredOperation operation, Instant since);
 

@@ -30,6 +30,12 @@ import org.jspecify.annotations.Nullable;
 final class Listings {
     private static final int MAX_STEPS = 100_000;
 
+    private static final String EQUAL_ELSEWHERE = """
+            SELECT id FROM {schema}.belay_operations %s AND principal = ? AND created_at >= ?
+            AND coalesce(tenant, '') = coalesce(?, '') AND fingerprint = ? AND scope <> ?""";
+    private static final String WITHOUT_OUTPUTS = "SELECT " + OperationRows.COLUMNS_BUT_OUTPUT
+            + " FROM (%s) AS found JOIN {schema}.belay_operations AS o ON o.id {equals found.id}";
+
     /** The two directions of a listing, each with the SQL for the head of one range, and for the page of several. */
     private enum Order {
         OLDEST_FIRST(">", "ASC", Long.MIN_VALUE),
@@ -96,6 +102,20 @@ final class Listings {
         return new Page<>(
                 found.subList(0, query.limit()),
                 Optional.of(new Position(Micros.of(last.createdAt()), last.id()).text()));
+    }
+
+    /** The equal operations of this one's tenant and principal, in other conversations, that were recorded since this time. */
+    List<StoredOperation> equalElsewhere(Intent intent, String principal, Instant recordedSince) {
+        List<Sql> ranges = ListingRange.holding(state -> state != OperationState.FAILED).stream()
+                .map(range -> range.through("belay_by_principal")
+                        .within(EQUAL_ELSEWHERE)
+                        .text(principal)
+                        .time(recordedSince)
+                        .text(intent.caller().tenant().orElse(null))
+                        .text(intent.fingerprint())
+                        .text(intent.scope()))
+                .toList();
+        return dialect.lookUp(Sql.join(" UNION ALL ", ranges).within(WITHOUT_OUTPUTS), OperationRows::read);
     }
 
     Backlog backlog(@Nullable String tenant) {
