@@ -10,6 +10,7 @@ import dev.belay.Budget;
 import dev.belay.ContextCarrier;
 import dev.belay.FailureClass;
 import dev.belay.Policy;
+import dev.belay.Timing;
 import dev.belay.ToolFailure;
 import dev.belay.Waits;
 import dev.belay.annotations.ReadOnly;
@@ -62,6 +63,7 @@ class ConsecutiveReadsTest extends Fixture {
                     Thread.currentThread().interrupt();
                     yield title;
                 }
+                case "broken" -> throw new StackOverflowError();
                 case "time" -> attempt.remaining().toString();
                 default -> title;
             };
@@ -158,6 +160,33 @@ class ConsecutiveReadsTest extends Fixture {
         assertThat(called().map(event -> event.failureClass().orElse(null)))
                 .containsExactly(null, FailureClass.CANCELLED, FailureClass.CANCELLED);
         assertThat(shop.runs).containsExactly("a", "stuck");
+    }
+
+    @Test
+    void closingBelayFreesTheCallerAndNoLaterReadRuns() throws Exception {
+        openLibrary(builder -> builder.timing(Timing.DRAIN, Duration.ofMillis(20)));
+        asks("a", "stuck", "c");
+
+        Style.Run run = Style.BLOCKING.start(assistant().build(), "Read");
+        library.entered.acquire();
+        belay.close();
+        Waits.until(run.answer()::isDone);
+
+        assertThat(shop.runs).containsExactly("a", "stuck");
+    }
+
+    @Test
+    void anErrorInOneReadOrInAListenerCostsNoOtherRead() {
+        openLibrary(builder -> builder.listener(event -> {
+            throw new AssertionError();
+        }));
+        asks("a", "broken", "c");
+
+        assistant().build().blocking("Read");
+
+        assertThat(shown()).startsWith("a").endsWith("c");
+        assertThat(shown().get(1)).contains("Failed");
+        assertThat(shop.runs).containsExactly("a", "broken", "c");
     }
 
     @Test
