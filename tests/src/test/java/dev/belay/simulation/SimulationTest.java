@@ -108,6 +108,14 @@ class SimulationTest {
         }
     }
 
+    @Test
+    void aDoubtThatAnUndoSettlesReachesOnSettled() {
+        try (Simulation simulation = onSqlite(Story.Kind.CHECKOUT)) {
+            assertThat(simulation.explore(300_188, 2, PlantedFault.NONE, violation -> true))
+                    .isEmpty();
+        }
+    }
+
     private static void assertPromiseHolds(Simulation simulation, int schedules) {
         assertThat(simulation.explore(FIRST_SEED, schedules, PlantedFault.NONE, violation -> true))
                 .isEmpty();

@@ -100,7 +100,9 @@ public final class Undos {
             RegisteredTool tool = versions.toolOf(step);
             StoredOperation current = store.update(step, new OperationEvent.Withdrawn(null, "Its task was undone"));
             if (tool != null && current.awaitsFinding()) {
-                current = dueWork.perform(tool, current, task).operation();
+                // As recovery would, and not in the task's name: the task is not handed this result, so onSettled must
+                // be.
+                current = dueWork.perform(tool, current, null).operation();
             }
             if (current.effect() != Effect.NOT_APPLIED && versions.undoOf(current) != null) {
                 toUndo.add(current.id());
