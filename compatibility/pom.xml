@@ -57,6 +57,13 @@
       <scope>test</scope>
     </dependency>
     <dependency>
+      <!-- Only the release's worker needs this. -->
+      <groupId>com.fasterxml.uuid</groupId>
+      <artifactId>java-uuid-generator</artifactId>
+      <version>5.2.0</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
       <groupId>org.slf4j</groupId>
       <artifactId>slf4j-nop</artifactId>
       <scope>test</scope>

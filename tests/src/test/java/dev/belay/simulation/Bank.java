@@ -165,12 +165,16 @@ final class Bank {
         switch (fault) {
             case NONE, REPLY_LOST, ERROR_AFTER, UNRECOGNISED_AFTER -> commit(request);
             case LATE_COMMIT -> {
-                onTheWay.add(request);
-                time.schedule(
-                        Duration.ofSeconds(1 + random.nextInt(request.tool().equals(EXPRESS) ? 5 : 50)), () -> {
-                            onTheWay.remove(request);
-                            commit(request);
-                        });
+                Duration delay =
+                        Duration.ofSeconds(1 + random.nextInt(request.tool().equals(EXPRESS) ? 5 : 50));
+                // A copy that lands while its key is remembered can change nothing.
+                if (!remembersKeyOf(request, time.trueTime().plus(delay))) {
+                    onTheWay.add(request);
+                }
+                time.schedule(delay, () -> {
+                    onTheWay.remove(request);
+                    commit(request);
+                });
             }
             default -> {}
         }
@@ -191,12 +195,16 @@ final class Bank {
         }
     }
 
+    private boolean remembersKeyOf(Request request, Instant at) {
+        return request.key() != null && at.isBefore(keys.getOrDefault(request.key(), Instant.MIN));
+    }
+
     private void commit(Request request) {
         Instant now = time.trueTime();
+        if (remembersKeyOf(request, now)) {
+            return;
+        }
         if (request.key() != null) {
-            if (now.isBefore(keys.getOrDefault(request.key(), Instant.MIN))) {
-                return;
-            }
             keys.put(request.key(), request.tool().equals(LONG_MEMORY) ? Instant.MAX : now.plus(KEY_MEMORY));
         }
         if (request.tool().startsWith(PAYOUT)) {

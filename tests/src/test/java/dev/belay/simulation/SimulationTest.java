@@ -9,10 +9,10 @@ import dev.belay.support.Postgres;
 import dev.belay.support.Slow;
 import java.nio.file.Path;
 import java.util.concurrent.TimeUnit;
-import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
@@ -84,34 +84,19 @@ class SimulationTest {
         }
     }
 
-    @Test
-    void anEarlyReportOutlivesAWorkerThatDiesBeforeRecordingTheAcceptance() {
-        try (Simulation simulation = onSqlite(Story.Kind.PAYOUTS)) {
-            assertThat(simulation.explore(122, 2, PlantedFault.NONE, violation -> true))
-                    .isEmpty();
-        }
-    }
-
-    @Test
-    void anUndoWhoseResultIsYetToBeWrittenIsReportedAsUndone() {
-        try (Simulation simulation = onSqlite(Story.Kind.CHECKOUT)) {
-            assertThat(simulation.explore(100_002, 2, PlantedFault.NONE, violation -> true))
-                    .isEmpty();
-        }
-    }
-
-    @Test
-    void anEarlyReportThatIsWrittenAfterItsTaskHasEndedReachesOnSettled() {
-        try (Simulation simulation = onSqlite(Story.Kind.PAYOUTS)) {
-            assertThat(simulation.explore(100_100, 2, PlantedFault.NONE, violation -> true))
-                    .isEmpty();
-        }
-    }
-
-    @Test
-    void aDoubtThatAnUndoSettlesReachesOnSettled() {
-        try (Simulation simulation = onSqlite(Story.Kind.CHECKOUT)) {
-            assertThat(simulation.explore(300_188, 2, PlantedFault.NONE, violation -> true))
+    /** Longer runs found a fault with each of these seeds. */
+    @ParameterizedTest(name = "{2}")
+    @CsvSource(delimiter = '|', textBlock = """
+            PAYOUTS  | 122    | an early report outlives a worker that dies before recording the acceptance
+            PAYOUTS  | 100100 | an early report that is written after its task has ended reaches onSettled
+            CHECKOUT | 100002 | an undo whose result is yet to be written is reported as undone
+            CHECKOUT | 300188 | a doubt that an undo settles reaches onSettled
+            CHECKOUT | 400300 | a step that another task has undone is not called done while writes are refused
+            """)
+    void aFaultThatWasFoundStaysMended(Story.Kind story, long seed, String rule) {
+        try (Simulation simulation = onSqlite(story)) {
+            assertThat(simulation.explore(seed, 2, PlantedFault.NONE, violation -> true))
+                    .as(rule)
                     .isEmpty();
         }
     }

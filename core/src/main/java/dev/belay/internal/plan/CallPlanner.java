@@ -51,6 +51,7 @@ public final class CallPlanner {
         if (!isWritable()
                 && lastAnswer != null
                 && lastAnswer.effect() != Effect.NOT_APPLIED
+                && !wasUndoneSince(lastAnswer)
                 && !call.isNatural()
                 && !isRepeat()
                 && !(call.effect().repeatable() && lastAnswer.isDone())) {
@@ -68,6 +69,13 @@ public final class CallPlanner {
             return isWritable() ? forExisting(existing.operation()) : existing;
         }
         return match instanceof Plan.RunNew fresh ? forNew(fresh) : match;
+    }
+
+    private boolean wasUndoneSince(Outcome answer) {
+        return answer.operationId()
+                .flatMap(related::withId)
+                .filter(operation -> operation.state() == OperationState.UNDONE)
+                .isPresent();
     }
 
     /** An edited request may itself have been replaced since, by another edit or by a newer request. */
