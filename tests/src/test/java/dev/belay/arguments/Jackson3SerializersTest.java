@@ -101,6 +101,7 @@ class Jackson3SerializersTest {
     record Converted(
             @JsonSerialize(converter = LastFourOn3.class) String number) {}
 
+    @SuppressWarnings("ArrayRecordComponent") // An array is one of the shapes under test.
     record Contents(
             @JsonSerialize(contentUsing = Mask.class) List<String> list,
 
@@ -123,6 +124,7 @@ class Jackson3SerializersTest {
     static class Hidden {
         public String name = "Ada";
 
+        @SuppressWarnings("UnusedVariable") // Jackson reads it.
         @JsonSerialize(using = Mask.class)
         private final String number = NUMBER;
     }

@@ -123,6 +123,8 @@ class StarterTest {
                 SpringApplication.run(Application.class, "--belay.ledger=" + directory.resolve("belay.db"))) {
             Provider provider = context.getBean(Provider.class);
             provider.calls("time", "{}").says("It is late.");
+            // Anonymous, so that the processor asks for no effect. Spring AI calls the method by reflection.
+            @SuppressWarnings({"UnusedMethod", "EffectivelyPrivate"})
             Object clock = new Object() {
                 @Tool(description = "Tell the time")
                 public String time() {
