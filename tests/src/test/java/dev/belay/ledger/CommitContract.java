@@ -105,7 +105,7 @@ interface CommitContract extends LedgerFixture {
                         true,
                         true,
                         true,
-                        t.plusSeconds(12)),
+                        new Moment(t.plusSeconds(12), new ClockOffset("boot", 5))),
                 new ApprovalDecision(true, "ops", t.plusSeconds(6), new ClockOffset("boot", 4)),
                 new Payload("arguments", "shown", "output", "message"),
                 new Reporting("task", "seer", true, true, t.plusSeconds(7), 43),

@@ -10,6 +10,8 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.belay.LedgerException;
 import dev.belay.internal.ledger.sql.Micros;
 import dev.belay.internal.ledger.sql.StoredText;
+import dev.belay.internal.operation.ClockOffset;
+import dev.belay.internal.operation.Moment;
 import java.time.Instant;
 import java.util.List;
 import java.util.Objects;
@@ -65,6 +67,13 @@ final class Document {
 
     Instant time(String name) {
         return Micros.toInstant(number(name));
+    }
+
+    /** A moment is two fields, such as {@code failedAt} and {@code failedClock}. */
+    @Nullable
+    Moment momentOrNull(String name) {
+        ClockOffset clock = ClockOffset.read(textOrNull(name + "Clock"));
+        return clock == null ? null : new Moment(time(name + "At"), clock);
     }
 
     /** The fields that have not been read, as JSON without the braces. */
@@ -124,6 +133,12 @@ final class Document {
                 field(name).append(Micros.of(value));
             }
             return this;
+        }
+
+        Writer moment(String name, @Nullable Moment value) {
+            return value == null
+                    ? this
+                    : time(name + "At", value.wall()).text(name + "Clock", ClockOffset.write(value.offset()));
         }
 
         String end() {

@@ -11,7 +11,6 @@ import dev.belay.internal.operation.ClockOffset;
 import dev.belay.internal.operation.Consent;
 import dev.belay.internal.operation.Intent;
 import dev.belay.internal.operation.Intent.Terms;
-import dev.belay.internal.operation.Moment;
 import dev.belay.internal.operation.OperationStatus;
 import dev.belay.internal.operation.Payload;
 import dev.belay.internal.operation.PendingWork;
@@ -96,11 +95,7 @@ final class OperationRows {
                 .number("rounds", work.rounds())
                 .time("doubtSince", work.doubtSince())
                 .text("message", operation.payload().message());
-        Moment failedAt = attempts.lastFailedAt();
-        if (failedAt != null) {
-            progress.time("failedAt", failedAt.wall()).text("failedClock", ClockOffset.write(failedAt.offset()));
-        }
-        progress.time("acceptedUntil", attempts.acceptedUntil());
+        progress.moment("failed", attempts.lastFailedAt()).time("acceptedUntil", attempts.acceptedUntil());
         StoredOperation.Reversal reversal = operation.reversal();
         if (reversal != null) {
             progress.text("undoneBy", reversal.undoId()).flag("undoneByOperator", reversal.byOperator());
@@ -114,7 +109,7 @@ final class OperationRows {
                 .flag("edited", consent.edited())
                 .flag("reopened", consent.reopened())
                 .flag("overCap", consent.overCap())
-                .time("agreedAt", consent.agreedAt());
+                .moment("agreed", consent.agreedAt());
         ApprovalDecision decision = operation.decision();
         if (decision != null) {
             progress.text("decidedBy", decision.by())
@@ -196,7 +191,7 @@ final class OperationRows {
         boolean callbackDue = progress.flag("callbackDue");
         String user = progress.textOrNull("user");
         String undoneBy = progress.textOrNull("undoneBy");
-        ClockOffset failedClock = ClockOffset.read(progress.textOrNull("failedClock"));
+
         return new StoredOperation(
                 intent,
                 version,
@@ -218,7 +213,7 @@ final class OperationRows {
                         leaseUntil,
                         ClockOffset.read(progress.textOrNull("firstAttemptClock")),
                         leaseClock,
-                        failedClock == null ? null : new Moment(progress.time("failedAt"), failedClock),
+                        progress.momentOrNull("failed"),
                         progress.timeOrNull("acceptedUntil")),
                 new Consent(
                         user == null ? Consent.User.NOT_NEEDED : Consent.User.valueOf(user),
@@ -229,7 +224,7 @@ final class OperationRows {
                         progress.flag("edited"),
                         progress.flag("reopened"),
                         progress.flag("overCap"),
-                        progress.timeOrNull("agreedAt")),
+                        progress.momentOrNull("agreed")),
                 decidedBy == null
                         ? null
                         : new ApprovalDecision(

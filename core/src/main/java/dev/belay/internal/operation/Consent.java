@@ -2,7 +2,6 @@ package dev.belay.internal.operation;
 
 import dev.belay.Caller;
 import java.text.Normalizer;
-import java.time.Instant;
 import java.util.List;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -30,7 +29,7 @@ public record Consent(
         boolean edited,
         boolean reopened,
         boolean overCap,
-        @Nullable Instant agreedAt) {
+        @Nullable Moment agreedAt) {
 
     public static final Consent NONE =
             new Consent(User.NOT_NEEDED, false, 0, List.of(), null, false, false, false, null);
@@ -107,7 +106,7 @@ public record Consent(
         return new Consent(user, needsApproval, people, approvers, operationId, edited, reopened, overCap, agreedAt);
     }
 
-    public Consent agreedAt(Instant now) {
+    public Consent agreedAt(Moment now) {
         return new Consent(user, needsApproval, people, approvers, replacedBy, edited, reopened, overCap, now);
     }
 

@@ -6,6 +6,7 @@ import dev.belay.OperationState;
 import dev.belay.Timing;
 import dev.belay.internal.operation.ApprovalDecision;
 import dev.belay.internal.operation.Consent;
+import dev.belay.internal.operation.Moment;
 import dev.belay.internal.operation.OperationEvent.ApprovalRequested;
 import dev.belay.internal.operation.OperationEvent.Approved;
 import dev.belay.internal.operation.OperationEvent.ApproverAnswered;
@@ -109,7 +110,7 @@ final class ConsentTransitions {
     }
 
     private void approve(Approved event) {
-        next.consent = next.consent.agreedAt(next.now);
+        next.consent = next.consent.agreedAt(next.moment);
         if (next.state().isInDoubt()) {
             grant(event.by());
         } else {
@@ -120,7 +121,7 @@ final class ConsentTransitions {
     }
 
     private void confirm() {
-        next.consent = next.consent.withUser(Consent.User.CONFIRMED).agreedAt(next.now);
+        next.consent = next.consent.withUser(Consent.User.CONFIRMED).agreedAt(next.moment);
         next.log(Kind.CONFIRMED, USER, "");
         if (next.consent.needsApproval()) {
             // The approver gets the whole time for a request, however long the user took.
@@ -146,12 +147,9 @@ final class ConsentTransitions {
     }
 
     private void grant(String by) {
+        Moment agreed = Objects.requireNonNullElse(next.consent.agreedAt(), next.moment);
         next.decision = new ApprovalDecision(
-                true,
-                by,
-                next.timings.after(
-                        Objects.requireNonNullElse(next.consent.agreedAt(), next.now), Timing.APPROVAL_GRANT),
-                next.moment.offset());
+                true, by, next.timings.after(agreed.wall(), Timing.APPROVAL_GRANT), agreed.offset());
         next.work = next.work.restartedFor(PendingWork.Request.RUN);
     }
 
