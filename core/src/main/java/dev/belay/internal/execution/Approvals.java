@@ -64,13 +64,9 @@ public final class Approvals {
         return approver != null;
     }
 
-    static boolean isOfferDue(StoredOperation operation) {
-        return operation.pendingWork().approverDue();
-    }
-
     /** Whether the approver has yet to answer, and is not at work on it in this process. */
     boolean isUnanswered(StoredOperation operation) {
-        return isOfferDue(operation) && !beingOffered.contains(operation.id());
+        return operation.pendingWork().approverDue() && !beingOffered.contains(operation.id());
     }
 
     /** Returns the operation as it then stands. If the approver fails, the offer stays due, and recovery makes it again. */
@@ -83,7 +79,7 @@ public final class Approvals {
             // A person may have decided while the approver was thinking.
             return store.update(
                     store.get(operation.id()).orElse(operation),
-                    current -> isOfferDue(current)
+                    current -> current.pendingWork().approverDue()
                                     && current.status()
                                             .since()
                                             .equals(operation.status().since())

@@ -58,7 +58,7 @@ public final class DueWork {
 
     public static boolean isDue(StoredOperation operation) {
         return operation.pendingWork().request() != PendingWork.Request.NONE
-                || Approvals.isOfferDue(operation)
+                || operation.pendingWork().approverDue()
                 || operation.state().isInDoubt()
                 || (operation.state() == OperationState.ACCEPTED
                         && operation.intent().reconcilable());
@@ -90,7 +90,7 @@ public final class DueWork {
         if (!versions.canBind(due, tool)) {
             return asItStands(call, store.update(due, new OperationEvent.ToolChanged(), requestDone));
         }
-        StoredOperation operation = Approvals.isOfferDue(due) ? approvals.offer(call, tool, due) : due;
+        StoredOperation operation = due.pendingWork().approverDue() ? approvals.offer(call, tool, due) : due;
         if (operation.awaitsFinding()) {
             operation = reconciler.reconcile(call, tool, operation);
         }

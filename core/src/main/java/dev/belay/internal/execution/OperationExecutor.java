@@ -121,7 +121,7 @@ public final class OperationExecutor {
         boolean replacedAnother = run.held.replacedAnother();
         if (run.held.get().state() == OperationState.AWAITING_APPROVAL) {
             onDispatch.accept(run.held.get());
-            run = Approvals.isOfferDue(run.held.get()) ? afterOffering(run) : run;
+            run = run.held.get().pendingWork().approverDue() ? afterOffering(run) : run;
         }
         return Optional.of(run.execution(replacedAnother));
     }

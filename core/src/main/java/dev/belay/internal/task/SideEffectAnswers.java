@@ -10,7 +10,6 @@ import dev.belay.internal.attempt.CallContext;
 import dev.belay.internal.execution.OperationExecutor;
 import dev.belay.internal.operation.Outcomes;
 import dev.belay.internal.operation.StoredOperation;
-import dev.belay.internal.plan.CallIdentity;
 import dev.belay.internal.plan.Plan;
 import dev.belay.internal.plan.RelatedOperations;
 import dev.belay.internal.tool.RegisteredTool;
@@ -50,8 +49,7 @@ final class SideEffectAnswers {
 
     /** Only an operation key shows that two calls are one action. With equal subjects the model may have wanted both. */
     private void noteReplacement(StoredOperation replaced, Outcome.Builder outcome) {
-        String key = request.identity().keyHash();
-        boolean sameAction = key != null && key.equals(CallIdentity.of(replaced).keyHash());
+        boolean sameAction = replaced.holdsKey(request.identity().keyHash());
         task.state.superseded(replaced.id(), sameAction);
         if (!sameAction) {
             task.state.toTellUser(replaced);

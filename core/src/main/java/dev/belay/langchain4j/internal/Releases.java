@@ -7,24 +7,30 @@ import java.util.List;
 import java.util.Properties;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /** Refuses a LangChain4j that is too old, which would otherwise fail later with a {@code NoSuchMethodError}. */
 public final class Releases {
     private static final int OLDEST_MINOR = 19;
     private static final Pattern FIRST_MAJOR = Pattern.compile("1\\.(\\d+)");
 
+    /** Read once, since an application may build a service for each request. */
+    private static final List<Artifact> ARTIFACTS = Stream.of("langchain4j", "langchain4j-core")
+            .map(name -> new Artifact(name, versionOf(name)))
+            .toList();
+
+    private record Artifact(String name, String version) {}
+
     private Releases() {}
 
     public static void requireSupported() {
-        for (String artifact : List.of("langchain4j", "langchain4j-core")) {
-            String version = versionOf(artifact);
-            Matcher minor = FIRST_MAJOR.matcher(version);
+        for (Artifact artifact : ARTIFACTS) {
+            Matcher minor = FIRST_MAJOR.matcher(artifact.version());
             if (minor.lookingAt() && Integer.parseInt(minor.group(1)) < OLDEST_MINOR) {
                 throw new IllegalConfigurationException("Belay needs LangChain4j 1." + OLDEST_MINOR
-                        + ".0 or later, but the class path has " + artifact + " " + version
+                        + ".0 or later, but the class path has " + artifact.name() + " " + artifact.version()
                         + ", which a starter or a provider may have brought. Declare a newer dev.langchain4j:"
-                        + artifact
-                        + " in your build.");
+                        + artifact.name() + " in your build.");
             }
         }
     }
