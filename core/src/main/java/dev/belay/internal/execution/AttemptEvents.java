@@ -2,10 +2,10 @@ package dev.belay.internal.execution;
 
 import dev.belay.internal.attempt.AttemptResult;
 import dev.belay.internal.attempt.RunningAttempt;
+import dev.belay.internal.encryption.StoredValues;
 import dev.belay.internal.operation.Intent;
 import dev.belay.internal.operation.OperationEvent;
 import dev.belay.internal.operation.Success;
-import dev.belay.internal.store.StoredValues;
 import dev.belay.spi.ToolEffect;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;

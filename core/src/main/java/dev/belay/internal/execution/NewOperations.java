@@ -2,13 +2,13 @@ package dev.belay.internal.execution;
 
 import dev.belay.Caller;
 import dev.belay.internal.arguments.Arguments;
+import dev.belay.internal.encryption.StoredValues;
 import dev.belay.internal.operation.Intent;
 import dev.belay.internal.operation.Moment;
 import dev.belay.internal.operation.Payload;
 import dev.belay.internal.operation.StoredOperation;
 import dev.belay.internal.plan.CallIdentity;
 import dev.belay.internal.store.Actions;
-import dev.belay.internal.store.StoredValues;
 import dev.belay.internal.tool.RegisteredTool;
 import dev.belay.spi.ToolEffect;
 import org.jspecify.annotations.Nullable;

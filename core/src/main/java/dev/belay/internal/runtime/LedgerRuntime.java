@@ -16,6 +16,7 @@ import dev.belay.internal.command.Undos;
 import dev.belay.internal.command.UserConfirmations;
 import dev.belay.internal.concurrent.BackgroundJob;
 import dev.belay.internal.concurrent.SystemTime;
+import dev.belay.internal.encryption.StoredValues;
 import dev.belay.internal.execution.Approvals;
 import dev.belay.internal.execution.DueWork;
 import dev.belay.internal.execution.NewOperations;
@@ -27,6 +28,8 @@ import dev.belay.internal.recovery.CallbackRunner;
 import dev.belay.internal.recovery.DeadLetters;
 import dev.belay.internal.recovery.Recovery;
 import dev.belay.internal.recovery.SettlementCallbacks;
+import dev.belay.internal.release.ReleaseCheck;
+import dev.belay.internal.release.ToolVersions;
 import dev.belay.internal.retention.Eraser;
 import dev.belay.internal.retention.Purger;
 import dev.belay.internal.settings.Settings;
@@ -42,9 +45,6 @@ import dev.belay.internal.store.OperationStore;
 import dev.belay.internal.store.OperationViews;
 import dev.belay.internal.store.PendingReports;
 import dev.belay.internal.store.PossibleRedos;
-import dev.belay.internal.store.ReleaseCheck;
-import dev.belay.internal.store.StoredValues;
-import dev.belay.internal.store.ToolVersions;
 import dev.belay.internal.task.ControlTools;
 import dev.belay.internal.task.OperationLookup;
 import dev.belay.internal.task.SideEffects;
@@ -61,6 +61,7 @@ import dev.belay.spi.TimeSource;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.Executor;
 import java.util.function.BooleanSupplier;
@@ -108,7 +109,15 @@ final class LedgerRuntime {
         ToolTimings own = settings.timings();
         LedgerClock clock = new LedgerClock(ledger, time);
         StoredValues values = new StoredValues(settings.cipher);
-        ToolVersions versions = ReleaseCheck.run(ledger, clock, values, settings, tools);
+        // The earlier release's timings say how long its operations count, so they are used before this one's replace
+        // them.
+        DeclaredTimings earlier = new DeclaredTimings(ledger, own, Map.of());
+        ToolVersions versions = ReleaseCheck.run(
+                ledger,
+                operation -> Fingerprints.preventsDuplicates(operation, earlier, ledger, clock),
+                values,
+                settings,
+                tools);
         DeclaredTimings timings = new DeclaredTimings(ledger, own, versions.timings(own));
         Leases leases = new Leases(ledger, clock, own.get(Timing.LEASE));
         Completions completions = new Completions(ledger.completions(), values);

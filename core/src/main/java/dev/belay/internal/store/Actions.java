@@ -2,11 +2,13 @@ package dev.belay.internal.store;
 
 import dev.belay.Caller;
 import dev.belay.internal.arguments.Arguments;
+import dev.belay.internal.encryption.StoredValues;
 import dev.belay.internal.operation.Intent.Terms;
 import dev.belay.internal.operation.Payload;
 import dev.belay.internal.operation.StoredOperation;
 import dev.belay.internal.plan.Action;
 import dev.belay.internal.plan.Subjects;
+import dev.belay.internal.release.ToolVersions;
 import dev.belay.internal.tool.RegisteredTool;
 import dev.belay.internal.tool.ToolRegistry;
 import dev.belay.internal.wording.Labels;

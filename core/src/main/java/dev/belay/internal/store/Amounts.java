@@ -1,6 +1,8 @@
 package dev.belay.internal.store;
 
 import dev.belay.LedgerException;
+import dev.belay.internal.encryption.HashKey;
+import dev.belay.internal.encryption.StoredValues;
 import java.math.BigDecimal;
 
 /** Stores the amounts that count against caps. They come from arguments, so they are sealed like those. Thread-safe. */

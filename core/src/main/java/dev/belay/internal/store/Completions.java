@@ -2,6 +2,7 @@ package dev.belay.internal.store;
 
 import dev.belay.Pending;
 import dev.belay.internal.Hashes;
+import dev.belay.internal.encryption.StoredValues;
 import dev.belay.internal.ledger.completion.CompletionRows;
 import dev.belay.internal.operation.Intent;
 import dev.belay.internal.operation.OperationEvent;

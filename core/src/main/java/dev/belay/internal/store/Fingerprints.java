@@ -7,6 +7,8 @@ import dev.belay.internal.Hashes;
 import dev.belay.internal.arguments.ArgumentIdentity;
 import dev.belay.internal.arguments.Arguments;
 import dev.belay.internal.attempt.AttemptRefused;
+import dev.belay.internal.encryption.HashKey;
+import dev.belay.internal.encryption.StoredValues;
 import dev.belay.internal.ledger.Ledger;
 import dev.belay.internal.ledger.Lookup;
 import dev.belay.internal.ledger.Scopes;
@@ -16,8 +18,9 @@ import dev.belay.internal.operation.StoredOperation;
 import dev.belay.internal.operation.ToolTimings;
 import dev.belay.internal.plan.CallIdentity;
 import dev.belay.internal.plan.CallMatcher;
+import dev.belay.internal.release.ToolVersion;
+import dev.belay.internal.release.ToolVersions;
 import dev.belay.internal.tool.RegisteredTool;
-import dev.belay.internal.tool.ToolVersion;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -143,7 +146,7 @@ public final class Fingerprints {
     }
 
     /** Whether an equal call would be taken for this operation. */
-    static boolean preventsDuplicates(
+    public static boolean preventsDuplicates(
             StoredOperation operation, DeclaredTimings timings, Ledger ledger, LedgerClock clock) {
         ToolTimings its = timings.of(operation.intent().tool());
         Instant now = ledger.now();

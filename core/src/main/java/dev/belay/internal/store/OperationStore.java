@@ -15,6 +15,7 @@ import dev.belay.internal.operation.OperationEvent;
 import dev.belay.internal.operation.StoredOperation;
 import dev.belay.internal.operation.ToolTimings;
 import dev.belay.internal.operation.machine.OperationStateMachine;
+import dev.belay.internal.release.ToolVersions;
 import dev.belay.internal.tracing.Trace;
 import dev.belay.spi.ExceptionLog;
 import java.time.Instant;

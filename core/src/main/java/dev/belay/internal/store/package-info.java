@@ -1,4 +1,4 @@
-/** Operations as the runtime reads and writes them: by event, with leases, encryption and fingerprints. Not API. */
+/** Operations as the runtime reads and writes them: by event, with leases and fingerprints. Not API. */
 @NullMarked
 package dev.belay.internal.store;
 

@@ -1,7 +1,7 @@
 package dev.belay.internal.transaction;
 
 import dev.belay.Pending;
-import dev.belay.internal.store.StoredValues;
+import dev.belay.internal.encryption.StoredValues;
 import dev.belay.internal.tool.RegisteredTool;
 import dev.belay.internal.tool.ToolRegistry;
 import dev.belay.internal.tool.WrittenResult;

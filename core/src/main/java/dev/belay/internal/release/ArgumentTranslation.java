@@ -1,4 +1,4 @@
-package dev.belay.internal.store;
+package dev.belay.internal.release;
 
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.JsonNode;
@@ -8,8 +8,6 @@ import dev.belay.internal.arguments.InvalidValue;
 import dev.belay.internal.arguments.ParameterSpec;
 import dev.belay.internal.arguments.ToolBinder;
 import dev.belay.internal.arguments.json.Json;
-import dev.belay.internal.tool.ParameterVersion;
-import dev.belay.internal.tool.ToolVersion;
 import dev.belay.spi.ToolParameter;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;

@@ -1,16 +1,16 @@
-package dev.belay.internal.store;
+package dev.belay.internal.release;
 
 import dev.belay.internal.arguments.Arguments;
+import dev.belay.internal.encryption.StoredValues;
 import dev.belay.internal.ledger.Ledger;
 import dev.belay.internal.operation.Payload;
 import dev.belay.internal.operation.StoredOperation;
+import dev.belay.internal.release.ToolHistory.Deployment;
+import dev.belay.internal.release.ToolHistory.Origin;
+import dev.belay.internal.release.ToolHistory.Undeclared;
 import dev.belay.internal.settings.Settings;
-import dev.belay.internal.store.ToolHistory.Deployment;
-import dev.belay.internal.store.ToolHistory.Origin;
-import dev.belay.internal.store.ToolHistory.Undeclared;
 import dev.belay.internal.tool.RegisteredTool;
 import dev.belay.internal.tool.ToolRegistry;
-import dev.belay.internal.tool.ToolVersion;
 import dev.belay.spi.ToolEffect;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -21,6 +21,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 /**
@@ -31,7 +32,7 @@ public final class ReleaseCheck {
     private static final int MOST_EDITS = 3;
 
     private final Ledger ledger;
-    private final LedgerClock clock;
+    private final Predicate<StoredOperation> preventsDuplicates;
     private final StoredValues values;
     private final Settings settings;
     private final ToolHistory history;
@@ -40,23 +41,32 @@ public final class ReleaseCheck {
     private final Map<Origin, String> refusals = new HashMap<>();
 
     private ReleaseCheck(
-            Ledger ledger, LedgerClock clock, StoredValues values, Settings settings, ToolHistory history) {
+            Ledger ledger,
+            Predicate<StoredOperation> preventsDuplicates,
+            StoredValues values,
+            Settings settings,
+            ToolHistory history) {
         this.ledger = ledger;
-        this.clock = clock;
+        this.preventsDuplicates = preventsDuplicates;
         this.values = values;
         this.settings = settings;
         this.history = history;
     }
 
+    /** {@code preventsDuplicates} says whether an equal call would still be taken for an earlier operation. */
     public static ToolVersions run(
-            Ledger ledger, LedgerClock clock, StoredValues values, Settings settings, ToolRegistry tools) {
+            Ledger ledger,
+            Predicate<StoredOperation> preventsDuplicates,
+            StoredValues values,
+            Settings settings,
+            ToolRegistry tools) {
         while (true) {
             String stored = ToolHistory.textIn(ledger);
             ToolHistory history = ToolHistory.parse(stored);
             if (tools.sideEffects().isEmpty()) {
                 return new ToolVersions(ledger, values, tools, List.of(), history);
             }
-            ReleaseCheck check = new ReleaseCheck(ledger, clock, values, settings, history);
+            ReleaseCheck check = new ReleaseCheck(ledger, preventsDuplicates, values, settings, history);
             if (stored == null) {
                 check.noteUndeclaredTools();
             }
@@ -250,16 +260,12 @@ public final class ReleaseCheck {
         if (refusals.isEmpty()) {
             return;
         }
-        // The earlier release's timings say how long its operations guard, and this one has not replaced them yet.
-        DeclaredTimings timings = new DeclaredTimings(ledger, settings.timings(), Map.of());
         Set<String> found = new TreeSet<>();
         pages().takeWhile(page -> !refusals.isEmpty()).forEach(page -> {
             for (StoredOperation operation : page) {
                 Origin origin = Origin.of(operation);
                 boolean harmless = operation.intent().kind() == ToolEffect.Kind.NATURAL && !origin.keyed();
-                if (refusals.containsKey(origin)
-                        && !harmless
-                        && Fingerprints.preventsDuplicates(operation, timings, ledger, clock)) {
+                if (refusals.containsKey(origin) && !harmless && preventsDuplicates.test(operation)) {
                     found.add(refusals.remove(origin));
                 }
             }

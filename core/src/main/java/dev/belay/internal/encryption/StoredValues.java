@@ -1,4 +1,4 @@
-package dev.belay.internal.store;
+package dev.belay.internal.encryption;
 
 import dev.belay.LedgerCipher;
 import dev.belay.LedgerException;

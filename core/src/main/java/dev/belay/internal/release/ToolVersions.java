@@ -1,4 +1,4 @@
-package dev.belay.internal.store;
+package dev.belay.internal.release;
 
 import com.fasterxml.jackson.core.JsonProcessingException;
 import dev.belay.Failure;
@@ -7,13 +7,13 @@ import dev.belay.internal.arguments.Arguments;
 import dev.belay.internal.arguments.InvalidValue;
 import dev.belay.internal.arguments.json.Secrets;
 import dev.belay.internal.attempt.AttemptRefused;
+import dev.belay.internal.encryption.StoredValues;
 import dev.belay.internal.ledger.Ledger;
 import dev.belay.internal.operation.Intent;
 import dev.belay.internal.operation.StoredOperation;
 import dev.belay.internal.operation.ToolTimings;
 import dev.belay.internal.tool.RegisteredTool;
 import dev.belay.internal.tool.ToolRegistry;
-import dev.belay.internal.tool.ToolVersion;
 import dev.belay.spi.ToolParameter;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -60,12 +60,12 @@ public final class ToolVersions {
                 .collect(Collectors.toSet());
     }
 
-    ToolVersion of(RegisteredTool tool) {
+    public ToolVersion of(RegisteredTool tool) {
         return Objects.requireNonNull(byName.get(tool.name()));
     }
 
     /** Whether some current version of the tool records operations with no key. */
-    boolean hasVersionWithoutKey(ToolVersion version) {
+    public boolean hasVersionWithoutKey(ToolVersion version) {
         return everWithoutKey.contains(version.storedName());
     }
 

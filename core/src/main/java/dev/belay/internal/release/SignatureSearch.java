@@ -1,9 +1,7 @@
-package dev.belay.internal.store;
+package dev.belay.internal.release;
 
 import dev.belay.internal.Hashes;
 import dev.belay.internal.arguments.ParameterSpec;
-import dev.belay.internal.tool.ParameterVersion;
-import dev.belay.internal.tool.ToolVersion;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;

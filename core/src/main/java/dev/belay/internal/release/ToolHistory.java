@@ -1,4 +1,4 @@
-package dev.belay.internal.store;
+package dev.belay.internal.release;
 
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.DeserializationFeature;
@@ -7,7 +7,6 @@ import dev.belay.LedgerException;
 import dev.belay.internal.ledger.Ledger;
 import dev.belay.internal.operation.Intent;
 import dev.belay.internal.operation.StoredOperation;
-import dev.belay.internal.tool.ToolVersion;
 import java.io.UncheckedIOException;
 import java.util.ArrayList;
 import java.util.List;

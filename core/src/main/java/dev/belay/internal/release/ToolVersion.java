@@ -1,4 +1,4 @@
-package dev.belay.internal.tool;
+package dev.belay.internal.release;
 
 import dev.belay.internal.Hashes;
 import dev.belay.internal.arguments.ArgumentIdentity;
@@ -39,7 +39,7 @@ public record ToolVersion(
         List<ParameterVersion> parameters) {
 
     /** A version that follows no other, so it is hashed in its own terms. */
-    public static ToolVersion first(String application, String name, String signature, List<ParameterSpec> specs) {
+    static ToolVersion first(String application, String name, String signature, List<ParameterSpec> specs) {
         List<ParameterVersion> parameters = specs.stream()
                 .sorted(Comparator.comparing(ParameterSpec::name))
                 .map(spec -> new ParameterVersion(spec, spec.name(), false, null))
@@ -48,7 +48,7 @@ public record ToolVersion(
                 application, name, signature, name, name, specs.stream().anyMatch(ParameterSpec::rawJson), parameters);
     }
 
-    public ToolVersion storedAs(String firstName) {
+    ToolVersion storedAs(String firstName) {
         return new ToolVersion(application, name, signature, firstName, firstName, withNulls, parameters);
     }
 
@@ -58,7 +58,7 @@ public record ToolVersion(
      * @param earlier newest first
      * @param isCurrent which of them are still to be recognised; the others only keep their keys apart
      */
-    public ToolVersion following(List<ToolVersion> earlier, Predicate<ToolVersion> isCurrent) {
+    ToolVersion following(List<ToolVersion> earlier, Predicate<ToolVersion> isCurrent) {
         ToolVersion last = earlier.get(0);
         Map<String, ParameterVersion> continued = new HashMap<>();
         for (ToolVersion version : earlier) {
@@ -116,7 +116,7 @@ public record ToolVersion(
      * Whether a call that made an operation under the earlier version finds it under this one. A key is enough, since a call
      * with the same key and other arguments is blocked.
      */
-    public boolean recognises(ToolVersion earlier) {
+    boolean recognises(ToolVersion earlier) {
         if (!storedName.equals(earlier.storedName)) {
             return false;
         }
@@ -140,7 +140,7 @@ public record ToolVersion(
     }
 
     /** This version's parameter that is the same one as another version's. */
-    public Optional<ParameterVersion> counterpartOf(ParameterVersion other) {
+    Optional<ParameterVersion> counterpartOf(ParameterVersion other) {
         return parameters.stream()
                 .filter(own -> own.storedName().equals(other.storedName()))
                 .findFirst();
@@ -160,34 +160,34 @@ public record ToolVersion(
                 storedName, values, storedKeys(parameters), call.keyLabel(), withNulls && call.withNulls());
     }
 
-    public boolean isKeyed() {
+    boolean isKeyed() {
         return parameters.stream().anyMatch(each -> each.spec().key());
     }
 
     /** The names of its key parameters, as they are declared. */
-    public Set<String> keyNames() {
+    Set<String> keyNames() {
         return specs().stream()
                 .filter(ParameterSpec::key)
                 .map(ParameterSpec::name)
                 .collect(Collectors.toSet());
     }
 
-    public List<ParameterSpec> specs() {
+    List<ParameterSpec> specs() {
         return parameters.stream().map(ParameterVersion::spec).toList();
     }
 
-    /** Whether both added from the same declaration, whatever terms they are hashed in. */
-    public boolean isDeclaredLike(ToolVersion other) {
+    /** Whether both come from the same declaration, whatever terms they are hashed in. */
+    boolean isDeclaredLike(ToolVersion other) {
         return name.equals(other.name) && signature.equals(other.signature) && specs().equals(other.specs());
     }
 
     /** Names the declaration, the same in every ledger. */
-    public String id() {
+    String id() {
         return Hashes.of(name, describe()).substring(0, 8);
     }
 
     /** The declaration, for a message. */
-    public String describe() {
+    String describe() {
         return specs().stream()
                 .map(spec -> (spec.key() ? "@OperationKey " : "") + (spec.required() ? "" : "optional ") + spec.type()
                         + " " + spec.name() + (spec.byDefault() == null ? "" : " = " + spec.byDefault()))

@@ -1,4 +1,4 @@
-package dev.belay.internal.tool;
+package dev.belay.internal.release;
 
 import dev.belay.internal.arguments.ParameterSpec;
 import java.math.BigDecimal;
@@ -23,7 +23,7 @@ public record ParameterVersion(
         @Nullable ParameterSpec addedAs) {
 
     /** The one spelling that each whole number has as text. {@code "007"} is another key than {@code "7"}. */
-    public static final Pattern WHOLE_NUMBER = Pattern.compile("0|-?[1-9][0-9]{0,999}");
+    static final Pattern WHOLE_NUMBER = Pattern.compile("0|-?[1-9][0-9]{0,999}");
 
     private static final List<String> WHOLE = List.of("Byte", "Short", "Integer", "Long", "BigInteger");
     private static final Map<String, List<String>> NARROWER = Map.of(
@@ -35,7 +35,7 @@ public record ParameterVersion(
             "String", WHOLE);
 
     /** The types whose every value this one can hold. */
-    public static List<String> narrowerThan(String type) {
+    static List<String> narrowerThan(String type) {
         return NARROWER.getOrDefault(type, List.of());
     }
 
@@ -57,7 +57,7 @@ public record ParameterVersion(
     }
 
     /** Whether a call that leaves it out is hashed as if it did not exist. */
-    public boolean leavesNoTraceWhenAbsent() {
+    boolean leavesNoTraceWhenAbsent() {
         return !spec.key() && !spec.required() && Objects.equals(spec.whenAbsent(), valueLeftOutOfHashes());
     }
 

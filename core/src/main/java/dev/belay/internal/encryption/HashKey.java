@@ -1,4 +1,4 @@
-package dev.belay.internal.store;
+package dev.belay.internal.encryption;
 
 import dev.belay.LedgerException;
 import dev.belay.internal.Hashes;
@@ -16,11 +16,11 @@ import org.slf4j.LoggerFactory;
  * The random key under which a ledger with a cipher stores its hashes. The ledger holds it sealed, so the cipher's own
  * keys can rotate while it stays the same. Thread-safe.
  */
-final class HashKey {
+public final class HashKey {
     private static final Logger LOG = LoggerFactory.getLogger(HashKey.class);
 
     /** Passed to the cipher in place of an operation's id, since a cipher may expect a UUID. */
-    static final String NO_OPERATION = "00000000-0000-0000-0000-000000000000";
+    public static final String NO_OPERATION = "00000000-0000-0000-0000-000000000000";
 
     private final StoredHashes stored;
     private final StoredValues values;
@@ -35,7 +35,7 @@ final class HashKey {
     }
 
     /** Returns once every stored hash is keyed; null if neither the ledger nor this process has a cipher. */
-    static @Nullable HashKey open(StoredHashes stored, StoredValues values) {
+    public static @Nullable HashKey open(StoredHashes stored, StoredValues values) {
         StoredHashes.Keying keying = stored.keying();
         boolean isNew = keying.sealedKey() == null;
         if (!values.hasCipher()) {
@@ -82,7 +82,7 @@ final class HashKey {
     }
 
     /** Seals it under the cipher's current key. If that fails, the older seal serves until the next time. */
-    void reseal() {
+    public void reseal() {
         try {
             String before = stored.keying().sealedKey();
             // Another worker may have sealed it under a newer key than this one's cipher has.
@@ -95,7 +95,7 @@ final class HashKey {
     }
 
     /** Takes a plain hash, so that a stored one can be keyed without its arguments. */
-    String apply(String hash) {
+    public String apply(String hash) {
         return Base64.getUrlEncoder().withoutPadding().encodeToString(Hashes.keyed(key, hash));
     }
 }
