@@ -11,6 +11,7 @@ import static dev.belay.Outcome.Status.NEEDS_REVIEW;
 import static dev.belay.Outcome.Status.SUCCEEDED;
 import static dev.belay.Outcome.Status.UNDONE;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.tuple;
 
 import dev.belay.BlockRule;
 import dev.belay.Cap;
@@ -20,6 +21,7 @@ import dev.belay.Operation;
 import dev.belay.OperationState;
 import dev.belay.Outcome;
 import dev.belay.Task;
+import dev.belay.TaskReport;
 import dev.belay.annotations.OperationKey;
 import dev.belay.annotations.SideEffect;
 import dev.belay.annotations.Subject;
@@ -27,6 +29,7 @@ import dev.belay.annotations.Undoes;
 import dev.langchain4j.agent.tool.Tool;
 import java.time.Duration;
 import java.util.List;
+import java.util.Optional;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -106,6 +109,23 @@ class UndoTest extends ShopTest {
         assertThat(shop.books)
                 .containsExactly(
                         "bill A1", "reserve A1", "unreserve A1", "void ch_1", "bill A1", "reserve A1", "ship A1");
+    }
+
+    @Test
+    void theReportDoesNotCallAStepDoneOnceAnOperatorHasUndoneIt() {
+        try (Task task = task()) {
+            Outcome billed = task.call("bill", amount("A1", 50));
+            assertOutcome(task.call("bill", amount("A1", 40)), BLOCKED, APPLIED);
+            operations().undo(idOf(billed), "ops");
+
+            assertThat(task.report().confirms(idOf(billed))).isFalse();
+            assertThat(task.report().entries())
+                    .extracting(TaskReport.Entry::outcome)
+                    .extracting(Outcome::status, Outcome::effect, Outcome::blockRule)
+                    .containsExactly(
+                            tuple(UNDONE, NOT_APPLIED, Optional.empty()),
+                            tuple(BLOCKED, NOT_APPLIED, Optional.of(BlockRule.UNDONE)));
+        }
     }
 
     @Test

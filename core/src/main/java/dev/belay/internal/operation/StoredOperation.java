@@ -4,6 +4,7 @@ import dev.belay.Caller;
 import dev.belay.Effect;
 import dev.belay.FailureClass;
 import dev.belay.OperationState;
+import dev.belay.Outcome;
 import dev.belay.internal.Pseudonyms;
 import java.time.Instant;
 import java.util.Objects;
@@ -111,6 +112,15 @@ public record StoredOperation(
     /** Whether it was applied, even if it has been undone since. */
     public boolean hasSucceeded() {
         return state() == OperationState.SUCCEEDED || state() == OperationState.UNDONE;
+    }
+
+    /**
+     * Whether this row is at least as new as an answer that a task was given about it. The ledger can be behind a task,
+     * whose success or undo may still be waiting to be written. It can also be ahead, if someone else has asked for an
+     * undo since.
+     */
+    public boolean hasCaughtUpWith(Outcome answer) {
+        return answer.status() == Outcome.Status.UNDONE ? state() == OperationState.UNDONE : hasSucceeded();
     }
 
     /** Whether its service has accepted it, whatever has become of it since. */

@@ -48,15 +48,7 @@ public final class CallPlanner {
             return denied(match, call.denial());
         }
         Outcome lastAnswer = task.lastAnswer();
-        if (!isWritable()
-                && lastAnswer != null
-                && lastAnswer.effect() != Effect.NOT_APPLIED
-                && !wasUndoneSince(lastAnswer)
-                && !call.isNatural()
-                && !isRepeat()
-                && !(call.effect().repeatable() && lastAnswer.isDone())) {
-            // This task may have seen a success that could not be written yet, so its own answer is newer than the
-            // ledger.
+        if (!isWritable() && lastAnswer != null && isSameActionAs(lastAnswer) && mayBeAheadOfLedger(lastAnswer)) {
             return new Plan.SameAnswer(lastAnswer);
         }
         if (match instanceof Plan.Existing existing && existing.operation().wasDeclined()) {
@@ -71,11 +63,17 @@ public final class CallPlanner {
         return match instanceof Plan.RunNew fresh ? forNew(fresh) : match;
     }
 
-    private boolean wasUndoneSince(Outcome answer) {
-        return answer.operationId()
-                .flatMap(related::withId)
-                .filter(operation -> operation.state() == OperationState.UNDONE)
-                .isPresent();
+    /** An equal call is a new action if it sets a value, is a deliberate repeat, or follows a repeatable one's success. */
+    private boolean isSameActionAs(Outcome lastAnswer) {
+        return !call.isNatural() && !isRepeat() && !(call.effect().repeatable() && lastAnswer.isDone());
+    }
+
+    private boolean mayBeAheadOfLedger(Outcome answer) {
+        return answer.effect() != Effect.NOT_APPLIED
+                && answer.operationId()
+                        .flatMap(related::withId)
+                        .filter(operation -> operation.hasCaughtUpWith(answer))
+                        .isEmpty();
     }
 
     /** An edited request may itself have been replaced since, by another edit or by a newer request. */

@@ -167,7 +167,7 @@ final class LedgerRuntime {
                 own);
         controlTools =
                 new ControlTools(tools, runner, access, store, delayed, versions, views, reconciler, sideEffects);
-        reports = new TaskReports(ledger, store, views, actions, pendingReports, time);
+        reports = new TaskReports(ledger, tools, store, views, actions, pendingReports, time);
 
         DueWork dueWork = new DueWork(runner, store, views, versions, reconciler, approvals, executor, trace);
         CallbackRunner callbacks = new CallbackRunner(runner, trace, time);

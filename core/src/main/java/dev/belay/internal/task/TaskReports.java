@@ -1,5 +1,6 @@
 package dev.belay.internal.task;
 
+import dev.belay.BlockRule;
 import dev.belay.Caller;
 import dev.belay.Effect;
 import dev.belay.LedgerException;
@@ -21,6 +22,7 @@ import dev.belay.internal.store.Actions;
 import dev.belay.internal.store.OperationStore;
 import dev.belay.internal.store.OperationViews;
 import dev.belay.internal.store.PendingReports;
+import dev.belay.internal.tool.ToolRegistry;
 import dev.belay.spi.ExceptionLog;
 import dev.belay.spi.TimeSource;
 import java.time.Duration;
@@ -41,6 +43,7 @@ public final class TaskReports {
     private static final int MOST_CARRIED_OVER = Lookup.REQUESTS_AT_OPENING;
 
     private final Ledger ledger;
+    private final ToolRegistry tools;
     private final OperationStore store;
     private final OperationViews views;
     private final Actions actions;
@@ -49,6 +52,7 @@ public final class TaskReports {
 
     public TaskReports(
             Ledger ledger,
+            ToolRegistry tools,
             OperationStore store,
             OperationViews views,
             Actions actions,
@@ -57,6 +61,7 @@ public final class TaskReports {
         this.actions = actions;
         this.pending = pending;
         this.ledger = ledger;
+        this.tools = tools;
         this.store = store;
         this.views = views;
         this.time = time;
@@ -155,16 +160,17 @@ public final class TaskReports {
 
     private TaskReport.Entry refreshed(ReportItem item, Caller caller) {
         Outcome told = item.told();
-        // The ledger may lag behind a success or an undo that the task has seen, if its write is waiting to be tried
-        // again.
-        boolean certain = told.effect() == Effect.APPLIED || told.status() == Outcome.Status.UNDONE;
-        Optional<StoredOperation> current =
-                certain ? Optional.empty() : told.operationId().flatMap(this::current);
+        Optional<StoredOperation> current = newerThanAnswer(item);
+        // Only the task knows whether a success was its own, or was done earlier.
         Outcome now = current.map(operation -> views.shownTo(caller, operation).build())
+                .filter(stored -> !(stored.isDone() && told.isDone()))
                 .orElse(told);
         // A blocked call stays blocked, whatever has become of the operation in its way.
         boolean blocked = told.status() == Outcome.Status.BLOCKED;
         Outcome.Builder shown = blocked ? told.toBuilder().effect(now.effect()) : now.toBuilder();
+        if (blocked && now.status() == Outcome.Status.UNDONE) {
+            shown.blockRule(BlockRule.UNDONE);
+        }
         boolean awaitsUser = !blocked && now.nextAction() == NextAction.WAIT_FOR_USER;
         Outcome outcome = shown.output(null)
                 .deadlineRemaining(Duration.ZERO)
@@ -183,6 +189,19 @@ public final class TaskReports {
                 .awaitsConfirmation(awaitsUser && !item.reminder())
                 .toldBefore(item.toldBefore() && outcome.effect() == Effect.UNKNOWN)
                 .build();
+    }
+
+    /** The ledger's version of an entry's operation; empty if the task knows as much or more. */
+    private Optional<StoredOperation> newerThanAnswer(ReportItem item) {
+        Outcome told = item.told();
+        // Only an undo can change a success, so that of a tool without one need not be read.
+        if (told.isDone() && tools.undoOf(item.action().tool()) == null) {
+            return Optional.empty();
+        }
+        boolean certain = told.effect() == Effect.APPLIED || told.status() == Outcome.Status.UNDONE;
+        return told.operationId()
+                .flatMap(this::current)
+                .filter(operation -> !certain || operation.hasCaughtUpWith(told));
     }
 
     /** The operation as it stands, or the one that an approver has put in its place. */

@@ -162,6 +162,9 @@ class CallPlannerTest {
             pay     | deferred          | cannot write the ledger       | pay rent     | Existing
             pay     | deferred          | cannot write the ledger       | mail rent    | Refused
             pay     | succeeded         | cannot read the ledger        | pay rent     | NotSent
+            pay     | running           | saw a success it cannot write | pay rent     | SameAnswer
+            pay     | being undone      | saw a success it cannot write | pay rent     | BEING_UNDONE
+            pay     | undone by an operator | saw a success it cannot write | pay rent | UNDONE
             """)
     void whichOperationACallIs(String tool, String state, String knowledge, String call, String plan) {
         assertThat(plan(call, operation(tool, state, knowledge))).isEqualTo(plan);
@@ -264,6 +267,11 @@ class CallPlannerTest {
             case "has not reconciled it" -> reconciled = false;
             case "is denied" -> denial = Failure.notApplied(FailureClass.DENIED);
             case "cannot write the ledger" -> access = RelatedOperations.Access.READ_ONLY;
+            case "saw a success it cannot write" -> {
+                StoredOperation success = stored(tool, "succeeded", TASK, caller);
+                task.answered(CallIdentity.of(success), null, success, outcome(success));
+                access = RelatedOperations.Access.READ_ONLY;
+            }
             case "cannot read the ledger" -> access = RelatedOperations.Access.NONE;
             default -> throw new IllegalArgumentException(knowledge);
         }
@@ -369,6 +377,7 @@ class CallPlannerTest {
         };
         return Outcome.builder(status, operation.effect())
                 .failureClass(operation.status().failureClass())
+                .operationId(operation.id())
                 .build();
     }
 }
