@@ -1,6 +1,7 @@
 package dev.belay.spi.agent;
 
 import com.fasterxml.jackson.databind.JavaType;
+import com.fasterxml.jackson.databind.type.TypeFactory;
 import dev.belay.Belay;
 import dev.belay.BelayEvent;
 import dev.belay.Effect;
@@ -31,7 +32,7 @@ final class AnswerChecks {
     record Check(Class<?> type, BiFunction<Object, AgentTask, Verdict> verdict) {
         boolean appliesTo(AnswerType answer) {
             return (answer.kind() == Kind.TEXT || answer.kind() == Kind.STRUCTURED)
-                    && canBeIn(JsonText.MAPPER.constructType(answer.type()));
+                    && canBeIn(TypeFactory.defaultInstance().constructType(answer.type()));
         }
 
         private boolean canBeIn(JavaType declared) {

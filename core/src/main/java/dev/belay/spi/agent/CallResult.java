@@ -5,6 +5,7 @@ import dev.belay.FailureClass;
 import dev.belay.NextAction;
 import dev.belay.Outcome;
 import dev.belay.ToolResult;
+import dev.belay.internal.JsonText;
 import java.nio.ByteBuffer;
 import java.nio.CharBuffer;
 import java.nio.charset.CodingErrorAction;

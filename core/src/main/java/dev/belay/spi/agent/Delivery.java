@@ -1,6 +1,7 @@
 package dev.belay.spi.agent;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.belay.internal.JsonText;
 import dev.belay.spi.agent.AnswerType.Kind;
 import java.util.ArrayList;
 import java.util.Collection;

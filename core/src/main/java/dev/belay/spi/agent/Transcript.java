@@ -1,5 +1,6 @@
 package dev.belay.spi.agent;
 
+import dev.belay.internal.JsonText;
 import dev.belay.spi.agent.Message.Call;
 import dev.belay.spi.agent.Message.Role;
 import dev.belay.spi.agent.ModelClient.NotePosition;

@@ -2,7 +2,6 @@ package dev.belay.spi.agent;
 
 import dev.belay.FailureClass;
 import dev.belay.LedgerException;
-import dev.belay.Outcome;
 import dev.belay.TaskReport;
 import dev.belay.Verdict;
 import dev.belay.internal.wording.Notices;
@@ -11,29 +10,27 @@ import dev.belay.spi.ExceptionLog;
 import dev.belay.spi.Invocation;
 import dev.belay.spi.agent.AnswerType.Kind;
 import java.util.ArrayList;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
  * One message of a user, from the first request to the model until the application has its answer. An adapter calls
- * {@link #userWrote}, then {@link #ask}, then {@link #result} for each call of the reply, and so on until a reply has no calls. It finishes with
- * {@link #end}, {@link #fail} or {@link #cancel}. Thread-safe, but the requests must follow one another.
+ * {@link #userWrote}, then {@link #ask}, then {@link #result} for each call of the reply, and so on until a reply has no
+ * calls. It finishes with {@link #end}, {@link #fail} or {@link #cancel}. Thread-safe, but the requests must follow one
+ * another.
  *
  * @param <M> the framework's type of message
  */
@@ -52,16 +49,12 @@ public final class Turn<M> {
     private final ChatConfirmation confirmation;
     private final boolean undoesOnFailure;
     private final AtomicBoolean ended = new AtomicBoolean();
+    private final Steps steps = new Steps();
     private volatile boolean cancelled;
     private volatile boolean undid;
 
-    /** The turns of other agents that work on this turn's message. */
-    private final List<Turn<?>> steps = new CopyOnWriteArrayList<>();
-
-    private volatile @Nullable Turn<?> leader;
-
-    /** The text with which a step told the next agent what it did. */
-    private volatile @Nullable String told;
+    /** Null unless this turn is a step of another. */
+    private volatile @Nullable Following following;
 
     /** What came of the user's yes or no, while the call that shows it is the latest reply. */
     private volatile @Nullable CallResult settled;
@@ -76,6 +69,8 @@ public final class Turn<M> {
      *     it was not asked
      */
     public record Reply<M, R>(M message, List<R> responses) {}
+
+    private record Following(Turn<?> leader, Steps.Step step) {}
 
     Turn(
             AgentTask task,
@@ -124,14 +119,11 @@ public final class Turn<M> {
      * the notice and the questions, and decides whether its successes count as reported. Call it before {@link #ask}.
      */
     public void follow(Turn<?> leader) {
-        this.leader = leader;
+        Steps.Step step = new Steps.Step(this, task);
+        following = new Following(leader, step);
         if (!leader.ended.get()) {
-            leader.steps.add(this);
+            leader.steps.add(step);
         }
-    }
-
-    private Stream<Turn<?>> withSteps() {
-        return Stream.concat(Stream.of(this), steps.stream());
     }
 
     /**
@@ -228,7 +220,7 @@ public final class Turn<M> {
 
     /** Gives the turn up. Once it is ending, this only keeps its successes unreported, if it is in time for that. */
     public void cancel() {
-        steps.forEach(Turn::cancel);
+        steps.cancel();
         if (!ended.compareAndSet(false, true)) {
             task.cancel();
             return;
@@ -309,14 +301,17 @@ public final class Turn<M> {
         }
         boolean tells = delivery.tells(answer, rounds.answer());
         String text = isText ? String.valueOf(type.content(answer)) : "";
-        Turn<?> leading = leader;
-        if (leading != null && !leading.ended.get()) {
-            told = isText && tells ? text.strip() : null;
+        Following follows = following;
+        if (follows != null && !follows.leader().ended.get()) {
+            if (isText && tells) {
+                follows.step().told(text);
+            }
             return Ending.answer("", "", delivery.hasPieces());
         }
         List<TaskReport.Entry> questions = questionsIn(report);
         TaskReport news = without(news(report), questions::contains);
-        String notice = isText && Notices.isNeeded(news, tells && speaksForSteps(text)) ? notice(news) : "";
+        boolean tellsAll = tells && settled == null && steps.areToldIn(text);
+        String notice = isText && Notices.isNeeded(news, tellsAll) ? notice(news) : "";
         if (!steps.isEmpty() && text.endsWith(notice)) {
             // The last step stopped early, so its answer is this very notice.
             notice = "";
@@ -326,31 +321,30 @@ public final class Turn<M> {
             confirmation.delivered(questions);
         }
         // Last, since the application may stop waiting while its listeners run, and then never sees the answer.
-        close(tells && leading == null);
+        close(tells && follows == null);
         return Ending.answer(notice, question, delivery.hasPieces());
     }
 
-    /**
-     * A step that is still at work closes its own task. An undo stays unreported, because the model's memory still shows
-     * the original as done.
-     */
     private void close(boolean delivered) {
-        withSteps().filter(turn -> turn.ended.get()).forEach(turn -> turn.task.close(delivered && !turn.undid));
+        closeIfEnded(delivered);
+        steps.close(delivered);
     }
 
-    private boolean fellShort(TaskReport report) {
+    /** An undo stays unreported, because the model's memory still shows the original as done. */
+    void closeIfEnded(boolean delivered) {
+        if (ended.get()) {
+            task.close(delivered && !undid);
+        }
+    }
+
+    /** Whether a side effect that this turn or a step of it asked for was not carried out. */
+    boolean fellShort(TaskReport report) {
         return calls.fellShort(without(steps.isEmpty() ? report : task.report(), confirmation::wasDeclined))
-                || steps.stream().anyMatch(step -> step.fellShort(step.report()));
+                || steps.fellShort();
     }
 
-    /** The agent with the last word may know nothing of what the others did, so only their own words count as telling it. */
-    private boolean speaksForSteps(String text) {
-        return settled == null
-                && steps.stream().allMatch(step -> {
-                    String words = step.told;
-                    return (words != null && text.contains(words))
-                            || step.report().entries().isEmpty();
-                });
+    Optional<FailureClass> stoppedBy() {
+        return Optional.ofNullable(rounds.stop()).map(StopReason::failureClass);
     }
 
     private List<TaskReport.Entry> questionsIn(TaskReport report) {
@@ -364,10 +358,11 @@ public final class Turn<M> {
         undoIfFailed();
         task.stop(stop.failureClass());
         // Not close(): the user has no answer, so the next turn must hear of the successes again.
-        withSteps().forEach(turn -> turn.task.cancel());
+        task.cancel();
+        steps.cancelTasks();
         TaskReport report = report(stop);
         publish(report);
-        boolean dispatched = withSteps().anyMatch(turn -> turn.task.hasDispatched());
+        boolean dispatched = task.hasDispatched() || steps.haveDispatched();
         Throwable cause = stop.cause();
         if (type.kind() != Kind.TEXT || !stop.allowsNotice(dispatched)) {
             return Ending.failure(
@@ -382,22 +377,8 @@ public final class Turn<M> {
         return new Ending(notice(news(report)), true, delivery.hasPieces(), null);
     }
 
-    /** With steps, it has one entry for each operation, however many of them asked for it. */
-    private TaskReport report() {
-        if (steps.isEmpty()) {
-            return task.report();
-        }
-        Map<Object, TaskReport.Entry> entries = new LinkedHashMap<>();
-        withSteps().flatMap(turn -> turn.task.report().entries().stream()).forEach(entry -> {
-            // A blocked call has the id of the operation in its way.
-            Optional<String> id = entry.outcome().operationId();
-            Object key = id.isEmpty() || entry.outcome().status() == Outcome.Status.BLOCKED ? entry : id;
-            entries.merge(key, entry, (first, later) -> first.outcome().isDone() ? first : later);
-        });
-        Optional<FailureClass> stoppedBy = cancelled
-                ? Optional.of(FailureClass.CANCELLED)
-                : Optional.ofNullable(steps.get(steps.size() - 1).rounds.stop()).map(StopReason::failureClass);
-        return new TaskReport(task.caller(), List.copyOf(entries.values()), stoppedBy);
+    TaskReport report() {
+        return steps.addTo(task.report(), cancelled);
     }
 
     private TaskReport report(StopReason stop) {

@@ -1,4 +1,4 @@
-package dev.belay.spi.agent;
+package dev.belay.internal;
 
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.DeserializationFeature;
@@ -8,8 +8,8 @@ import com.fasterxml.jackson.databind.json.JsonMapper;
 import com.fasterxml.jackson.databind.node.MissingNode;
 
 /** Reads JSON that may not be JSON. */
-final class JsonText {
-    static final ObjectMapper MAPPER = JsonMapper.builder()
+public final class JsonText {
+    private static final ObjectMapper MAPPER = JsonMapper.builder()
             .enable(DeserializationFeature.FAIL_ON_TRAILING_TOKENS)
             .enable(DeserializationFeature.USE_BIG_DECIMAL_FOR_FLOATS)
             .build();
@@ -17,7 +17,7 @@ final class JsonText {
     private JsonText() {}
 
     /** The missing node, if the text is not one JSON value. */
-    static JsonNode parse(String text) {
+    public static JsonNode parse(String text) {
         try {
             return MAPPER.readTree(text);
         } catch (JsonProcessingException | NumberFormatException e) {
@@ -26,7 +26,7 @@ final class JsonText {
     }
 
     /** A JSON string's value; anything else as it is. */
-    static String unquote(String json) {
+    public static String unquote(String json) {
         return json.startsWith("\"") ? parse(json).asText(json) : json;
     }
 }
