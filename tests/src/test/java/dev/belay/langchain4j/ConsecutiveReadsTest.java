@@ -35,9 +35,23 @@ class ConsecutiveReadsTest extends Fixture {
     private final Library library = new Library();
     private final AtomicInteger handOffs = new AtomicInteger();
 
+    record Shelf(String name) {
+        static final List<String> BOUND = new CopyOnWriteArrayList<>();
+
+        Shelf {
+            BOUND.add(name);
+        }
+    }
+
     class Library {
         final Semaphore entered = new Semaphore(0);
         final CompletableFuture<String> unstuck = new CompletableFuture<>();
+
+        @Tool
+        @ReadOnly
+        String browse(Shelf shelf) {
+            return shelf.name();
+        }
 
         @Tool
         @ReadOnly
@@ -210,6 +224,31 @@ class ConsecutiveReadsTest extends Fixture {
 
         assertThat(shown()).startsWith("interrupting", "b").endsWith("d");
         assertThat(shown().get(2)).contains("title: is required");
+    }
+
+    @Test
+    void aReadThatTheWorkerDidNotReachIsNotBoundAgain() {
+        openLibrary(builder -> builder);
+        model.calls(read("flaky"), call("browse", "{\"shelf\":{\"name\":\"s\"}}"))
+                .says("Done.");
+
+        assistant().build().blocking("Read");
+
+        assertThat(shown()).containsExactly("flaky", "s");
+        assertThat(Shelf.BOUND).containsExactly("s");
+    }
+
+    @Test
+    void oneThatFailedEarlierGetsNoNewAttemptsAndTheOthersStillShareAWorker() {
+        openLibrary(builder -> builder.policy("read", Policy.defaults().withMaxAttempts(1)));
+        model.calls(read("flaky")).calls(read("a"), read("b"), read("flaky")).says("Done.");
+
+        assistant().build().blocking("Read");
+
+        assertThat(shop.runs).containsExactly("flaky", "a", "b");
+        assertThat(shown().get(3)).contains("Failed");
+        // Three requests to the model, the first read, and the batch.
+        assertThat(handOffs).hasValue(5);
     }
 
     @Test

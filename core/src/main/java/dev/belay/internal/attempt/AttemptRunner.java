@@ -110,9 +110,10 @@ public final class AttemptRunner {
     }
 
     /**
-     * Makes calls as a {@link CallBatch}, and returns the results of those that it began, which may be none.
+     * Makes calls as a {@link CallBatch}, and returns their results.
      *
-     * @param waiting the caller's own wait, which must end no later than the deadline of any of the calls
+     * @param waiting the caller's own wait, which must end no later than the deadline of any of the calls. This
+     *     closes it.
      */
     public <T> List<T> runBatch(CallContext waiting, List<Supplier<CallBatch.OpenCall<T>>> calls) {
         return new CallBatch<>(calls).run(waiting, threads, time);

@@ -13,17 +13,19 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Makes calls one after another on a single worker, so that their caller sleeps once and not for each. The worker goes on
- * only while each first attempt returns. Otherwise, or when the caller's wait ends, the caller takes the open call over and
- * finishes it in the usual way. So deadlines, cancellation and retries need no rules of their own here.
+ * only while each first attempt returns. Otherwise, or when the caller's wait ends, the caller finishes the open call and
+ * makes the rest in the usual way. So deadlines, cancellation and retries need no rules of their own here.
  */
 public final class CallBatch<T> {
-    /**
-     * A call that has begun, and that either thread may finish.
-     *
-     * @param attempt from {@link RepeatableRun#admitFirst}
-     * @param finish waits for that attempt, makes any more, and closes the call
-     */
-    public record OpenCall<T>(@Nullable RunningAttempt attempt, Supplier<T> finish) {}
+    /** A call that has begun. */
+    public interface OpenCall<T> {
+        /** Lets either thread finish the call, and returns what {@link RepeatableRun#admitFirst} does. */
+        @Nullable
+        RunningAttempt leaveToBatch();
+
+        /** Waits for any attempt that the batch has, makes the others, and closes the call. */
+        T finish();
+    }
 
     private final List<Supplier<OpenCall<T>>> calls;
     /** Not a monitor, since listeners run under it and could pin a virtual thread. An attempt never runs under it. */
@@ -39,6 +41,26 @@ public final class CallBatch<T> {
     }
 
     List<T> run(CallContext waiting, Executor threads, TimeSource time) {
+        try (waiting) {
+            if (waiting.refusal() == null) {
+                awaitWorker(waiting, threads, time);
+            }
+        }
+        OpenCall<T> unfinished = takeOver();
+        if (unfinished != null) {
+            results.add(unfinished.finish());
+        }
+        while (results.size() < calls.size()) {
+            results.add(openNext().finish());
+        }
+        return results;
+    }
+
+    private OpenCall<T> openNext() {
+        return calls.get(results.size()).get();
+    }
+
+    private void awaitWorker(CallContext waiting, Executor threads, TimeSource time) {
         CompletableFuture<Void> stopped = new CompletableFuture<>();
         try {
             threads.execute(() -> work(waiting, stopped));
@@ -49,11 +71,6 @@ public final class CallBatch<T> {
         } catch (RuntimeException | Error noThread) {
             ExceptionLog.log("No thread could be had for a batch of calls", noThread);
         }
-        OpenCall<T> unfinished = takeOver();
-        if (unfinished != null) {
-            results.add(unfinished.finish().get());
-        }
-        return results;
     }
 
     private void work(CallContext waiting, CompletableFuture<Void> stopped) {
@@ -82,10 +99,10 @@ public final class CallBatch<T> {
             OpenCall<T> returned = open;
             open = null;
             if (returned != null) {
-                results.add(returned.finish().get());
+                results.add(returned.finish());
             }
-            open = results.size() < calls.size() ? calls.get(results.size()).get() : null;
-            return open == null ? null : open.attempt();
+            open = results.size() < calls.size() ? openNext() : null;
+            return open == null ? null : open.leaveToBatch();
         } finally {
             lock.unlock();
         }

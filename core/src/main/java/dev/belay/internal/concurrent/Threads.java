@@ -24,7 +24,6 @@ public final class Threads implements Executor {
             boolean virtual = Runtime.version().feature() >= 21;
             owned = virtual ? virtualThreads() : Executors.newCachedThreadPool(daemons("belay-worker"));
             executor = virtual ? owned : new SharedQueueExecutor(owned);
-
         } else {
             owned = null;
             executor = given;

@@ -11,10 +11,10 @@ import dev.belay.internal.arguments.InvalidValue;
 import dev.belay.internal.attempt.AttemptRefused;
 import dev.belay.internal.attempt.AttemptResult;
 import dev.belay.internal.attempt.AttemptRunner;
-import dev.belay.internal.attempt.CallBatch.OpenCall;
 import dev.belay.internal.attempt.CallContext;
 import dev.belay.internal.attempt.Job;
 import dev.belay.internal.attempt.RepeatableRun;
+import dev.belay.internal.attempt.RunningAttempt;
 import dev.belay.internal.operation.Failures;
 import dev.belay.internal.tool.RegisteredTool;
 import dev.belay.internal.tool.ToolAccess;
@@ -24,6 +24,7 @@ import java.time.Duration;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -48,66 +49,71 @@ final class Reads {
         this.time = time;
     }
 
-    Outcome.Builder read(CallContext call, TaskContext task, RegisteredTool tool, Arguments arguments) {
-        // Only a task that has a failing read pays for fingerprints.
-        String fingerprint = task.failingReads.isEmpty() ? null : arguments.fingerprint();
-        TaskContext.FailingRead earlier = fingerprint == null ? null : task.failingReads.get(fingerprint);
-        int attempts = tool.maxAttempts();
-        Duration wait = Duration.ZERO;
-        if (earlier != null && call.refusal() == null) {
-            attempts = earlier.attemptsLeft();
-            wait = Duration.ofNanos(Math.max(0, earlier.notBefore() - time.nanoTime()));
-            if (attempts == 0 || !call.hasTimeFor(wait)) {
-                return tool.failed(
-                                wait.isZero()
-                                        ? earlier.failure()
-                                        : earlier.failure().withRetryAfter(wait))
-                        .attemptsRemaining(attempts);
-            }
-        }
-        RepeatableRun run = attemptsAt(call, tool, arguments, attempts);
-        AttemptResult result = run.run(wait);
-        if (fingerprint != null && result instanceof AttemptResult.Returned) {
-            task.failingReads.remove(fingerprint);
-        }
-        return outcome(call, task, tool, arguments, result, run.attemptsLeft());
-    }
-
     /**
-     * Whether a call of this tool may be in a batch. The batch's worker must have nothing to wait for, and an authorizer may rely
-     * on being asked on the caller's thread.
+     * Whether a call of this tool may be in a batch. The batch's worker must have no limit to wait for, and an authorizer may
+     * rely on being asked on the caller's thread.
      */
-    boolean mayBatch(TaskContext task, RegisteredTool tool) {
+    boolean mayBatch(RegisteredTool tool) {
         return tool.effect().isReadOnly()
                 && !tool.callee().inline()
                 && !access.hasAuthorizer()
-                && task.failingReads.isEmpty()
                 && runner.admitsFreely(tool.callee());
     }
 
-    /** As {@link #read}, in two parts, for a tool that {@link #mayBatch}. */
-    OpenCall<Outcome.Builder> begin(CallContext call, TaskContext task, RegisteredTool tool, Arguments arguments) {
-        RepeatableRun run = attemptsAt(call, tool, arguments, tool.maxAttempts());
-        return new OpenCall<>(run.admitFirst(), () -> {
-            AttemptResult result = run.run(Duration.ZERO);
-            return outcome(call, task, tool, arguments, result, run.attemptsLeft());
-        });
+    Read open(CallContext call, TaskContext task, RegisteredTool tool, Arguments arguments) {
+        return new Read(call, task, tool, arguments);
     }
 
-    private RepeatableRun attemptsAt(CallContext call, RegisteredTool tool, Arguments arguments, int attempts) {
-        return new RepeatableRun(runner, call, number -> job(call, tool, arguments, number), attempts);
-    }
+    /** One read. If an equal one has failed in its task, it has only the attempts that are left, and waits its turn. */
+    final class Read {
+        private final CallContext call;
+        private final TaskContext task;
+        private final RegisteredTool tool;
+        private final Arguments arguments;
+        private final @Nullable String fingerprint;
+        private final TaskContext.@Nullable FailingRead earlier;
+        private final RepeatableRun attempts;
 
-    private Outcome.Builder outcome(
-            CallContext call,
-            TaskContext task,
-            RegisteredTool tool,
-            Arguments arguments,
-            AttemptResult result,
-            int attemptsLeft) {
-        return result instanceof AttemptResult.Failed failed
-                ? failed(task, tool, arguments, failed, attemptsLeft)
-                : returned(call, task, tool, (AttemptResult.Returned) result, attemptsLeft);
+        private Read(CallContext call, TaskContext task, RegisteredTool tool, Arguments arguments) {
+            this.call = call;
+            this.task = task;
+            this.tool = tool;
+            this.arguments = arguments;
+            // Only a task that has a failing read pays for fingerprints.
+            fingerprint = task.failingReads.isEmpty() ? null : arguments.fingerprint();
+            earlier = fingerprint == null || call.refusal() != null ? null : task.failingReads.get(fingerprint);
+            attempts = new RepeatableRun(
+                    runner,
+                    call,
+                    number -> job(call, tool, arguments, number),
+                    earlier == null ? tool.maxAttempts() : earlier.attemptsLeft());
+        }
+
+        /** See {@link RepeatableRun#admitFirst}. */
+        @Nullable
+        RunningAttempt admitFirst() {
+            return earlier == null ? attempts.admitFirst() : null;
+        }
+
+        Outcome.Builder finish() {
+            Duration wait = Duration.ZERO;
+            if (earlier != null) {
+                wait = Duration.ofNanos(Math.max(0, earlier.notBefore() - time.nanoTime()));
+                if (earlier.attemptsLeft() == 0 || !call.hasTimeFor(wait)) {
+                    Failure failure = earlier.failure();
+                    return tool.failed(wait.isZero() ? failure : failure.withRetryAfter(wait))
+                            .attemptsRemaining(earlier.attemptsLeft());
+                }
+            }
+            AttemptResult result = attempts.run(wait);
+            if (result instanceof AttemptResult.Failed failed) {
+                return failed(task, tool, arguments, failed, attempts.attemptsLeft());
+            }
+            if (fingerprint != null) {
+                task.failingReads.remove(fingerprint);
+            }
+            return returned(call, task, tool, (AttemptResult.Returned) result, attempts.attemptsLeft());
+        }
     }
 
     private Job job(CallContext call, RegisteredTool tool, Arguments arguments, int number) throws AttemptRefused {

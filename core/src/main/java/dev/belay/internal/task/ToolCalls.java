@@ -12,7 +12,7 @@ import dev.belay.internal.arguments.ToolBinder;
 import dev.belay.internal.attempt.AttemptRunner;
 import dev.belay.internal.attempt.CallBatch.OpenCall;
 import dev.belay.internal.attempt.CallContext;
-import dev.belay.internal.attempt.Callee;
+import dev.belay.internal.attempt.RunningAttempt;
 import dev.belay.internal.operation.Outcomes;
 import dev.belay.internal.plan.SentArguments;
 import dev.belay.internal.tool.RegisteredTool;
@@ -78,14 +78,18 @@ public final class ToolCalls {
         RegisteredTool tool = task.offered(tools, name);
         return tool == null
                 ? new ToolResult<>(callControlTool(task, name, binding), Optional.empty())
-                : callTool(task, tool, binding, Objects.requireNonNullElse(json, ""));
+                : new ToolCall(task, tool, binding, Objects.requireNonNullElse(json, "")).finish();
     }
 
     /** Makes the calls one after another. The reads that they begin with share one worker, if they can. */
     List<ToolResult<Object>> callInOrder(TaskContext task, List<Message.Call> calls, Invocation invocation) {
+        List<RegisteredTool> readers = calls.stream()
+                .map(call -> task.offered(tools, call.name()))
+                .takeWhile(tool -> tool != null && reads.mayBatch(tool))
+                .toList();
         List<ToolResult<Object>> results = new ArrayList<>();
-        if (calls.size() > 1) {
-            results.addAll(callAsBatch(task, calls, invocation));
+        if (readers.size() > 1) {
+            results.addAll(callAsBatch(task, readers, calls, invocation));
         }
         for (Message.Call call : calls.subList(results.size(), calls.size())) {
             results.add(call(task, call.name(), call.arguments(), invocation));
@@ -93,52 +97,30 @@ public final class ToolCalls {
         return results;
     }
 
-    private List<ToolResult<Object>> callAsBatch(TaskContext task, List<Message.Call> calls, Invocation invocation) {
+    /** Makes the first calls, one for each of these tools. */
+    private List<ToolResult<Object>> callAsBatch(
+            TaskContext task, List<RegisteredTool> readers, List<Message.Call> calls, Invocation invocation) {
         List<Supplier<OpenCall<ToolResult<Object>>>> batch = new ArrayList<>();
-        List<Callee> callees = new ArrayList<>();
-        for (Message.Call call : calls) {
-            RegisteredTool tool = task.offered(tools, call.name());
-            if (tool == null || !reads.mayBatch(task, tool)) {
-                break;
-            }
-            try {
-                // Bound on this thread, whose context a validator or a deserializer may read.
-                Arguments arguments = tool.binder().bind(call.arguments(), invocation);
-                batch.add(() -> beginRead(task, tool, arguments));
-                callees.add(tool.callee());
-            } catch (InvalidValue refusedWhenItsTurnComes) {
-                break;
-            }
+        for (RegisteredTool tool : readers) {
+            String json = calls.get(batch.size()).arguments();
+            Binding bound = bindNow(tool, json, invocation);
+            batch.add(() -> new ToolCall(task, tool, bound, json));
         }
-        if (batch.isEmpty()) {
-            return List.of();
-        }
-        Callee mostUrgent = Collections.min(
-                callees, Comparator.comparing(callee -> callee.policy().deadline()));
-        try (CallContext waiting = task.openCall(runner, mostUrgent, task.trace, true)) {
-            return waiting.refusal() == null ? runner.runBatch(waiting, batch) : List.of();
-        }
+        RegisteredTool mostUrgent = Collections.min(
+                readers, Comparator.comparing(tool -> tool.callee().policy().deadline()));
+        return runner.runBatch(task.openCall(runner, mostUrgent.callee(), task.trace, true), batch);
     }
 
-    /** What {@link #callTool} does for a read with valid arguments, in two parts that different threads may take. */
-    private OpenCall<ToolResult<Object>> beginRead(TaskContext task, RegisteredTool tool, Arguments arguments) {
-        boolean withinBudget = task.budget.spendToolCall(tool.name());
-        Trace span = task.startSpan(Tracing.Kind.TOOL, tool.name());
-        CallContext call = task.openCall(runner, tool.callee(), span, withinBudget);
-        accepted(call, tool, arguments);
-        OpenCall<Outcome.Builder> read = reads.begin(call, task, tool, arguments);
-        call.leaveThread();
-        return new OpenCall<>(read.attempt(), () -> {
-            Runnable restoreOuterSpan = span.makeCurrent();
-            try (span;
-                    call) {
-                return result(call, task, tool, call.finish(read.finish().get()));
-            } catch (RuntimeException | Error e) {
-                return new ToolResult<>(internalError(tool.name(), true, e), Optional.empty());
-            } finally {
-                restoreOuterSpan.run();
-            }
-        });
+    /** Binds on the caller's thread, whose context a validator or a deserializer may read. */
+    private static Binding bindNow(RegisteredTool tool, String json, Invocation invocation) {
+        try {
+            Arguments arguments = tool.binder().bind(json, invocation);
+            return binder -> arguments;
+        } catch (InvalidValue invalid) {
+            return binder -> {
+                throw invalid;
+            };
+        }
     }
 
     @SuppressWarnings("unchecked") // The wrapper was generated from the tool's own signature.
@@ -147,7 +129,8 @@ public final class ToolCalls {
         if (tool == null) {
             return new ToolResult<>(unknownTool(task), Optional.empty());
         }
-        ToolResult<Object> result = callTool(task, tool, binder -> binder.bind(arguments, invocation), null);
+        ToolResult<Object> result =
+                new ToolCall(task, tool, binder -> binder.bind(arguments, invocation), null).finish();
         Optional<Object> value =
                 result.value().or(() -> result.outcome().output().flatMap(output -> storedValue(tool, output)));
         return new ToolResult<>(result.outcome(), (Optional<T>) value);
@@ -177,40 +160,100 @@ public final class ToolCalls {
         }
     }
 
-    private ToolResult<Object> callTool(TaskContext task, RegisteredTool tool, Binding binding, @Nullable String json) {
-        boolean withinBudget = task.budget.spendToolCall(tool.name());
-        try (Trace span = task.startSpan(Tracing.Kind.TOOL, tool.name());
-                CallContext call = task.openCall(runner, tool.callee(), span, withinBudget)) {
-            return result(call, task, tool, bindAndRun(call, task, tool, binding, json));
+    /** One call of a registered tool. Its deadline and its span begin when it is constructed. */
+    private final class ToolCall implements OpenCall<ToolResult<Object>> {
+        private final TaskContext task;
+        private final RegisteredTool tool;
+        private final CallContext call;
+
+        /** Null for a typed call. */
+        private final @Nullable String json;
+
+        /** All that is left to do once the arguments are bound. */
+        private final Supplier<Outcome> rest;
+
+        /** Null unless it is a read with valid arguments. */
+        private Reads.@Nullable Read read;
+
+        private boolean leftThread;
+
+        ToolCall(TaskContext task, RegisteredTool tool, Binding binding, @Nullable String json) {
+            this.task = task;
+            this.tool = tool;
+            this.json = json;
+            boolean withinBudget = task.budget.spendToolCall(tool.name());
+            call = task.openCall(runner, tool.callee(), task.startSpan(Tracing.Kind.TOOL, tool.name()), withinBudget);
+            rest = bind(binding);
         }
-    }
 
-    private static ToolResult<Object> result(CallContext call, TaskContext task, RegisteredTool tool, Outcome outcome) {
-        ended(task, call.trace(), tool.name(), outcome, call::elapsed);
-        return new ToolResult<>(outcome, outcome.output().map(shown -> call.value()));
-    }
+        private Supplier<Outcome> bind(Binding binding) {
+            try {
+                Arguments arguments = binding.bind(tool.binder());
+                call.trace().arguments(arguments::fingerprint);
+                validated(null);
+                if (!tool.effect().isReadOnly()) {
+                    return () -> Objects.requireNonNull(sideEffects).call(call, task, tool, arguments, json == null);
+                }
+                Reads.Read opened = reads.open(call, task, tool, arguments);
+                read = opened;
+                return () -> call.finish(opened.finish());
+            } catch (InvalidValue e) {
+                return () -> invalid(e);
+            } catch (RuntimeException | Error e) {
+                return () -> failedInside(e);
+            }
+        }
 
-    private Outcome bindAndRun(
-            CallContext call, TaskContext task, RegisteredTool tool, Binding binding, @Nullable String json) {
-        boolean read = tool.effect().isReadOnly();
-        try {
-            Arguments arguments = binding.bind(tool.binder());
-            accepted(call, tool, arguments);
-            return read
-                    ? call.finish(reads.read(call, task, tool, arguments))
-                    : Objects.requireNonNull(sideEffects).call(call, task, tool, arguments, json == null);
-        } catch (InvalidValue e) {
-            validated(call, tool, FailureClass.INVALID_INPUT);
+        @Override
+        public @Nullable RunningAttempt leaveToBatch() {
+            RunningAttempt first = read == null ? null : read.admitFirst();
+            call.leaveThread();
+            leftThread = true;
+            return first;
+        }
+
+        @Override
+        public ToolResult<Object> finish() {
+            Trace span = call.trace();
+            if (leftThread) {
+                span.enterThread();
+            }
+            try (span;
+                    call) {
+                Outcome outcome = outcome();
+                ended(task, span, tool.name(), outcome, call::elapsed);
+                return new ToolResult<>(outcome, outcome.output().map(shown -> call.value()));
+            }
+        }
+
+        private Outcome outcome() {
+            try {
+                return rest.get();
+            } catch (RuntimeException | Error e) {
+                return failedInside(e);
+            }
+        }
+
+        private Outcome invalid(InvalidValue problem) {
+            validated(FailureClass.INVALID_INPUT);
             Failure refusal = call.refusal();
             Outcome.Builder outcome = refusal != null
                     ? tool.failed(refusal)
                     : tool.failed(INVALID)
-                            .message(e.getMessage())
+                            .message(problem.getMessage())
                             .attemptsRemaining(task.budget.spendRepair(tool.name()));
+            SentArguments sent = json == null ? null : new SentArguments(json, problem.places(), false);
+            return turnedAway(task, tool, sent, call.finish(outcome));
+        }
+
+        private Outcome failedInside(Throwable error) {
             return turnedAway(
-                    task, tool, json == null ? null : new SentArguments(json, e.places(), false), call.finish(outcome));
-        } catch (RuntimeException | Error e) {
-            return turnedAway(task, tool, null, internalError(tool.name(), read, e));
+                    task, tool, null, internalError(tool.name(), tool.effect().isReadOnly(), error));
+        }
+
+        private void validated(@Nullable FailureClass failure) {
+            call.emit(() -> new BelayEvent.Validated(
+                    tool.name(), BelayEvent.Validated.Part.ARGUMENTS, Optional.ofNullable(failure)));
         }
     }
 
@@ -262,16 +305,6 @@ public final class ToolCalls {
             Objects.requireNonNull(sideEffects).turnedAway(task, tool, sent, outcome);
         }
         return outcome;
-    }
-
-    private static void accepted(CallContext call, RegisteredTool tool, Arguments arguments) {
-        call.trace().arguments(arguments::fingerprint);
-        validated(call, tool, null);
-    }
-
-    private static void validated(CallContext call, RegisteredTool tool, @Nullable FailureClass failure) {
-        call.emit(() -> new BelayEvent.Validated(
-                tool.name(), BelayEvent.Validated.Part.ARGUMENTS, Optional.ofNullable(failure)));
     }
 
     private static void ended(TaskContext task, Trace span, String name, Outcome outcome, Supplier<Duration> took) {

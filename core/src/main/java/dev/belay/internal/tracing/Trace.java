@@ -164,6 +164,11 @@ public final class Trace implements AutoCloseable {
         }
     }
 
+    /** After {@link #leaveThread}, makes the span current on this thread until it is closed. */
+    public void enterThread() {
+        restoreOuterSpan = makeCurrent();
+    }
+
     @Override
     public void close() {
         leaveThread();
