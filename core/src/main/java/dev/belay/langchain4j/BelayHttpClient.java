@@ -9,6 +9,7 @@ import java.lang.reflect.InvocationHandler;
 import java.lang.reflect.Proxy;
 import java.net.http.HttpClient;
 import java.util.Objects;
+import java.util.function.Function;
 
 /**
  * An HTTP client for a model's builder that makes Belay the only one to retry, and lets it read {@code Retry-After}.
@@ -27,17 +28,23 @@ import java.util.Objects;
 public final class BelayHttpClient {
     private BelayHttpClient() {}
 
-    /** On the JDK's HTTP client, with its defaults. */
+    /**
+     * On the JDK's HTTP client, with its defaults, except that the replies to a blocking model are read on the client's one
+     * network thread. If TLS must wait for the network, as for a revocation check, use {@link #builder(HttpClient.Builder)}.
+     */
     public static HttpClientBuilder builder() {
-        return builder(HttpClient.newBuilder());
+        return wrap(HttpClient.newBuilder(), SingleAttemptClient::withOwnExecutor);
     }
 
     /** On a JDK client with the application's own proxy, TLS or executor. */
     public static HttpClientBuilder builder(HttpClient.Builder jdk) {
-        Objects.requireNonNull(jdk, "jdk");
+        return wrap(Objects.requireNonNull(jdk, "jdk"), SingleAttemptClient::of);
+    }
+
+    private static HttpClientBuilder wrap(HttpClient.Builder jdk, Function<HttpClient.Builder, HttpClient> build) {
         // LangChain4j takes only a builder, and calls nothing on it but connectTimeout and build.
         InvocationHandler wrapping = (proxy, method, arguments) ->
-                method.getName().equals("build") ? new SingleAttemptClient(jdk.build()) : method.invoke(jdk, arguments);
+                method.getName().equals("build") ? build.apply(jdk) : method.invoke(jdk, arguments);
         Class<?>[] types = {HttpClient.Builder.class};
         return JdkHttpClient.builder().httpClientBuilder((HttpClient.Builder)
                 Proxy.newProxyInstance(BelayHttpClient.class.getClassLoader(), types, wrapping));

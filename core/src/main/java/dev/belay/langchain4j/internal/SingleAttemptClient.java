@@ -14,6 +14,8 @@ import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.Executor;
+import java.util.concurrent.Executors;
+import java.util.concurrent.atomic.AtomicBoolean;
 import javax.net.ssl.SSLContext;
 import javax.net.ssl.SSLParameters;
 import org.jspecify.annotations.Nullable;
@@ -21,9 +23,38 @@ import org.jspecify.annotations.Nullable;
 /** Sits under LangChain4j's JDK client, the last place where an error response still has its headers. */
 public final class SingleAttemptClient extends HttpClient {
     private final HttpClient client;
+    private final AtomicBoolean usedAsynchronously;
 
-    public SingleAttemptClient(HttpClient client) {
+    private SingleAttemptClient(HttpClient client, AtomicBoolean usedAsynchronously) {
         this.client = client;
+        this.usedAsynchronously = usedAsynchronously;
+    }
+
+    public static HttpClient of(HttpClient.Builder jdk) {
+        return new SingleAttemptClient(jdk.build(), new AtomicBoolean());
+    }
+
+    /**
+     * The JDK's network thread hands each step of a reply to a pool, which costs more than the step. A blocking request only
+     * collects bytes, so its steps stay on that thread. An asynchronous one may run the application's code, which could hold
+     * up every other request, so the first of those brings the pool back.
+     */
+    public static HttpClient withOwnExecutor(HttpClient.Builder jdk) {
+        AtomicBoolean usedAsynchronously = new AtomicBoolean();
+        Executor pool = Executors.newCachedThreadPool(work -> {
+            // Like the JDK's own, it inherits no thread-locals and does not keep the JVM alive.
+            Thread thread = new Thread(null, work, "belay-http", 0, false);
+            thread.setDaemon(true);
+            return thread;
+        });
+        jdk.executor(step -> {
+            if (usedAsynchronously.get()) {
+                pool.execute(step);
+            } else {
+                step.run();
+            }
+        });
+        return new SingleAttemptClient(jdk.build(), usedAsynchronously);
     }
 
     @Override
@@ -46,6 +77,7 @@ public final class SingleAttemptClient extends HttpClient {
             HttpRequest request,
             HttpResponse.BodyHandler<T> body,
             HttpResponse.@Nullable PushPromiseHandler<T> pushes) {
+        usedAsynchronously.set(true);
         Exchange<T> exchange = new Exchange<>(body);
         // The JDK aborts the request when a future derived from its own is cancelled.
         return client.sendAsync(withoutUpgrade(request), exchange, pushes).handle((response, error) -> {
