@@ -125,6 +125,24 @@ class ConfirmationTest extends ShopTest {
     }
 
     @Test
+    void anEditedRequestIsPutToTheUserOnceThoughTheTaskChecksBothVersions() {
+        Outcome asked = turn("lease", amount("A1", 50));
+        confirmations().accept(idOf(asked));
+        Outcome edited = operations().approve(idOf(asked), "ops", amount("A1", 30));
+
+        try (Task task = task()) {
+            task.call("check_operation", about(asked));
+            task.call("check_operation", about(edited));
+
+            assertThat(task.report().entries())
+                    .singleElement()
+                    .matches(TaskReport.Entry::awaitsConfirmation)
+                    .extracting(entry -> idOf(entry.outcome()))
+                    .isEqualTo(idOf(edited));
+        }
+    }
+
+    @Test
     void aUserWhoSaidNoCanAskAgainAtOnce() {
         ask("A1");
         assertOutcome(answer(UserAnswer.NO).orElseThrow(), FAILED, NOT_APPLIED);

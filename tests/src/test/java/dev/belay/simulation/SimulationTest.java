@@ -90,6 +90,7 @@ class SimulationTest {
             PAYOUTS  | 122    | an early report outlives a worker that dies before recording the acceptance
             PAYOUTS  | 100100 | an early report that is written after its task has ended reaches onSettled
             REFUNDS  | 1300   | an approval lapses on time though the clock has stepped back
+            REFUNDS  | 4307   | a request that an approver has edited is put to the user once
             CHECKOUT | 100002 | an undo whose result is yet to be written is reported as undone
             CHECKOUT | 300188 | a doubt that an undo settles reaches onSettled
             CHECKOUT | 400300 | a step that another task has undone is not called done while writes are refused

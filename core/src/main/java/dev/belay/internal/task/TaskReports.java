@@ -26,11 +26,15 @@ import dev.belay.internal.tool.ToolRegistry;
 import dev.belay.spi.ExceptionLog;
 import dev.belay.spi.TimeSource;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -151,11 +155,24 @@ public final class TaskReports {
 
     /** The task's side effects as they stand now, without their outputs. */
     List<TaskReport.Entry> entries(TaskContext task) {
+        List<ReportItem> items = task.state.reportItems();
+        Set<Optional<String>> listed = items.stream()
+                .map(ReportItem::told)
+                .filter(told -> told.status() != Outcome.Status.BLOCKED)
+                .map(Outcome::operationId)
+                .collect(Collectors.toCollection(HashSet::new));
+        List<TaskReport.Entry> entries = new ArrayList<>();
         try (Deadline.Scope unused = briefDeadline()) {
-            return task.state.reportItems().stream()
-                    .map(item -> refreshed(item, task.caller))
-                    .toList();
+            for (ReportItem item : items) {
+                TaskReport.Entry entry = refreshed(item, task.caller);
+                Optional<String> id = entry.outcome().operationId();
+                // A request that an approver has edited is shown as its new version, which may have an entry already.
+                if (id.equals(item.told().operationId()) || listed.add(id)) {
+                    entries.add(entry);
+                }
+            }
         }
+        return entries;
     }
 
     private TaskReport.Entry refreshed(ReportItem item, Caller caller) {
