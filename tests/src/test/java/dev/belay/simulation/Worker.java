@@ -139,7 +139,8 @@ final class Worker implements Wire {
                 if (method.getName().equals("read")) {
                     yield read((Lookup) arguments[0]);
                 }
-                yield method.getName().equals("activeSince") && world.planted == PlantedFault.REDO_NOT_LOOKED_FOR
+                yield Set.of("activeSince", "equalElsewhere").contains(method.getName())
+                                && world.planted == PlantedFault.REDO_NOT_LOOKED_FOR
                         ? List.of()
                         : WRITES.contains(method.getName()) ? write(method, arguments) : pass(method, arguments);
             }

@@ -10,6 +10,7 @@ import dev.belay.internal.ledger.completion.CompletionRows;
 import dev.belay.internal.ledger.sql.Database;
 import dev.belay.internal.operation.Change;
 import dev.belay.internal.operation.ClockOffset;
+import dev.belay.internal.operation.Intent;
 import dev.belay.internal.operation.StoredOperation;
 import dev.belay.internal.operation.ToolTimings;
 import java.time.Duration;
@@ -59,10 +60,16 @@ public interface Ledger extends AutoCloseable {
 
     /**
      * The other operations of this one's tool or dependency, in its conversation or with its unnamed key, that have not
-     * failed and were recorded after it or have changed state since this time. For a deferred operation, its
-     * principal's equal operations in other conversations count too. They come without their outputs.
+     * failed. It leaves out the reported ones that were recorded before it and have not changed since this time. They
+     * come without their outputs.
      */
     List<StoredOperation> activeSince(StoredOperation operation, Instant since);
+
+    /**
+     * The equal operations of the same tenant and principal in other conversations, that were recorded since this time and
+     * have not failed. They come without their outputs, and there are none if the caller has no principal.
+     */
+    List<StoredOperation> equalElsewhere(Intent intent, Instant recordedSince);
 
     /**
      * Raises the guards and makes the changes, all or nothing, and returns once that is on disk.

@@ -104,7 +104,7 @@ final class Listings {
                 Optional.of(new Position(Micros.of(last.createdAt()), last.id()).text()));
     }
 
-    /** The equal operations of this one's tenant and principal, in other conversations, that were recorded since this time. */
+    /** See {@link Ledger#equalElsewhere}. */
     List<StoredOperation> equalElsewhere(Intent intent, String principal, Instant recordedSince) {
         List<Sql> ranges = ListingRange.holding(state -> state != OperationState.FAILED).stream()
                 .map(range -> range.through("belay_by_principal")

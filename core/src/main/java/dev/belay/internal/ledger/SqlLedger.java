@@ -5,7 +5,6 @@ import dev.belay.Backlog;
 import dev.belay.HistoryEntry;
 import dev.belay.LedgerException;
 import dev.belay.OperationQuery;
-import dev.belay.OperationState;
 import dev.belay.Page;
 import dev.belay.internal.ledger.completion.CompletionRows;
 import dev.belay.internal.ledger.sql.Database;
@@ -19,7 +18,6 @@ import dev.belay.internal.ledger.sql.Write;
 import dev.belay.internal.operation.Change;
 import dev.belay.internal.operation.ClockOffset;
 import dev.belay.internal.operation.Intent;
-import dev.belay.internal.operation.PendingWork;
 import dev.belay.internal.operation.StoredOperation;
 import dev.belay.internal.operation.ToolTimings;
 import dev.belay.spi.ExceptionLog;
@@ -36,7 +34,6 @@ import java.util.Set;
 import java.util.TreeSet;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The ledger, on either database. */
@@ -61,9 +58,6 @@ public final class SqlLedger implements Ledger {
                 UNION SELECT id FROM {schema}.belay_operations {using belay_twins} WHERE twin_key = ? AND reported_at >= ?
             ) AS found JOIN {schema}.belay_operations AS o ON o.id {equals found.id}
             WHERE o.id <> ? AND o.state <> 'FAILED' AND (o.tool = ? OR o.dependency = nullif(?, ''))""";
-
-    /** An older operation may have waited, and run since. Looking no further back bounds the search for a busy principal. */
-    private static final Duration LONGEST_WAIT = Duration.ofDays(7);
 
     private static final String RENEW = """
             UPDATE {schema}.belay_operations
@@ -196,21 +190,15 @@ public final class SqlLedger implements Ledger {
                 .text(intent.id())
                 .text(intent.tool())
                 .text(intent.dependency());
-        // The sequence orders a conversation's operations even if the clock has stepped back.
-        return Stream.concat(dialect.lookUp(query, OperationRows::read).stream(), askedElsewhere(operation, since))
-                .distinct()
-                .filter(other -> !other.status().since().isBefore(since)
-                        || other.pendingWork().request() == PendingWork.Request.RUN
-                        || (other.intent().scope().equals(intent.scope())
-                                && other.intent().sequence() > intent.sequence()))
-                .toList();
+        return dialect.lookUp(query, OperationRows::read);
     }
 
-    /** A user who is told to ask again may do so in a new conversation. */
-    private Stream<StoredOperation> askedElsewhere(StoredOperation operation, Instant since) {
-        Intent intent = operation.intent();
-        return intent.caller().principal().filter(unused -> operation.state() == OperationState.DEFERRED).stream()
-                .flatMap(principal -> listings.equalElsewhere(intent, principal, since.minus(LONGEST_WAIT)).stream());
+    @Override
+    public List<StoredOperation> equalElsewhere(Intent intent, Instant recordedSince) {
+        return intent.caller()
+                .principal()
+                .map(principal -> listings.equalElsewhere(intent, principal, recordedSince))
+                .orElse(List.of());
     }
 
     @Override

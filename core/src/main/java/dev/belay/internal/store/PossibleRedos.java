@@ -2,6 +2,7 @@ package dev.belay.internal.store;
 
 import dev.belay.Effect;
 import dev.belay.HistoryEntry;
+import dev.belay.OperationState;
 import dev.belay.internal.ledger.Ledger;
 import dev.belay.internal.operation.Consent;
 import dev.belay.internal.operation.Intent;
@@ -13,16 +14,20 @@ import dev.belay.internal.plan.LooseText;
 import dev.belay.internal.plan.Subjects;
 import dev.belay.spi.ToolEffect;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.Comparator;
 import java.util.List;
+import java.util.stream.Stream;
 
 /**
  * Finds the operations that may have done what another one is still waiting to do. A user who hears "not done" asks again,
  * and the model may word it differently, so running the first operation later could pay twice.
  */
 public final class PossibleRedos {
-    private final Ledger ledger;
+    /** An older operation may have waited, and run since. Looking no further back bounds the search for a busy principal. */
+    private static final Duration LONGEST_WAIT = Duration.ofDays(7);
 
+    private final Ledger ledger;
     private final LedgerClock clock;
     private final Actions actions;
 
@@ -49,7 +54,7 @@ public final class PossibleRedos {
                 Duration.between(now.wall(), now.latestSince(waiting.intent().createdClock()));
         Subjects subjects = actions.of(toRun).subjects();
         boolean identified = toRun.intent().key() != null || !subjects.isEmpty();
-        return ledger.activeSince(waiting, waiting.intent().createdAt().minus(steppedBack)).stream()
+        return activeSince(waiting, waiting.intent().createdAt().minus(steppedBack))
                 .filter(PossibleRedos::mayBeApplied)
                 .filter(other -> !isAnotherAction(toRun.intent(), other.intent()))
                 .filter(other -> identified || !wereConfirmedSideBySide(waiting, other))
@@ -64,6 +69,20 @@ public final class PossibleRedos {
                         .thenComparing(StoredOperation::id)
                         .reversed())
                 .toList();
+    }
+
+    /** The related operations that were asked for or have changed while this one waited, and those that are about to run. */
+    private Stream<StoredOperation> activeSince(StoredOperation waiting, Instant since) {
+        // A user who is told to ask again may do so in a new conversation.
+        List<StoredOperation> elsewhere = waiting.state() == OperationState.DEFERRED
+                ? ledger.equalElsewhere(waiting.intent(), since.minus(LONGEST_WAIT))
+                : List.of();
+        // The sequence orders a conversation's operations even if the clock has stepped back.
+        return Stream.concat(ledger.activeSince(waiting, since).stream(), elsewhere.stream())
+                .distinct()
+                .filter(other -> !other.status().since().isBefore(since)
+                        || other.pendingWork().request() == PendingWork.Request.RUN
+                        || wasAskedFirst(waiting.intent(), other.intent()));
     }
 
     /** The conversation's other open requests that could be this one in other words or with other values, oldest first. */
