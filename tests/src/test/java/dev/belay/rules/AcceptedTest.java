@@ -13,6 +13,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.belay.Attempt;
 import dev.belay.DeadLetter;
+import dev.belay.Effect;
 import dev.belay.Operation;
 import dev.belay.OperationState;
 import dev.belay.Outcome;
@@ -155,6 +156,16 @@ class AcceptedTest extends ShopTest {
 
         assertThat(operation(started).state()).isEqualTo(OperationState.SUCCEEDED);
         assertThat(letters).extracting(DeadLetter::action).containsExactly(DeadLetter.Action.COMPARE_REPORTS);
+    }
+
+    @Test
+    void aWebhookAfterAnOperatorWroteItOffWarnsOfADuplicate() {
+        Outcome started = turn("payOut", id("A1"));
+        operations().resolve(idOf(started), Effect.NOT_APPLIED, "ops", "Not in the dashboard");
+        complete("po_A1");
+        kit.recoverAfter(Duration.ofMinutes(1));
+
+        assertThat(letters).extracting(DeadLetter::action).containsExactly(DeadLetter.Action.CHECK_FOR_DUPLICATE);
     }
 
     @Test

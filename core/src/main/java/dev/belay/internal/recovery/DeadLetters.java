@@ -2,6 +2,9 @@ package dev.belay.internal.recovery;
 
 import dev.belay.DeadLetter;
 import dev.belay.DeadLetterSink;
+import dev.belay.HistoryEntry;
+import dev.belay.OperationState;
+import dev.belay.internal.ledger.Ledger;
 import dev.belay.internal.operation.Intent;
 import dev.belay.internal.operation.OperationEvent;
 import dev.belay.internal.operation.StoredOperation;
@@ -25,6 +28,7 @@ public final class DeadLetters {
 
     private final @Nullable DeadLetterSink sink;
     private final CallbackRunner runner;
+    private final Ledger ledger;
     private final OperationStore store;
     private final ToolVersions versions;
     private final ArgumentHashes hashes;
@@ -32,11 +36,13 @@ public final class DeadLetters {
     public DeadLetters(
             @Nullable DeadLetterSink sink,
             CallbackRunner runner,
+            Ledger ledger,
             OperationStore store,
             ToolVersions versions,
             ArgumentHashes hashes) {
         this.sink = sink;
         this.runner = runner;
+        this.ledger = ledger;
         this.store = store;
         this.versions = versions;
         this.hashes = hashes;
@@ -80,12 +86,21 @@ public final class DeadLetters {
         return delivered;
     }
 
+    /** For an operation that has succeeded: whether its service has also reported a failure, or another result. */
+    private boolean hasConflictingReports(StoredOperation operation) {
+        return ledger.history(operation.id()).stream()
+                .anyMatch(entry -> entry.kind() == HistoryEntry.Kind.CONTRADICTED
+                        || (entry.kind() == HistoryEntry.Kind.COMPLETED && entry.state() == OperationState.FAILED));
+    }
+
     private DeadLetter letterFor(StoredOperation operation) {
         Intent intent = operation.intent();
         DeadLetter.Action action = switch (operation.state()) {
             case DEFERRED -> DeadLetter.Action.RETRY_OR_WITHDRAW;
             case SUCCEEDED, UNDONE ->
-                operation.wasAccepted() ? DeadLetter.Action.COMPARE_REPORTS : DeadLetter.Action.CHECK_FOR_DUPLICATE;
+                hasConflictingReports(operation)
+                        ? DeadLetter.Action.COMPARE_REPORTS
+                        : DeadLetter.Action.CHECK_FOR_DUPLICATE;
             case FAILED, AWAITING_APPROVAL ->
                 intent.undo() != null ? DeadLetter.Action.UNDO_BY_HAND : DeadLetter.Action.NONE;
             case RUNNING, ACCEPTED, UNKNOWN, NEEDS_REVIEW -> DeadLetter.Action.RESOLVE;

@@ -176,7 +176,7 @@ final class LedgerRuntime {
                 store,
                 versions,
                 dueWork,
-                new DeadLetters(settings.deadLetters, callbacks, store, versions, hashes),
+                new DeadLetters(settings.deadLetters, callbacks, ledger, store, versions, hashes),
                 new SettlementCallbacks(settings.onSettled, callbacks, store, views),
                 own,
                 threads,
