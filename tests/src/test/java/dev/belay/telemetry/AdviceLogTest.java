@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.belay.Budget;
 import dev.belay.Caller;
+import dev.belay.Task;
 import dev.belay.annotations.ReadOnly;
 import dev.belay.annotations.SideEffect;
 import dev.belay.langchain4j.BelayAiServices;
@@ -11,8 +12,15 @@ import dev.belay.testkit.BelayExtension;
 import dev.belay.testkit.ScriptedModel;
 import dev.langchain4j.agent.tool.Tool;
 import dev.langchain4j.memory.chat.MessageWindowChatMemory;
+import java.io.IOException;
+import java.net.URL;
+import java.net.URLClassLoader;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Locale;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.api.io.TempDir;
 
 /** What the log tells a developer whose tool lacks a declaration. */
 class AdviceLogTest {
@@ -47,6 +55,31 @@ class AdviceLogTest {
 
     @RegisterExtension
     final BelayExtension kit = new BelayExtension().tools(new Bookings());
+
+    @Test
+    void aMisspeltKeyInABundleIsNamedOnce(@TempDir Path classes) throws IOException {
+        Files.writeString(
+                classes.resolve("belay-messages_de.properties"),
+                "label.adBag=Gepäck\nlabel.upgrade=Upgrade\nnotice.haeding=Hinweis\nargument.seat=Platz");
+        ClassLoader before = Thread.currentThread().getContextClassLoader();
+        try (URLClassLoader application =
+                        new URLClassLoader(new URL[] {classes.toUri().toURL()});
+                Task task = kit.belay().task(Caller.conversation("c").withLocale(Locale.GERMANY))) {
+            Thread.currentThread().setContextClassLoader(application);
+            task.call("addBag", "{}");
+            task.call("upgrade", "{}");
+            task.report();
+            task.report();
+        } finally {
+            Thread.currentThread().setContextClassLoader(before);
+        }
+
+        assertThat(logs.text())
+                .containsOnlyOnce("no label.addBag")
+                .contains("label.adBag")
+                .containsOnlyOnce("[notice.haeding]")
+                .doesNotContain("no label.upgrade");
+    }
 
     @Test
     void itGivesTheLineToAddAndNoneOfTheText() {

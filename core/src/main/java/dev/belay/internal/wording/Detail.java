@@ -39,7 +39,7 @@ record Detail(String name, List<JsonNode> values) {
     }
 
     private static String nameOf(String property, MessageBundle messages) {
-        return messages.find("argument." + property)
+        return messages.argumentName(property)
                 .orElseGet(() -> IDENTIFIER.matcher(property).matches()
                         ? ArgumentText.asWords(property)
                         : ArgumentText.whole(TextNode.valueOf(property), messages));

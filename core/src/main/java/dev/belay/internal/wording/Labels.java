@@ -57,7 +57,7 @@ public final class Labels {
         if (tool.isEmpty()) {
             return messages.get("action.unknown");
         }
-        String translated = PlainText.oneLine(messages.find("label." + tool).orElse(template));
+        String translated = PlainText.oneLine(messages.label(tool).orElse(template));
         if (translated.indexOf('{') < 0) {
             return translated.isEmpty() ? ArgumentText.asWords(tool) : translated;
         }
