@@ -9,6 +9,7 @@ import static dev.belay.Outcome.Status.FAILED;
 import static dev.belay.Outcome.Status.IN_PROGRESS;
 import static dev.belay.Outcome.Status.NEEDS_REVIEW;
 import static dev.belay.Outcome.Status.SUCCEEDED;
+import static dev.belay.Outcome.Status.TOOL_UNAVAILABLE;
 import static dev.belay.Outcome.Status.UNDONE;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.tuple;
@@ -37,6 +38,8 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** An order is charged and reserved, and then cannot be shipped. */
 class UndoTest extends ShopTest {
+
+    record Seat(String row, int number) {}
 
     class Checkout {
         @Tool
@@ -76,6 +79,31 @@ class UndoTest extends ShopTest {
         @SideEffect
         void takeBack(String id) throws Exception {
             shop.serve("take back " + id);
+        }
+
+        @Tool
+        @SideEffect(approval = true)
+        void grant(String id, int amount) throws Exception {
+            shop.serve("grant " + amount);
+        }
+
+        @Undoes("grant")
+        @SideEffect
+        void revoke(int amount) throws Exception {
+            shop.serve("revoke " + amount);
+        }
+
+        @Tool
+        @SideEffect
+        void book(@OperationKey Seat seat) throws Exception {
+            shop.serve("book");
+        }
+
+        @Tool
+        @Undoes("book")
+        @SideEffect
+        void unbook(Seat seat) throws Exception {
+            shop.serve("unbook");
         }
     }
 
@@ -238,6 +266,75 @@ class UndoTest extends ShopTest {
                 .filteredOn(Operation::undoable)
                 .extracting(Operation::tool)
                 .containsExactly("reserve");
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {true, false})
+    void aDeferredUndoRunsWhenItIsAskedForAgain(boolean byOperator) {
+        try (Task task = task()) {
+            Outcome billed = task.call("bill", amount("A1", 50));
+            shop.next(Shop.throttlingFor(600));
+            assertOutcome(task.undo().get(0), TOOL_UNAVAILABLE, NOT_APPLIED);
+            kit.recoverAfter(Duration.ofMinutes(11));
+
+            assertOutcome(
+                    byOperator
+                            ? operations().undo(idOf(billed), "ops")
+                            : task.undo().get(0),
+                    SUCCEEDED,
+                    APPLIED);
+        }
+        assertThat(shop.books).containsExactly("bill A1", "void ch_1");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"undo", "retry", "model's retry"})
+    void aDoubtThatAroseWhileAnUndoWaitedHoldsItBack(String way) {
+        Outcome reserved = turn("reserve", amount("A1", 1));
+        shop.next(Shop.throttlingFor(600), Shop.LOSES_REPLY);
+        Outcome undo = operations().undo(idOf(reserved), "ops");
+        Outcome shipped = turn("ship", id("A1"));
+        kit.recoverAfter(Duration.ofMinutes(11));
+
+        Outcome held = switch (way) {
+            case "undo" -> operations().undo(idOf(reserved), "ops");
+            case "retry" -> operations().retry(idOf(undo), "ops");
+            default -> turn("check_operation", retryOf(undo));
+        };
+
+        assertThat(shop.books).containsExactly("reserve A1", "ship A1");
+        assertThat(held.blockRule()).contains(BlockRule.DOUBT_BEFORE_UNDO);
+        assertThat(held.blockedBy()).isEqualTo(shipped.operationId());
+        operations().resolve(idOf(shipped), APPLIED, "ops", "Seen");
+        assertOutcome(operations().retry(idOf(undo), "ops"), SUCCEEDED, APPLIED);
+    }
+
+    @Test
+    void aTaskUndoesAStepInTheFormThatAnApproverGaveIt() {
+        try (Task task = task()) {
+            operations().approve(idOf(task.call("grant", amount("A1", 50))), "ops", amount("A1", 30));
+            task.undo();
+        }
+        assertThat(shop.books).containsExactly("grant 30", "revoke 30");
+    }
+
+    @Test
+    void aConversationCannotWithdrawAnOperatorsUndo() {
+        Outcome reserved = turn("reserve", amount("A1", 1));
+        shop.next(Shop.throttlingFor(600));
+        Outcome undo = operations().undo(idOf(reserved), "ops");
+
+        assertOutcome(turn("withdraw_operation", about(undo)), BLOCKED, NOT_APPLIED);
+        assertThat(operation(undo).state()).isEqualTo(OperationState.DEFERRED);
+    }
+
+    @Test
+    void anUndoFindsAKeyOfSeveralPartsInAnotherConversation() {
+        Outcome booked = turn("book", "{\"seat\":{\"row\":\"C\",\"number\":7}}");
+
+        turn(SAME_USER_ELSEWHERE, "unbook", "{\"seat\":{\"number\":7,\"row\":\"C\"}}");
+
+        assertThat(operation(booked).state()).isEqualTo(OperationState.UNDONE);
     }
 
     @Test

@@ -57,7 +57,6 @@ public record ArgumentIdentity(
         Set<String> keys = new TreeSet<>();
         List<String> labels = new ArrayList<>();
         for (Parameters.Slot slot : parameters.slots()) {
-            Property property = slot.property();
             JsonNode value = asBound(slot, slot.in(clean), parameters.keepsNulls());
             String text = canonical(slot, value, parameters);
             if (text != null) {
@@ -68,14 +67,29 @@ public record ArgumentIdentity(
                     problems.add(slot.cursor().place(), "identifies the operation, so it must not be blank");
                 }
                 keys.add(slot.specName());
-                JsonNode shown = CleanValues.masked(property.shape(), value, property.sensitive());
-                labels.add(shown.isValueNode() ? shown.asText() : shown.toString());
+                labels.add(labelPart(slot.property(), value));
             }
         }
-        String label = UNPRINTABLE
-                .matcher(Place.cut(String.join(", ", labels), LABEL_LENGTH))
+        return new ArgumentIdentity(tool, values, keys, label(labels), withNulls);
+    }
+
+    /** The key's label alone, for arguments that may lack the other parameters. */
+    static String keyLabel(Parameters parameters, JsonNode clean) {
+        return label(parameters.slots().stream()
+                .filter(slot -> slot.parameter().operationKey())
+                .map(slot -> labelPart(slot.property(), asBound(slot, slot.in(clean), parameters.keepsNulls())))
+                .toList());
+    }
+
+    private static String labelPart(Property key, JsonNode value) {
+        JsonNode shown = CleanValues.masked(key.shape(), value, key.sensitive());
+        return shown.isValueNode() ? shown.asText() : shown.toString();
+    }
+
+    private static String label(List<String> parts) {
+        return UNPRINTABLE
+                .matcher(Place.cut(String.join(", ", parts), LABEL_LENGTH))
                 .replaceAll("\uFFFD");
-        return new ArgumentIdentity(tool, values, keys, label, withNulls);
     }
 
     /** The text that is hashed for a parameter that is sent this value; null if it is left out. */

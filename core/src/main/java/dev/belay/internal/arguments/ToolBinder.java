@@ -137,6 +137,11 @@ public final class ToolBinder {
         return clean;
     }
 
+    /** The label that this tool's operation key has with the values of another tool's call, such as its undo's. */
+    public String keyLabelFor(Arguments other) {
+        return ArgumentIdentity.keyLabel(parameters, other.clean());
+    }
+
     /** Whether any part of the arguments is JSON that is passed on as it is. */
     public boolean takesRawJson() {
         return parameters.takesRawJson();

@@ -134,8 +134,10 @@ public final class OperatorActions {
         while (true) {
             StoredOperation operation = current(id);
             // The guards are read before the search for a redo, so that a redo recorded meanwhile fails the commit.
-            List<Guard> guards = DecisionChecks.mayLeadToAttempt(decision) ? guardsOf(operation.intent()) : List.of();
-            Optional<Outcome> refusal = checks.refusal(operation, decision, conditions);
+            boolean mayRun = DecisionChecks.mayLeadToAttempt(decision);
+            List<Guard> guards = mayRun ? guardsOf(operation.intent()) : List.of();
+            Optional<Outcome> refusal = checks.refusal(operation, decision, conditions)
+                    .or(() -> mayRun ? undos.blockedByDoubt(operation) : Optional.empty());
             if (refusal.isPresent()) {
                 return refusal.get();
             }

@@ -24,6 +24,7 @@ import dev.belay.internal.operation.Outcomes;
 import dev.belay.internal.operation.StoredOperation;
 import dev.belay.internal.plan.Action;
 import dev.belay.internal.plan.CallIdentity;
+import dev.belay.internal.plan.Subjects;
 import dev.belay.internal.plan.UndoRules;
 import dev.belay.internal.release.ToolVersions;
 import dev.belay.internal.store.Actions;
@@ -94,7 +95,7 @@ public final class Undos {
     public List<Step> undoSteps(List<String> ids, TaskScope task) {
         List<String> toUndo = new ArrayList<>();
         for (StoredOperation step : ids.stream()
-                .flatMap(id -> store.find(id).stream())
+                .flatMap(id -> findAsEdited(id).stream())
                 .filter(step -> step.intent().undo() == null)
                 .toList()) {
             RegisteredTool tool = versions.toolOf(step);
@@ -108,7 +109,16 @@ public final class Undos {
                 toUndo.add(current.id());
             }
         }
-        return undo(toUndo, null, task);
+        // The task may have met both a request and its edited version.
+        return undo(toUndo.stream().distinct().toList(), null, task);
+    }
+
+    /** The operation, or the one that an approver's edit has put in its place. */
+    private Optional<StoredOperation> findAsEdited(String id) {
+        Optional<StoredOperation> found = store.find(id);
+        return found.map(StoredOperation::editedVersionId)
+                .flatMap(this::findAsEdited)
+                .or(() -> found);
     }
 
     /** The operator's name is null if the operations' own conversation asks. */
@@ -132,7 +142,7 @@ public final class Undos {
             Step step = plan(original, new Intent.Undo(original.id(), previous, operator != null), task, guards);
             steps.add(step);
             StoredOperation undo = step.undo();
-            if (undo != null && undo.version() == 0) {
+            if (undo != null && needsRequest(undo)) {
                 updates.add(new OperationStore.Update(
                         undo, List.of(new OperationEvent.UndoRequested(operator), new OperationEvent.WorkTakenOn())));
             }
@@ -144,7 +154,12 @@ public final class Undos {
                 : Optional.empty();
     }
 
-    /** Finds an operation's undo, or makes one that is not stored yet and adds the guards that it rests on. */
+    /** Whether the undo is new or was put off, so that it runs only if it is asked for now. */
+    private static boolean needsRequest(StoredOperation undo) {
+        return undo.state() == OperationState.DEFERRED && !undo.mayRunAnyMoment();
+    }
+
+    /** Finds an operation's undo, or makes one that is not stored yet. If that is to be requested, adds its guards. */
     private Step plan(StoredOperation original, Intent.Undo link, @Nullable TaskScope task, Map<String, Guard> guards) {
         RegisteredTool tool = versions.undoOf(original);
         if (tool == null) {
@@ -154,49 +169,70 @@ public final class Undos {
         Intent asked = original.intent();
         LookupResult found =
                 ledger.read(Lookup.forAnyTask(asked.scope(), identity.fingerprint(), identity.keyHash(), null));
-        Optional<StoredOperation> earlier = found.operations().stream()
+        Optional<Step> earlier = found.operations().stream()
                 .filter(other -> identity.isEqualTo(other) && other.state() != OperationState.FAILED)
-                .findFirst();
-        if (earlier.isPresent()) {
-            return new Step(
-                    original,
-                    earlier.get(),
-                    views.foundBy(asked.caller(), earlier.get()).build());
+                .findFirst()
+                .map(undo -> new Step(
+                        original, undo, views.foundBy(asked.caller(), undo).build()));
+        if (earlier.map(Step::undo).filter(undo -> !needsRequest(undo)).isPresent()) {
+            return earlier.get();
         }
+        Optional<Outcome.Builder> blocked = blockedByDoubt(tool.name(), original, found);
+        if (blocked.isPresent()) {
+            return new Step(original, null, blocked.get().build());
+        }
+        Step step = earlier.orElseGet(() -> create(tool, identity, original, link, task, found.nextSequence()));
+        if (step.undo() != null) {
+            laterSteps.withdraw(original);
+            found.guards().forEach(guard -> guards.putIfAbsent(guard.name(), guard));
+        }
+        return step;
+    }
 
-        Action action = actions.of(original);
-        Optional<StoredOperation> doubt = UndoRules.doubtInTheWay(
-                original,
-                found.operations(),
-                other -> other.intent().undo() != null
-                        || action.subjects().areIndependentOf(actions.of(other).subjects()));
-        if (doubt.isPresent()) {
-            return new Step(
-                    original,
-                    null,
-                    Outcomes.blocked(
-                                    tool.name(),
-                                    BlockRule.DOUBT_BEFORE_UNDO,
-                                    doubt.get().id(),
-                                    null)
-                            .message("Operation " + doubt.get().id()
-                                    + " must be settled first, since it may have been applied.")
-                            .build());
+    /** Refuses to let an undo that has waited run, if a doubt has arisen meanwhile. Empty for any other operation. */
+    Optional<Outcome> blockedByDoubt(StoredOperation waiting) {
+        Intent.Undo link = waiting.intent().undo();
+        if (link == null || !waiting.isWaitingToRun()) {
+            return Optional.empty();
         }
+        LookupResult found = ledger.read(Lookup.unreported(waiting.intent().scope()));
+        return store.get(link.originalId())
+                .flatMap(original -> blockedByDoubt(versions.nameOf(waiting), original, found))
+                .map(blocked -> blocked.operationId(waiting.id()).build());
+    }
+
+    private Optional<Outcome.Builder> blockedByDoubt(String undoTool, StoredOperation original, LookupResult found) {
+        Subjects subjects = actions.of(original).subjects();
+        return UndoRules.doubtInTheWay(
+                        original,
+                        found.operations(),
+                        other -> other.intent().undo() != null
+                                || subjects.areIndependentOf(actions.of(other).subjects()))
+                .map(doubt -> Outcomes.blocked(undoTool, BlockRule.DOUBT_BEFORE_UNDO, doubt.id(), null)
+                        .message(
+                                "Operation " + doubt.id() + " must be settled first, since it may have been applied."));
+    }
+
+    private Step create(
+            RegisteredTool tool,
+            CallIdentity identity,
+            StoredOperation original,
+            Intent.Undo link,
+            @Nullable TaskScope task,
+            long sequence) {
         if (original.state() != OperationState.SUCCEEDED) {
             return refused(
                     original, "Only a succeeded operation can be undone, and this one is " + original.state() + ".");
         }
-        Arguments arguments = argumentsFor(tool, original, action);
+        Arguments arguments = argumentsFor(tool, original, actions.of(original));
         if (arguments == null) {
             return refused(original, "Its stored arguments are erased, or do not fit " + tool.name() + ".");
         }
-        laterSteps.withdraw(original);
-        found.guards().forEach(guard -> guards.putIfAbsent(guard.name(), guard));
+        Intent asked = original.intent();
         NewOperations.Source source = new NewOperations.Source(
                 asked.caller(),
                 asked.scope(),
-                found.nextSequence(),
+                sequence,
                 (task == null ? "" : task.id()) + "/undo",
                 null,
                 link,

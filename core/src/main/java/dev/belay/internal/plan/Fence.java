@@ -82,13 +82,23 @@ final class Fence {
 
     /** Why the call must not be dispatched; empty if it may. */
     Optional<Plan.Blocked> check() {
-        if (call.naming() == SideEffectCall.Naming.UNDO) {
-            return checkUndo(Objects.requireNonNull(related.named()));
+        Optional<StoredOperation> toUndo = toUndo();
+        if (toUndo.isPresent()) {
+            return checkUndo(toUndo.get());
         }
         return checkSameToolOrDependency()
                 .or(() -> call.effect().fallback() ? Optional.empty() : checkOtherTools())
                 .map(blocked ->
                         new Plan.Blocked(blocked.rule(), blocked.by(), blocked.effect(), waitsForReview(blocked)));
+    }
+
+    /** The operation that the call would reverse, if the call is an undo or the retry of one. */
+    private Optional<StoredOperation> toUndo() {
+        return call.naming() == SideEffectCall.Naming.UNDO
+                ? Optional.of(Objects.requireNonNull(related.named()))
+                : Optional.ofNullable(related.named())
+                        .map(named -> named.intent().undo())
+                        .flatMap(undo -> related.withId(undo.originalId()));
     }
 
     /**

@@ -13,6 +13,7 @@ import dev.belay.internal.attempt.AttemptRefused;
 import dev.belay.internal.attempt.AttemptRunner;
 import dev.belay.internal.attempt.CallContext;
 import dev.belay.internal.execution.Reconciler;
+import dev.belay.internal.operation.Intent;
 import dev.belay.internal.operation.OperationEvent;
 import dev.belay.internal.operation.Outcomes;
 import dev.belay.internal.operation.ReplayRules;
@@ -192,6 +193,15 @@ public final class ControlTools {
     }
 
     private Outcome withdraw(CallContext call, TaskContext task, StoredOperation known) {
+        Intent.Undo undo = known.intent().undo();
+        if (undo != null && undo.byOperator()) {
+            return refuse(
+                    call,
+                    task,
+                    known,
+                    FailureClass.UNSUPPORTED,
+                    "An operator asked for this undo, so only an operator can withdraw it.");
+        }
         StoredOperation operation = !known.belongsTo(task.caller) || call.isCancelled()
                 ? known
                 : store.update(

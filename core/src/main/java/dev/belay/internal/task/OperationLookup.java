@@ -20,6 +20,7 @@ import dev.belay.spi.ExceptionLog;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
@@ -129,6 +130,10 @@ public final class OperationLookup {
                 .ifPresent(first -> ledger.reportedFrom(task.conversation(), first).stream()
                         .filter(task.state::lastKnewAsUnsettled)
                         .forEach(missing::add));
+        // The retry of an undo is checked against what it reverses.
+        Optional.ofNullable(request.target())
+                .map(target -> target.intent().undo())
+                .ifPresent(undo -> missing.add(undo.originalId()));
         StoredOperation undone = request.undo() == null ? null : request.target();
         if (undone != null && !undone.belongsTo(task.caller)) {
             // A doubt in the conversation that made the operation holds its undo back too.

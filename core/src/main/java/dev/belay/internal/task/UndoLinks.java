@@ -1,9 +1,14 @@
 package dev.belay.internal.task;
 
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.ObjectWriter;
+import com.fasterxml.jackson.databind.cfg.JsonNodeFeature;
 import dev.belay.Caller;
 import dev.belay.Effect;
 import dev.belay.OperationQuery;
 import dev.belay.OperationState;
+import dev.belay.internal.arguments.json.Json;
 import dev.belay.internal.ledger.Ledger;
 import dev.belay.internal.operation.StoredOperation;
 import dev.belay.internal.plan.SentArguments;
@@ -13,11 +18,10 @@ import dev.belay.internal.store.Actions;
 import dev.belay.internal.tool.RegisteredTool;
 import dev.belay.internal.tool.ToolRegistry;
 import dev.belay.spi.ToolParameter;
+import java.util.Comparator;
 import java.util.List;
-import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.TreeMap;
 import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -26,6 +30,8 @@ import org.jspecify.annotations.Nullable;
 /** Finds the operation that a model's call of an undo is about. Thread-safe. */
 public final class UndoLinks {
     private static final int MOST_CANDIDATES = 1000;
+    private static final ObjectWriter SORTING =
+            new ObjectMapper().writer().with(JsonNodeFeature.WRITE_PROPERTIES_SORTED);
 
     private final Ledger ledger;
     private final ToolRegistry tools;
@@ -40,8 +46,9 @@ public final class UndoLinks {
     }
 
     /**
-     * The tenant's one operation with the call's operation key, or the conversation's with its subjects, or the last that was undone if none stands. Empty if the
-     * tool is no undo, or there is not exactly one: the call is then an ordinary side effect.
+     * The tenant's operation with the call's operation key or, if the tool has no key, the conversation's operation
+     * with its subjects. If all that match are undone, it is the latest of them. Empty if the tool is no undo, or if
+     * none or several match: the call is then an ordinary side effect.
      */
     Optional<StoredOperation> originalOf(Caller caller, SideEffectRequest request) {
         RegisteredTool undone =
@@ -52,51 +59,56 @@ public final class UndoLinks {
         List<String> keys = undone.definition().parameters().stream()
                 .filter(ToolParameter::operationKey)
                 .map(ToolParameter::name)
-                .sorted()
                 .toList();
         List<String> paths = keys.isEmpty() ? undone.effect().subjects() : keys;
-        String sent = request.action().arguments();
-        Subjects asked = Subjects.of(paths, sent);
+        String sent = Objects.requireNonNull(request.action().arguments());
+        Subjects asked = valuesAt(paths, sent);
 
         // A key is found in any conversation, by the label under which an operator would search for it.
         Stream<String> searches = Stream.concat(
-                Stream.of(caller.conversationId()), keys.isEmpty() ? Stream.empty() : Stream.of(labelOf(undone, sent)));
+                Stream.of(caller.conversationId()),
+                keys.isEmpty()
+                        ? Stream.empty()
+                        : Stream.of(undone.binder().keyLabelFor(Objects.requireNonNull(request.arguments()))));
         OperationQuery ofTool = OperationQuery.all()
                 .withTool(versions.storedName(undone.name()))
                 .withNewestFirst(true)
                 .withLimit(MOST_CANDIDATES);
-        Map<Boolean, List<StoredOperation>> standing = searches
+        List<StoredOperation> matches = searches
                 .flatMap(search -> ledger.list(ofTool.withSearch(search)).items().stream())
-                .collect(Collectors.toMap(StoredOperation::id, Function.identity(), (one, same) -> one, TreeMap::new))
-                .descendingMap()
+                .collect(Collectors.toMap(StoredOperation::id, Function.identity(), (one, same) -> one))
                 .values()
                 .stream()
-                .filter(operation -> (keys.isEmpty()
-                                ? operation.belongsTo(caller)
-                                : operation.intent().caller().tenant().equals(caller.tenant()))
-                        && (operation.effect() != Effect.NOT_APPLIED || operation.state() == OperationState.UNDONE))
+                .filter(operation -> keys.isEmpty()
+                        ? operation.belongsTo(caller)
+                        : operation.intent().caller().tenant().equals(caller.tenant()))
+                .filter(operation ->
+                        operation.effect() != Effect.NOT_APPLIED || operation.state() == OperationState.UNDONE)
                 .filter(operation -> isAbout(actions.of(operation).arguments(), sent, paths, asked))
-                .collect(Collectors.partitioningBy(operation -> operation.state() != OperationState.UNDONE));
-        List<StoredOperation> stands = Objects.requireNonNull(standing.get(true));
-        return stands.isEmpty()
-                ? Objects.requireNonNull(standing.get(false)).stream().findFirst()
-                : Optional.of(stands.get(0)).filter(only -> stands.size() == 1);
+                .toList();
+        List<StoredOperation> notUndone = matches.stream()
+                .filter(operation -> operation.state() != OperationState.UNDONE)
+                .toList();
+        return switch (notUndone.size()) {
+            case 0 -> matches.stream().max(Comparator.comparing(StoredOperation::id));
+            case 1 -> Optional.of(notUndone.get(0));
+            default -> Optional.empty();
+        };
     }
 
-    private static String labelOf(RegisteredTool undone, @Nullable String sent) {
-        return undone.definition().parameters().stream()
-                .filter(ToolParameter::operationKey)
-                .flatMap(key -> Subjects.of(List.of(key.name()), sent).values().values().stream()
-                        .flatMap(List::stream))
-                .collect(Collectors.joining(", "));
+    /** The parts of a composite value are compared by name, whatever order the model wrote them in. */
+    private static Subjects valuesAt(List<String> paths, String arguments) {
+        try {
+            return Subjects.of(paths, SORTING.writeValueAsString(Json.read(arguments)));
+        } catch (JsonProcessingException decryptedWithAWrongKey) {
+            return Subjects.NONE;
+        }
     }
 
     /** A refund of 10 does not undo a charge of 50, so the numbers that both calls have must agree too. */
-    private static boolean isAbout(
-            @Nullable String original, @Nullable String sent, List<String> paths, Subjects asked) {
+    private static boolean isAbout(@Nullable String original, String sent, List<String> paths, Subjects asked) {
         return original != null
-                && sent != null
-                && asked.areSpeltLike(Subjects.of(paths, original))
+                && asked.areSpeltLike(valuesAt(paths, original))
                 && SentArguments.haveSameNumbers(original, sent);
     }
 }
