@@ -56,7 +56,10 @@ public interface Operations {
     /** Declines an operation, with a reason for its history. The model does not see the reason. */
     Outcome decline(String id, String by, String reason);
 
-    /** Declines an operation with a message that the model may pass on. It acts as a tool's rejection, and blocks nothing else. */
+    /**
+     * Declines an operation with a message that the model may pass on. It acts as a tool's rejection, and blocks
+     * nothing else.
+     */
     Outcome reject(String id, String by, String message);
 
     /** Gives up an operation that awaits approval or is deferred. */
@@ -81,7 +84,7 @@ public interface Operations {
 
     /**
      * Reverses a succeeded operation with its tool's {@code @Undoes} method, and returns the outcome of that undo. It is refused while
-     * a later operation of the conversation is in doubt, and in a process without the tool. Afterwards, equal calls are blocked.
+     * a later operation of the conversation is in doubt, and in a process without the tool. Afterwards, equal calls are blocked. If its undo is deferred, this tries that again.
      */
     Outcome undo(String id, String by);
 

@@ -58,7 +58,7 @@ public record TaskReport(Caller caller, List<Entry> entries, Optional<FailureCla
 
         /**
          * Whether it failed, and a later call went through that is shown to be its correction: an equal one, one under
-         * the same operation key or with the same subjects, or one that keeps its values and mends only their form.
+         * the same operation key or with the same subjects, or one that keeps its values and corrects only their form.
          */
         public boolean repaired() {
             return repaired;
@@ -69,12 +69,16 @@ public record TaskReport(Caller caller, List<Entry> entries, Optional<FailureCla
             return confirmedLate;
         }
 
-        /** The action in the user's words and language, as one line of text. Its values are the model's, so untrusted. */
+        /**
+         * The action in the user's words and language, as one line of text. Its values are the model's, so untrusted.
+         */
         public String label() {
             return label;
         }
 
-        /** JSON with {@code @Sensitive} values masked; empty if they were invalid. A model wrote it, so it is untrusted. */
+        /**
+         * JSON with {@code @Sensitive} values masked; empty if they were invalid. A model wrote it, so it is untrusted.
+         */
         public Optional<String> arguments() {
             return arguments;
         }

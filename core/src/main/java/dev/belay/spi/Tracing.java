@@ -5,7 +5,7 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The seam for a tracing library; {@code belay-opentelemetry} implements it. It is given metadata only. An implementation
+ * Connects Belay to a tracing library; {@code belay-opentelemetry} implements it. It is given metadata only. An implementation
  * must be thread-safe and quick. One that throws changes nothing.
  */
 public interface Tracing {

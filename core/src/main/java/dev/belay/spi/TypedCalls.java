@@ -5,11 +5,11 @@ import dev.belay.ToolResult;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The way into a task for a generated wrapper's typed methods. Every task that Belay opens implements it. Thread-safe.
+ * What a generated wrapper's typed methods call on a task. Every task that Belay opens implements it. Thread-safe.
  */
 public interface TypedCalls {
     /**
-     * Calls a tool with Java values, through the same stations as {@link Task#call}.
+     * Calls a tool with Java values, through the same checks as {@link Task#call}.
      *
      * @param arguments the values of the parameters that a model would send, in order
      */

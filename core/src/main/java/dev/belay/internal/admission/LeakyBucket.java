@@ -15,9 +15,9 @@ import org.jspecify.annotations.Nullable;
  * others. Its smooth form has no burst, its bursty form lets two periods' worth go at once where they meet, and its clock
  * cannot be replaced.
  *
- * <p>In a fleet a worker may spend one batch before the others have heard of it. Reporting a batch brings back the shared
- * level, which the worker then waits out. So the fleet is never more than one batch for each worker ahead of the rate,
- * that lead is paid back, and busy workers take turns.
+ * <p>Where workers share the bucket, each may use a small amount, its {@linkplain #batch batch}, before it tells the
+ * others. The answer to that report is the shared level, and the worker waits if that is too high. So together they
+ * exceed the rate by at most one batch each, and make up for that afterwards.
  */
 final class LeakyBucket extends Replica<LeakyBucket.Level> {
     /** The shared clock's resolution. Waiting this much longer also absorbs rounding. */

@@ -12,7 +12,7 @@ final class Quota {
     private final @Nullable LeakyBucket requests;
     private final @Nullable LeakyBucket tokens;
 
-    // A cap on concurrency is Failsafe's bulkhead on a lone worker, and leased slots in a fleet.
+    // A cap on concurrency is Failsafe's bulkhead on a single worker, and leased slots in a fleet.
     private final @Nullable Bulkhead<Object> bulkhead;
     private final @Nullable LeasedSlots slots;
 

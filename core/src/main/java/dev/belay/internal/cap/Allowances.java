@@ -22,12 +22,14 @@ import java.util.function.Predicate;
  * reads the open ones and little else, however many operations the period holds. Thread-safe.
  */
 final class Allowances {
-    /** How many finished charges a sum reads one by one, before it takes the time to tidy them away. */
+    /** Once an allowance has this many finished charges, they are tidied: added to its stored total, or deleted. */
     static final int TIDY_AT = 16;
 
     private static final int BATCH = 500;
 
-    /** How long the charge of a doubt that was written off is kept, in case a late result proves it applied. */
+    /**
+     * How long the charge of a doubt that was settled as not applied is kept, in case a late result proves it applied.
+     */
     private static final Duration LATE_RESULTS = Duration.ofDays(7);
 
     private final Charges charges;

@@ -194,7 +194,7 @@ public final class Caps {
         chargeMissing(OVERLAP);
     }
 
-    /** Catches up, and tidies every allowance, whichever cap it is of. */
+    /** Catches up, and brings the stored total of every allowance up to date, even that of a cap which is gone. */
     public void upkeep() {
         catchUp();
         for (String allowance : ledger.charges().untidy()) {

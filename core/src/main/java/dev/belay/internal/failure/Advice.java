@@ -87,7 +87,7 @@ final class Advice {
 
     static String classifierSkipped(Throwable error) {
         return name(error) + " looks like a refusal, but a FailureClassifier that might have said otherwise threw or"
-                + " could not be loaded. Mend the one that the log names.";
+                + " could not be loaded. Fix the one that the log names.";
     }
 
     private static String name(Throwable error) {

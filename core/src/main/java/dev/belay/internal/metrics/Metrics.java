@@ -134,7 +134,7 @@ public final class Metrics implements BelayListener, AutoCloseable {
         return value.isPresent() ? value.get().name() : NONE;
     }
 
-    /** Removes the gauges, which would otherwise go on describing a closed engine. */
+    /** Removes the gauges, which would otherwise go on describing a closed Belay. */
     @Override
     public synchronized void close() {
         closed = true;

@@ -13,7 +13,9 @@ import java.util.Optional;
 
 /** When an operation may be sent again. Each refusal is a sentence for an operator or a model. */
 public final class ReplayRules {
-    /** A service that says "in use" of a key for this many attempts means something else, such as "already refunded". */
+    /**
+     * A service that says "in use" of a key for this many attempts means something else, such as "already refunded".
+     */
     private static final int MOST_ATTEMPTS_AT_A_KEY_IN_USE = 6;
 
     private ReplayRules() {}
@@ -62,14 +64,12 @@ public final class ReplayRules {
             return Optional.of(
                     "It sets a value, so a late replay could overwrite a newer one. Only its conversation can ask again.");
         }
-        if (operation.hasDoubt()
-                && operation.needsApproval()
-                && !operation.isApproved(now)
-                && hazard(operation, now, allowed).isEmpty()) {
+        Optional<String> hazard = hazard(operation, now, allowed);
+        if (hazard.isEmpty() && operation.hasDoubt() && operation.needsApproval() && !operation.isApproved(now)) {
             return Optional.of(
                     "An earlier attempt may have been applied, and its approval has lapsed. Approve it again to retry it.");
         }
-        return hazard(operation, now, allowed);
+        return hazard;
     }
 
     /** Why the operation cannot be done a second time on purpose; empty if it can. */

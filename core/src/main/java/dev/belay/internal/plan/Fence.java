@@ -199,7 +199,7 @@ final class Fence {
                         || task.knowledgeOf(other).toldEffect() != null);
     }
 
-    /** A task that takes an undone charge for done would go on to ship. */
+    /** A task that has not heard that a charge was undone would go on to ship the order. */
     private boolean isUnseenUndo(StoredOperation other) {
         Intent.Undo undo = other.intent().undo();
         return undo != null && !undo.byOperator() && task.isUnseenSuccess(other);

@@ -14,7 +14,7 @@ import java.util.stream.Stream;
 /**
  * A call's arguments as they were written, kept to tell whether a later call corrects it or asks for something else.
  *
- * @param faults the places that validation objected to
+ * @param faults the paths of the values that validation objected to
  * @param cutOff whether the text may have ended early, so that a call which carries on from there completes it
  */
 public record SentArguments(String json, List<String> faults, boolean cutOff) {
@@ -38,8 +38,8 @@ public record SentArguments(String json, List<String> faults, boolean cutOff) {
         Map<String, String> before;
         Map<String, String> after;
         try {
-            before = values();
-            after = later.values();
+            before = valuesIn(json);
+            after = valuesIn(later.json);
         } catch (JsonProcessingException malformed) {
             return LooseText.of(json).isWithin(LooseText.of(later.json));
         }
@@ -61,12 +61,10 @@ public record SentArguments(String json, List<String> faults, boolean cutOff) {
     /** Whether each number that both arguments objects have in the same place is the same. */
     public static boolean haveSameNumbers(String one, String other) {
         try {
-            Map<String, String> others = new SentArguments(other, List.of(), false).values();
-            return new SentArguments(one, List.of(), false)
-                    .values().entrySet().stream()
-                            .filter(value -> NUMBER.matcher(value.getValue()).matches())
-                            .allMatch(value ->
-                                    isSame(value.getValue(), others.getOrDefault(value.getKey(), value.getValue())));
+            Map<String, String> others = valuesIn(other);
+            return valuesIn(one).entrySet().stream()
+                    .filter(value -> NUMBER.matcher(value.getValue()).matches())
+                    .allMatch(value -> isSame(value.getValue(), others.getOrDefault(value.getKey(), value.getValue())));
         } catch (JsonProcessingException malformed) {
             return false;
         }
@@ -105,8 +103,8 @@ public record SentArguments(String json, List<String> faults, boolean cutOff) {
                 .anyMatch(fault -> (place + ".").startsWith(fault + ".") || place.startsWith(fault + "["));
     }
 
-    /** Each scalar, by its place. */
-    private Map<String, String> values() throws JsonProcessingException {
+    /** Each scalar, by its path, such as {@code lines[0].sku}. */
+    private static Map<String, String> valuesIn(String json) throws JsonProcessingException {
         Map<String, String> values = new HashMap<>();
         collect("", JSON.readTree(json), values);
         return values;

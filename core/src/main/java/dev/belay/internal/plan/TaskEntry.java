@@ -50,7 +50,7 @@ final class TaskEntry {
     /** The reply in which a call last made or found the operation. */
     int lastAskedInReply = -1;
 
-    /** The reply in which a doubt turned out to be a success. */
+    /** The reply in which a doubt turned out to be a success. This is not the user's confirmation. */
     int confirmedInReply = -1;
 
     /** Whether {@code Task.undo()} would reverse it. That stays so after the task has repeated or replaced it. */

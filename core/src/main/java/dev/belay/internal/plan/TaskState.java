@@ -159,7 +159,9 @@ public final class TaskState {
         }
     }
 
-    /** Records the answer to a check or a withdrawal. The report leaves out an operation of a tool that the task lacks. */
+    /**
+     * Records the answer to a check or a withdrawal. The report leaves out an operation of a tool that the task lacks.
+     */
     public synchronized void checked(StoredOperation operation, Outcome outcome, boolean hasTool) {
         TaskEntry entry = entryFor(operation);
         entry.interest = entry.interest == TaskEntry.Interest.INHERITED ? TaskEntry.Interest.NONE : entry.interest;
@@ -253,7 +255,9 @@ public final class TaskState {
         return dispatched;
     }
 
-    /** The operations that a call must read even if they have been reported, since that may have been to another task. */
+    /**
+     * The operations that a call must read even if they have been reported, since that may have been to another task.
+     */
     public synchronized Set<String> watchedOperations() {
         int reply = replies.current();
         watched.removeIf(entry -> !isWatched(entry));
@@ -276,7 +280,9 @@ public final class TaskState {
         return ownRequests.about(subjects);
     }
 
-    /** The latest request of this one's tool that the task knows to be waiting, from before the model's current reply. */
+    /**
+     * The latest request of this one's tool that the task knows to be waiting, from before the model's current reply.
+     */
     public synchronized Optional<String> requestOfAnEarlierReply(StoredOperation request, Subjects subjects) {
         return Optional.ofNullable(latestRequestByTool.get(request.intent().tool()))
                 .filter(entry -> entry.unsettled
@@ -352,7 +358,7 @@ public final class TaskState {
                 id -> new TaskEntry(nextOrder++, id, CallIdentity.of(operation), action.apply(operation)));
     }
 
-    /** Only an answer about the operation clears the mark, so seeing it settled in passing changes nothing. */
+    /** Only an answer about the operation clears {@code unsettled}, since only then has the task been told. */
     private TaskEntry noteIfUnsettled(StoredOperation operation) {
         TaskEntry entry = entryFor(operation);
         if (!operation.state().isSettled() && !entry.isDone()) {

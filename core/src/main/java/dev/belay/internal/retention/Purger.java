@@ -26,7 +26,10 @@ public final class Purger {
     private final @Nullable TransactionTable transactions;
     private final BooleanSupplier closing;
 
-    /** {@code capUpkeep} runs before a purge, since an operation must stay until its charge is in a total. */
+    /**
+     * {@code capUpkeep} runs before a purge, since an operation must stay until what it counts against a cap is stored
+     * apart from it.
+     */
     public Purger(
             Ledger ledger,
             DeclaredTimings timings,

@@ -107,7 +107,7 @@ public final class SideEffects {
         return submit(call, task, request, typed);
     }
 
-    /** Takes in a call that ended before its arguments were bound. */
+    /** Records a call that ended before its arguments were bound. */
     void turnedAway(TaskContext task, RegisteredTool tool, @Nullable SentArguments sent, Outcome outcome) {
         task.state.turnedAway(null, actions.of(tool, null), sent, outcome, false);
     }
@@ -227,7 +227,10 @@ public final class SideEffects {
             }
         }
 
-        /** For a write whose reply was lost. If the call is a duplicate, it is not to be told of a doubt of its own. */
+        /**
+         * For a first write whose reply was lost. If the ledger has other operations, the call may be a duplicate, so
+         * it is planned again instead of being reported as unknown.
+         */
         private boolean isGuessRefuted(StoredOperation guessed) {
             return readOrUnreadable().related().all().stream()
                     .anyMatch(other -> !other.id().equals(guessed.id()));

@@ -57,7 +57,10 @@ final class TaskBudget {
         return !exhausted && !outOfRepairs;
     }
 
-    /** Sets one aside for a call that may yet turn out to be a duplicate. Returns false, and stops nothing, if it cannot. */
+    /**
+     * Sets one aside for a call that may yet turn out to be a duplicate. Returns false, and stops nothing, if it
+     * cannot.
+     */
     synchronized boolean reserveSideEffect() {
         sideEffectReserved = sideEffects < budget.sideEffects();
         return sideEffectReserved;
@@ -89,7 +92,11 @@ final class TaskBudget {
     }
 
     synchronized boolean spendRepeat() {
-        return repeats < budget.repeats() && ++repeats > 0;
+        if (repeats >= budget.repeats()) {
+            return false;
+        }
+        repeats++;
+        return true;
     }
 
     /** Counts a validation failure, once for each reply, and returns the repairs that remain. */

@@ -38,7 +38,10 @@ import java.util.stream.Collectors;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Keeps a conversation informed: what it has yet to hear as a task opens, and what it has heard when one ends. Thread-safe. */
+/**
+ * Keeps a conversation informed: what it has yet to hear as a task opens, and what it has heard when one ends.
+ * Thread-safe.
+ */
 @SuppressWarnings("try") // A deadline's scope is only opened and closed.
 public final class TaskReports {
     private static final Logger LOG = LoggerFactory.getLogger(TaskReports.class);
@@ -110,7 +113,10 @@ public final class TaskReports {
         }
     }
 
-    /** The user was last told "unknown", and may ask again in other words. A passing mention must not lift the fence. */
+    /**
+     * The user was last told "unknown", and may ask again in other words. So related calls stay blocked until the model
+     * has checked it, even if the opening note names it.
+     */
     private static boolean mustBeChecked(StoredOperation operation) {
         return operation.state() == OperationState.SUCCEEDED
                 && operation.reporting().wasInDoubt()

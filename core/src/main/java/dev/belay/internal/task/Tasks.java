@@ -179,10 +179,14 @@ public final class Tasks {
 
         @Override
         public Optional<FailureClass> stoppedBy() {
+            stopIfOutOfTime();
+            return task.budget.stoppedBy();
+        }
+
+        private void stopIfOutOfTime() {
             if (!calls.isClosed() && task.scope.nanosLeft(time.nanoTime()) == 0) {
                 stop(FailureClass.BUDGET_EXHAUSTED);
             }
-            return task.budget.stoppedBy();
         }
 
         @Override
@@ -230,7 +234,8 @@ public final class Tasks {
 
         @Override
         public void close() {
-            // This also ends a block that threw. A named conversation is taken at its word, since it can be resumed.
+            // A block that threw is closed too. That counts as delivered only in a named conversation, where a retry
+            // still finds the operations by the conversation's id.
             close(!task.caller.isUnnamed());
         }
 
@@ -241,7 +246,7 @@ public final class Tasks {
                 cancel();
                 return;
             }
-            stoppedBy();
+            stopIfOutOfTime();
             Map<String, OperationState> seen = task.state.toReport();
             if (calls.refuseNew()) {
                 end();

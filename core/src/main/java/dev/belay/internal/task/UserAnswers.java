@@ -34,7 +34,10 @@ public final class UserAnswers {
     private final ToolVersions versions;
     private final TaskReports reports;
 
-    /** Conversations whose last message could not be recorded, so that the ledger may still show their question as the latest. */
+    /**
+     * Conversations whose last message could not be recorded, so that the ledger may still show their question as the
+     * latest.
+     */
     private final Set<Caller> behind = ConcurrentHashMap.newKeySet();
 
     public UserAnswers(
@@ -52,15 +55,13 @@ public final class UserAnswers {
             try (Deadline.Scope unused = reports.briefDeadline()) {
                 catchUp(task.caller);
                 open = confirmations.open(task.caller);
-                List<StoredOperation> justAsked = open.stream()
-                        .filter(request -> request.consent().user() == Consent.User.JUST_ASKED)
-                        .toList();
+                List<StoredOperation> justAsked = justAsked(open);
                 answered = justAsked.stream()
                         .filter(request ->
                                 justAsked.size() == 1 && answer != UserAnswer.OTHER && isOffered(task, request))
                         .findFirst();
                 if (answered.isEmpty()) {
-                    justAsked.forEach(request -> store.update(request, new OperationEvent.QuestionPassed()));
+                    justAsked.forEach(this::leaveUnanswered);
                 }
                 if (answer == UserAnswer.OTHER) {
                     // The message may have been meant as a yes, and the model may say that it is done.
@@ -84,18 +85,29 @@ public final class UserAnswers {
         }
     }
 
-    /** Records, for every conversation that is behind, that its question is no longer the last thing that the user read. */
+    /**
+     * Records, for every conversation that is behind, that its question is no longer the last thing that the user read.
+     */
     public void catchUp() {
         List.copyOf(behind).forEach(this::catchUp);
     }
 
     private void catchUp(Caller caller) {
         if (behind.contains(caller)) {
-            confirmations.open(caller).stream()
-                    .filter(request -> request.consent().user() == Consent.User.JUST_ASKED)
-                    .forEach(request -> store.update(request, new OperationEvent.QuestionPassed()));
+            justAsked(confirmations.open(caller)).forEach(this::leaveUnanswered);
             behind.remove(caller);
         }
+    }
+
+    private static List<StoredOperation> justAsked(List<StoredOperation> open) {
+        return open.stream()
+                .filter(request -> request.consent().user() == Consent.User.JUST_ASKED)
+                .toList();
+    }
+
+    /** From now on a plain yes or no is not taken as the answer to this question. */
+    private void leaveUnanswered(StoredOperation request) {
+        store.update(request, new OperationEvent.QuestionPassed());
     }
 
     private boolean isOffered(TaskContext task, StoredOperation request) {
@@ -109,7 +121,7 @@ public final class UserAnswers {
                 : confirmations.decline(task.caller, request.id());
         StoredOperation after = store.get(request.id()).orElse(request);
         if (after.awaitsConfirmation()) {
-            store.update(after, new OperationEvent.QuestionPassed());
+            leaveUnanswered(after);
         } else if (answer == UserAnswer.NO) {
             outcome = outcome.toBuilder().nextAction(NextAction.CONTINUE).build();
         }

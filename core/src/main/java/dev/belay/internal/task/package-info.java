@@ -1,4 +1,4 @@
-/** Tasks, and the way of each call from its arguments to its outcome. Not API. */
+/** Tasks, and how each of their calls gets from its arguments to its outcome. Not API. */
 @NullMarked
 package dev.belay.internal.task;
 

@@ -23,7 +23,7 @@ import org.slf4j.LoggerFactory;
 
 /**
  * Where one piece of work reports: to the listeners, and to its span if it has one. It keeps a tracing library's failures
- * to itself. Without tracing there is only the engine's one instance, so a call allocates nothing for it.
+ * to itself. Without tracing there is only the root instance, so a call allocates nothing for it.
  */
 public final class Trace implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(Trace.class);
@@ -47,7 +47,7 @@ public final class Trace implements AutoCloseable {
         restoreOuterSpan = current ? makeCurrent() : null;
     }
 
-    /** The engine's own, which has no span. */
+    /** The instance that all others start from. It has no span. */
     public static Trace root(@Nullable Tracing tracing, ArgumentHashes hashes, List<BelayListener> listeners) {
         Source source = tracing == null ? null : new Source(tracing, hashes, listeners);
         return new Trace(listeners, source, null, false);

@@ -24,19 +24,19 @@ public final class Labels {
      * @throws IllegalArgumentException if a placeholder is not in the tool's schema
      */
     public static String templateOf(ToolDefinition tool) {
-        for (String path : tool.effect().subjects()) {
-            SchemaPaths.namesInsteadOf(path, ArgumentText.parse(tool.schema())).ifPresent(names -> {
+        JsonNode schema = ArgumentText.parse(tool.schema());
+        List<String> subjects = tool.effect().subjects();
+        for (String path : subjects) {
+            SchemaPaths.namesInsteadOf(path, schema).ifPresent(names -> {
                 throw new IllegalArgumentException("The subject " + path + " of " + tool.name()
                         + " is not among its arguments. Use one of " + names + ".");
             });
         }
         String declared = tool.effect().label();
         if (declared.isBlank()) {
-            List<String> subjects = tool.effect().subjects();
             return ArgumentText.asWords(tool.name())
                     + (subjects.isEmpty() ? "" : " ({" + String.join("}, {", subjects) + "})");
         }
-        JsonNode schema = ArgumentText.parse(tool.schema());
         placeholdersIn(declared)
                 .forEach(path -> SchemaPaths.namesInsteadOf(path, schema).ifPresent(names -> {
                     throw new IllegalArgumentException("The label of " + tool.name() + " has the placeholder {" + path
@@ -75,7 +75,9 @@ public final class Labels {
         });
     }
 
-    /** Of "(to {to}, copy to {cc})", leaves out each part that lacks a value, and the parentheses if no part is left. */
+    /**
+     * Of "(to {to}, copy to {cc})", leaves out each part that lacks a value, and the parentheses if no part is left.
+     */
     private static String withoutEmptyAsides(String template, JsonNode values) {
         return PARENTHESES.matcher(template).replaceAll(aside -> {
             String kept = Stream.of(aside.group(1).split(", ", -1))

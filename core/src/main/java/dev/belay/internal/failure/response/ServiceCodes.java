@@ -87,7 +87,7 @@ public final class ServiceCodes {
                     forbidden(error -> error.string("/message").contains("secondary rate limit")),
                     THROTTLED.withRetryAfter(Duration.ofMinutes(1))));
 
-    /** A cancelled transaction has a reason for each item. One that time will not mend comes before those that it will. */
+    /** A cancelled transaction has a reason for each item. Permanent reasons come before temporary ones. */
     private static final List<Row> DYNAMODB = List.of(
             row(
                     cancelledFor("ValidationError", "ItemCollectionSizeLimitExceeded"),
