@@ -83,8 +83,9 @@ public interface Operations {
     Outcome retry(String id, String by);
 
     /**
-     * Reverses a succeeded operation with its tool's {@code @Undoes} method, and returns the outcome of that undo. It is refused while
-     * a later operation of the conversation is in doubt, and in a process without the tool. Afterwards, equal calls are blocked. If its undo is deferred, this tries that again.
+     * Reverses a succeeded operation with its tool's {@code @Undoes} method, and returns the outcome of that undo. It
+     * is refused while a later operation of the conversation is in doubt, and in a process without the tool.
+     * Afterwards, equal calls are blocked. If its undo is deferred, this tries that again.
      */
     Outcome undo(String id, String by);
 

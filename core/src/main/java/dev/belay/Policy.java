@@ -53,9 +53,9 @@ public final class Policy {
     }
 
     /**
-     * Runs reads on the calling thread, which saves a hand-over to another. Only an interrupt then enforces the deadline, so a
-     * read that is stuck on a socket may overrun it. Side effects always run on another thread, so that they never join the caller's
-     * transaction.
+     * Runs reads on the calling thread, which saves a hand-over to another. Only an interrupt then enforces the
+     * deadline, so a read that is stuck on a socket may overrun it. Side effects always run on another thread, so that
+     * they never join the caller's transaction.
      */
     public Policy onCallerThread() {
         return new Policy(maxAttempts, deadline, backoffBase, backoffCap, true);

@@ -7,9 +7,9 @@ import java.util.function.DoubleSupplier;
 import java.util.function.LongConsumer;
 
 /**
- * Connects Belay to a metrics library; {@code belay-micrometer} and {@code belay-opentelemetry} implement it. Belay decides
- * what is measured, and asks once for each series, of which there is a bounded number. An implementation, and what it
- * returns, must be thread-safe.
+ * Connects Belay to a metrics library; {@code belay-micrometer} and {@code belay-opentelemetry} implement it. Belay
+ * decides what is measured, and asks once for each series, of which there is a bounded number. An implementation, and
+ * what it returns, must be thread-safe.
  */
 public interface Meters {
     /** Returns what adds to a counter. */

@@ -5,8 +5,8 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Connects Belay to a tracing library; {@code belay-opentelemetry} implements it. It is given metadata only. An implementation
- * must be thread-safe and quick. One that throws changes nothing.
+ * Connects Belay to a tracing library; {@code belay-opentelemetry} implements it. It is given metadata only. An
+ * implementation must be thread-safe and quick. One that throws changes nothing.
  */
 public interface Tracing {
     /**
