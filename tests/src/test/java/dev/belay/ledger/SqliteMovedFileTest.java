@@ -11,6 +11,8 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
+import java.nio.file.attribute.FileTime;
+import java.time.Instant;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.DisabledOnOs;
@@ -31,6 +33,7 @@ class SqliteMovedFileTest {
         REPLACED,
         DIRECTORY_SWAPPED,
         LOG_DELETED,
+        LOG_REPLACED,
         INDEX_DELETED;
 
         void befall(Path file) throws IOException {
@@ -45,6 +48,7 @@ class SqliteMovedFileTest {
                     Belay.builder().ledger(file).build().close();
                 }
                 case LOG_DELETED -> Files.delete(Path.of(file + "-wal"));
+                case LOG_REPLACED -> REPLACED.befall(Path.of(file + "-wal"));
                 case INDEX_DELETED -> Files.delete(Path.of(file + "-shm"));
             }
         }
@@ -67,6 +71,9 @@ class SqliteMovedFileTest {
     @EnumSource
     void nothingIsDispatchedAndTheErrorSaysWhy(Mishap mishap) throws IOException {
         try (Belay belay = worker()) {
+            // As when a worker has run for a while.
+            Files.setLastModifiedTime(
+                    file.getParent(), FileTime.from(Instant.now().minusSeconds(3600)));
             Till.turn(belay, "before");
 
             mishap.befall(file);
@@ -77,6 +84,22 @@ class SqliteMovedFileTest {
             assertThatExceptionOfType(LedgerException.class)
                     .isThrownBy(() -> belay.operations().recover())
                     .withMessageContainingAll(file.toString(), "deleted, moved or replaced", "restart");
+        }
+    }
+
+    @Test
+    void aLogThatGoesWithinOneTickOfTheFileSystemsClockIsNoticedToo() throws IOException {
+        try (Belay belay = worker()) {
+            // Ahead of the clock, so that the tick lasts however slowly the test runs.
+            FileTime tick = FileTime.from(Instant.now().plusSeconds(3600));
+            Files.setLastModifiedTime(file.getParent(), tick);
+            Till.turn(belay, "before");
+
+            Mishap.LOG_DELETED.befall(file);
+            Files.setLastModifiedTime(file.getParent(), tick);
+            Till.turn(belay, "after");
+
+            assertThat(till.paid).containsExactly("before");
         }
     }
 

@@ -5,31 +5,42 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.BasicFileAttributes;
-import java.util.ArrayList;
-import java.util.List;
-import java.util.Objects;
+import java.nio.file.attribute.FileTime;
+import java.time.Duration;
+import java.time.Instant;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Which files a worker has open as its ledger. SQLite goes on writing to a file that was deleted or moved, where no later
- * worker would look. A connection must stay open meanwhile, or a file's key could pass to another. Immutable.
+ * worker would look. A connection must stay open meanwhile, or a file's key could pass to another. Thread-safe.
  */
 final class SqliteIdentity {
+    /** Two changes that are closer together than this may get the same time from a file system. */
+    private static final Duration COARSEST_TIMESTAMP = Duration.ofSeconds(2);
+
     private final Path file;
-    private final Path log;
-    private final List<Part> parts = new ArrayList<>();
+    private final Part database;
+    private final Part index;
+    private final Part log;
+
+    /** While the log's directory has this modification time, the log is known to be in it. */
+    private volatile @Nullable FileTime directoryChecked;
 
     /** The key is null on Windows, which does not let an open file be deleted or moved. */
-    private record Part(Path path, @Nullable Object key) {}
+    private record Part(Path path, @Nullable Object key) {
+        static Part at(Path path) throws IOException {
+            return new Part(
+                    path, Files.readAttributes(path, BasicFileAttributes.class).fileKey());
+        }
+    }
 
     SqliteIdentity(Path file) {
         this.file = file;
         try {
             Path real = file.toRealPath();
-            log = Path.of(real + "-wal");
-            for (Path path : List.of(file, log, Path.of(real + "-shm"))) {
-                parts.add(new Part(path, attributes(path).fileKey()));
-            }
+            database = Part.at(file);
+            index = Part.at(Path.of(real + "-shm"));
+            log = Part.at(Path.of(real + "-wal"));
         } catch (IOException e) {
             throw new LedgerException(
                     SqliteFile.describe(file) + " cannot keep its -wal and -shm files. Put it on a local disk.", e);
@@ -38,23 +49,42 @@ final class SqliteIdentity {
 
     /** Throws unless the same files are still at their paths. */
     void require(boolean mayHaveCommitted) {
-        for (Part part : parts) {
-            try {
-                if (!Objects.equals(attributes(part.path()).fileKey(), part.key())) {
-                    throw gone(part, null, mayHaveCommitted);
+        require(database, mayHaveCommitted);
+        require(index, mayHaveCommitted);
+        requireLog(mayHaveCommitted);
+    }
+
+    /**
+     * Once a file's attributes have been read, Linux gives its next write a new timestamp, which costs the next sync a
+     * second write to the disk. So the log's are read only if its directory may have changed.
+     */
+    private void requireLog(boolean mayHaveCommitted) {
+        try {
+            Instant now = Instant.now();
+            FileTime modified = Files.getLastModifiedTime(log.path().resolveSibling("."));
+            if (!modified.equals(directoryChecked)) {
+                require(log, mayHaveCommitted);
+                if (modified.toInstant().plus(COARSEST_TIMESTAMP).isBefore(now)) {
+                    directoryChecked = modified;
                 }
-            } catch (IOException e) {
-                throw gone(part, e, mayHaveCommitted);
             }
+        } catch (IOException e) {
+            throw gone(log, e, mayHaveCommitted);
+        }
+    }
+
+    private void require(Part part, boolean mayHaveCommitted) {
+        try {
+            if (!Part.at(part.path()).equals(part)) {
+                throw gone(part, null, mayHaveCommitted);
+            }
+        } catch (IOException e) {
+            throw gone(part, e, mayHaveCommitted);
         }
     }
 
     boolean isLogEmpty() {
-        return log.toFile().length() == 0;
-    }
-
-    private static BasicFileAttributes attributes(Path path) throws IOException {
-        return Files.readAttributes(path, BasicFileAttributes.class);
+        return log.path().toFile().length() == 0;
     }
 
     private LedgerException gone(Part part, @Nullable IOException cause, boolean mayHaveCommitted) {
