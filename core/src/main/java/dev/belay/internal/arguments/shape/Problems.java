@@ -4,6 +4,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.NullNode;
 import dev.belay.spi.AbsentValues;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -15,9 +16,10 @@ public final class Problems {
     private static final int MESSAGE_LENGTH = 16_000;
     private static final int RULE_LENGTH = 2_000;
 
-    private final Set<String> lines = new LinkedHashSet<>();
-    private final List<Place> places = new ArrayList<>();
-    private final Set<Place> mayBeAbsent = new HashSet<>();
+    // Most values have no problem, so each collection is made for its first element.
+    private Set<String> lines = Collections.emptySet();
+    private List<Place> places = List.of();
+    private Set<Place> mayBeAbsent = Collections.emptySet();
 
     private int length;
     private int unlisted;
@@ -29,6 +31,7 @@ public final class Problems {
             unlisted++;
         } else {
             String line = "\n- " + at + ": " + Place.cut(rule, RULE_LENGTH) + adviceFor(at);
+            lines = lines.isEmpty() ? new LinkedHashSet<>() : lines;
             if (lines.add(line)) {
                 markUnusable(at);
                 length += line.length();
@@ -46,6 +49,7 @@ public final class Problems {
 
     /** Has any problem with this optional value, or with a property that it lacks, say that it can be left out. */
     void adviseLeavingOut(Place optional) {
+        mayBeAbsent = mayBeAbsent.isEmpty() ? new HashSet<>() : mayBeAbsent;
         mayBeAbsent.add(optional);
     }
 
@@ -58,6 +62,7 @@ public final class Problems {
 
     /** Notes that a value is missing because of a problem that is listed already. */
     public void markUnusable(Place at) {
+        places = places.isEmpty() ? new ArrayList<>() : places;
         places.add(at);
     }
 
