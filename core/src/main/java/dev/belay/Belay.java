@@ -175,6 +175,7 @@ public final class Belay implements AutoCloseable {
         public Builder ledger(Path file, LedgerOptions options) {
             Objects.requireNonNull(file, "file");
             settings.migrates = options.migrates();
+            settings.usesSqlite = true;
             return openLedgerWith(time -> Ledgers.sqlite(file, options, time));
         }
 
@@ -201,6 +202,7 @@ public final class Belay implements AutoCloseable {
         public Builder ledger(DataSource postgres, LedgerOptions options) {
             Objects.requireNonNull(postgres, "postgres");
             settings.migrates = options.migrates();
+            settings.usesSqlite = false;
             return openLedgerWith(time -> Ledgers.postgres(postgres, options));
         }
 

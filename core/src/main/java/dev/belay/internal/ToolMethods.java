@@ -77,6 +77,9 @@ public final class ToolMethods {
 
     /** Equal for a method and its overrides, also where a type variable has been fixed between them. */
     private static List<Object> signature(Class<?> type, Method method) {
+        if (method.getDeclaringClass().getTypeParameters().length == 0) {
+            return List.of(method.getName(), List.of(method.getParameterTypes()));
+        }
         TypeFactory types = TypeFactory.defaultInstance();
         JavaType owner = Objects.requireNonNull(types.constructType(type).findSuperType(method.getDeclaringClass()));
         return List.of(

@@ -12,6 +12,7 @@ import dev.belay.annotations.SideEffect;
 import dev.belay.internal.arguments.Arguments;
 import dev.belay.internal.arguments.Binders;
 import dev.belay.internal.arguments.InvalidValue;
+import dev.belay.internal.arguments.validation.Validators;
 import dev.belay.spi.Invocation;
 import dev.belay.spi.ToolDefinition;
 import dev.belay.spi.ToolEffect;
@@ -121,7 +122,8 @@ class AbsentValuesTest {
 
     /** No public type shows a fingerprint, so this asks the binder. */
     private static Arguments bind(ToolDefinition.Builder tool, String arguments) throws InvalidValue {
-        try (Binders binders = new Binders(InputLimits.defaults(), null)) {
+        try (Validators validators = new Validators(null)) {
+            Binders binders = new Binders(InputLimits.defaults(), validators);
             return binders.forTool(tool.calling((values, attempt) -> null)).bind(arguments, new Invocation("", null));
         }
     }

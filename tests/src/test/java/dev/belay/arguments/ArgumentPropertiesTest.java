@@ -18,6 +18,7 @@ import dev.belay.annotations.ReadOnly;
 import dev.belay.internal.arguments.Binders;
 import dev.belay.internal.arguments.InvalidValue;
 import dev.belay.internal.arguments.ToolBinder;
+import dev.belay.internal.arguments.validation.Validators;
 import dev.belay.spi.Invocation;
 import dev.belay.spi.ToolEffect;
 import dev.langchain4j.agent.tool.Tool;
@@ -149,7 +150,8 @@ class ArgumentPropertiesTest {
 
     @Test
     void aReadAndASideEffectMakeTheSameOfAnyText() {
-        try (Binders binders = new Binders(InputLimits.defaults(), null)) {
+        try (Validators validators = new Validators(null)) {
+            Binders binders = new Binders(InputLimits.defaults(), validators);
             ToolBinder read = binders.forTool(calls.definition("ship"));
             ToolBinder write = binders.forTool(
                     calls.declaredAs(ToolEffect.sideEffect()).definitions().get(0));

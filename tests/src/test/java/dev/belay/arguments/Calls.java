@@ -13,6 +13,7 @@ import dev.belay.Task;
 import dev.belay.internal.arguments.Binders;
 import dev.belay.internal.arguments.InvalidValue;
 import dev.belay.internal.arguments.ToolBinder;
+import dev.belay.internal.arguments.validation.Validators;
 import dev.belay.spi.Invocation;
 import dev.belay.spi.ToolDefinition;
 import java.io.IOException;
@@ -31,7 +32,8 @@ import java.util.stream.Stream;
 final class Calls implements AutoCloseable {
     final Belay belay;
     private final Path folder;
-    private final Binders binders = new Binders(InputLimits.defaults(), null);
+    private final Validators validators = new Validators(null);
+    private final Binders binders = new Binders(InputLimits.defaults(), validators);
     private final Map<String, ToolBinder> bound = new HashMap<>();
     private final AtomicInteger conversations = new AtomicInteger();
 
@@ -151,7 +153,7 @@ final class Calls implements AutoCloseable {
     @Override
     public void close() throws IOException {
         belay.close();
-        binders.close();
+        validators.close();
         try (Stream<Path> files = Files.walk(folder)) {
             for (Path file : files.sorted(Comparator.reverseOrder()).toList()) {
                 Files.delete(file);

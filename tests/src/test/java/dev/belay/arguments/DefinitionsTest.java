@@ -8,6 +8,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import dev.belay.Belay;
 import dev.belay.InputLimits;
 import dev.belay.internal.arguments.Binders;
+import dev.belay.internal.arguments.validation.Validators;
 import dev.belay.spi.ToolDefinition;
 import dev.belay.spi.ToolEffect;
 import dev.belay.spi.ToolParameter;
@@ -106,7 +107,8 @@ class DefinitionsTest {
 
     @Test
     void theSignatureIgnoresClassNamesOrderAndConstraintsButNotTypes() {
-        try (Binders binders = new Binders(InputLimits.defaults(), null)) {
+        try (Validators validators = new Validators(null)) {
+            Binders binders = new Binders(InputLimits.defaults(), validators);
             assertThat(binders.forTool(taking(Before.class)).signature())
                     .isEqualTo(binders.forTool(taking(Renamed.class)).signature())
                     .isNotEqualTo(binders.forTool(taking(Retyped.class)).signature())

@@ -15,23 +15,20 @@ import dev.belay.internal.arguments.validation.Validators;
 import dev.belay.spi.ToolDefinition;
 import dev.belay.spi.ToolParameter;
 import jakarta.validation.ValidationException;
-import jakarta.validation.Validator;
 import java.lang.reflect.Method;
 import java.util.List;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
 /** Makes each tool's {@link ToolBinder}, and owns what they share. Thread-safe. */
-public final class Binders implements AutoCloseable {
+public final class Binders {
     private final StrictParser parser;
     private final ObjectMapper arguments = Mappers.forArguments(TextShape.deserializers());
     private final ObjectMapper results = Mappers.forResults();
     private final Validators validators;
 
-    /** Uses the application's validator if there is one, and otherwise starts Hibernate Validator. */
-    public Binders(InputLimits limits, @Nullable Validator validator) {
+    public Binders(InputLimits limits, Validators validators) {
         this.parser = new StrictParser(limits);
-        this.validators = new Validators(validator);
+        this.validators = validators;
     }
 
     /**
@@ -50,9 +47,7 @@ public final class Binders implements AutoCloseable {
             declarations.forEach(KotlinMetadata::refuseDefaultArguments);
             storedMemoryIdTypes(tool).forEach(Jackson3Check::refuseIn);
             Parameters parameters = new Parameters(tool, declarations, arguments, parser);
-            ToolConstraints constraints = tool.method().isEmpty()
-                    ? null
-                    : new ToolConstraints(validators.get(), tool, declarations, parameters.shape());
+            ToolConstraints constraints = ToolConstraints.of(validators, tool, declarations, parameters.shape());
             return new ToolBinder(
                     tool, parameters, constraints, new ResultCodec(tool, declarations, results, constraints));
         } catch (JsonProcessingException | ValidationException | IllegalArgumentException e) {
@@ -66,11 +61,5 @@ public final class Binders implements AutoCloseable {
                         && !tool.effect().isReadOnly())
                 .map(parameter -> arguments.constructType(parameter.type()))
                 .flatMap(type -> WrittenTypes.of(type, arguments.getSerializationConfig()).stream());
-    }
-
-    /** Closes the validator that this started. The application's own is left open. */
-    @Override
-    public void close() {
-        validators.close();
     }
 }

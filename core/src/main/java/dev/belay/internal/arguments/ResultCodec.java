@@ -24,10 +24,12 @@ final class ResultCodec {
     private final @Nullable ToolConstraints constraints;
     private final ObjectMapper mapper;
     private final JavaType type;
-    private final ObjectWriter declared;
     private final boolean isVoid;
     private final boolean isSensitive;
     private final boolean isStored;
+
+    /** Made for the first result, because Jackson is slow to study a type and start-up learns nothing from that. */
+    private volatile @Nullable ObjectWriter declared;
 
     ResultCodec(
             ToolDefinition tool,
@@ -43,21 +45,10 @@ final class ResultCodec {
         if (!isSensitive) {
             WrittenTypes.of(type, mapper.getSerializationConfig()).forEach(Jackson3Check::refuseIn);
         }
-        // Not writerFor(type), which would write only what a list's declared element type has.
-        this.declared =
-                isVoid || isSensitive ? mapper.writer() : mapper.writer().forType(type);
     }
 
     String write(@Nullable Object result) throws InvalidValue {
-        Problems problems = new Problems();
-        try {
-            if (constraints != null) {
-                constraints.brokenByResult(result).forEach(broken -> problems.add(broken.place(), broken.rule()));
-            }
-        } catch (Throwable e) {
-            throw new InvalidValue("The tool's result could not be validated.", e);
-        }
-        InvalidValue.throwIfAny("The tool's result is invalid:", problems);
+        validate(result);
         if (result == null || isVoid) {
             return "null";
         }
@@ -75,14 +66,37 @@ final class ResultCodec {
         }
     }
 
+    private void validate(@Nullable Object result) throws InvalidValue {
+        if (constraints == null || !constraints.coversResult()) {
+            return;
+        }
+        Problems problems = new Problems();
+        try {
+            constraints.brokenByResult(result).forEach(broken -> problems.add(broken.place(), broken.rule()));
+        } catch (Throwable e) {
+            throw new InvalidValue("The tool's result could not be validated.", e);
+        }
+        InvalidValue.throwIfAny("The tool's result is invalid:", problems);
+    }
+
     /** Only the declared type shows that a value is one of a sealed type's. An open type would hide a subclass's properties. */
     private ObjectWriter writerFor(Object result) {
-        // The declared type's writer would not look at the value's own class.
+        if (type.hasRawClass(result.getClass())) {
+            return declaredWriter();
+        }
+        // Start-up checked only the declared class, and its writer would not look at the value's own.
         Jackson3Check.refuseIn(result.getClass());
-        boolean exact = type.hasRawClass(result.getClass())
-                || type.hasContentType()
-                || type.getRawClass().isSealed();
-        return exact ? declared : mapper.writer();
+        return type.hasContentType() || type.getRawClass().isSealed() ? declaredWriter() : mapper.writer();
+    }
+
+    private ObjectWriter declaredWriter() {
+        ObjectWriter writer = declared;
+        if (writer == null) {
+            // Not writerFor(type), which would write only what a list's declared element type has.
+            writer = mapper.writer().forType(type);
+            declared = writer;
+        }
+        return writer;
     }
 
     @Nullable

@@ -23,16 +23,13 @@ public final class ToolBinder {
     private static final Invocation NO_INVOCATION = new Invocation("", null);
 
     private final ToolDefinition tool;
-
     private final Parameters parameters;
     private final @Nullable ToolConstraints constraints;
     private final ResultCodec results;
     private final String signature;
 
     ToolBinder(ToolDefinition tool, Parameters parameters, @Nullable ToolConstraints constraints, ResultCodec results) {
-
         this.tool = tool;
-
         this.parameters = parameters;
         this.constraints = constraints;
         this.results = results;

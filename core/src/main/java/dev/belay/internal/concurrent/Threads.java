@@ -36,7 +36,7 @@ public final class Threads implements Executor {
     }
 
     /** Threads that inherit no thread-locals: a pooled one would keep its creator's context for good. */
-    static ThreadFactory daemons(String name) {
+    public static ThreadFactory daemons(String name) {
         AtomicInteger count = new AtomicInteger();
         return job -> {
             Thread thread = new Thread(null, job, name + "-" + count.incrementAndGet(), 0, false);

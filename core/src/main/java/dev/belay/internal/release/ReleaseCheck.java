@@ -174,7 +174,8 @@ public final class ReleaseCheck {
 
     /** A version that is current already is being restarted or rolled back to, and was checked when it was new. */
     private void makeCurrent(ToolVersion version, String formerStoredName) {
-        boolean isCurrent = history.current().contains(version);
+        boolean isCurrent = history.current().stream()
+                .anyMatch(each -> each.storedName().equals(version.storedName()) && each.equals(version));
         List<ToolVersion> lost = history.current().stream()
                 .filter(earlier -> earlier.storedName().equals(version.storedName())
                         ? !isCurrent

@@ -10,6 +10,7 @@ import dev.belay.Operations;
 import dev.belay.Timing;
 import dev.belay.internal.admission.Admission;
 import dev.belay.internal.arguments.Binders;
+import dev.belay.internal.arguments.validation.Validators;
 import dev.belay.internal.attempt.ActiveCalls;
 import dev.belay.internal.attempt.AttemptRunner;
 import dev.belay.internal.cap.Caps;
@@ -62,15 +63,15 @@ public final class Engine {
 
     public static Engine start(Settings settings) {
         Deque<Runnable> resources = new ArrayDeque<>();
-        try {
-            return new Engine(settings, resources);
+        try (Preloader preloader = new Preloader()) {
+            return new Engine(settings, resources, preloader);
         } catch (RuntimeException | Error e) {
             resources.forEach(Runnable::run);
             throw e;
         }
     }
 
-    private Engine(Settings settings, Deque<Runnable> resources) {
+    private Engine(Settings settings, Deque<Runnable> resources, Preloader preloader) {
         this.resources = resources;
         budget = settings.budget;
         drain = settings.timings().get(Timing.DRAIN);
@@ -78,16 +79,20 @@ public final class Engine {
         threads = new Threads(settings.executor);
         resources.push(threads::close);
         TimeSource time = settings.time != null ? settings.time : systemTime();
-        Binders binders = new Binders(settings.inputLimits, settings.validator);
-        resources.push(binders::close);
+        Validators validators = new Validators(settings.validator);
+        resources.push(validators::close);
+        if (settings.usesSqlite) {
+            preloader.execute(Ledgers::preloadSqlite);
+        }
         // The tools are checked first, so that a wrong one leaves no new ledger behind.
         TransactionalTools transactional =
                 new TransactionalTools(settings.transactions, new StoredValues(settings.cipher));
+        List<ToolDefinition> declared = ToolRegistry.definitionsIn(settings, tool -> {
+            validators.preload(tool, preloader);
+            return transactional.prepare(tool, settings.decorator);
+        });
         tools = new ToolRegistry(
-                settings,
-                tool -> transactional.prepare(tool, settings.decorator),
-                binders,
-                time.withZone(ZoneOffset.UTC));
+                settings, declared, new Binders(settings.inputLimits, validators), time.withZone(ZoneOffset.UTC));
         Caps.validate(settings.caps, tools);
         TransactionTable transactions = transactional.open(tools, settings.migrates);
         Ledger ledger = settings.ledger == null ? null : settings.ledger.apply(time);

@@ -9,6 +9,7 @@ import dev.belay.internal.ledger.sqlite.SqliteDialect;
 import java.nio.file.Path;
 import java.time.InstantSource;
 import javax.sql.DataSource;
+import org.sqlite.SQLiteJDBCLoader;
 
 /** Opens ledgers. A failure is a {@link LedgerException} that names the cause and the fix, and changes nothing. */
 public final class Ledgers {
@@ -24,6 +25,15 @@ public final class Ledgers {
                     e);
         }
         return new SqlLedger(SqliteDialect.open(file, options, clock));
+    }
+
+    /** Has SQLite's driver unpack and load its native library, which is most of the time that opening a file takes. */
+    static void preloadSqlite() {
+        try {
+            SQLiteJDBCLoader.initialize();
+        } catch (Exception e) {
+            throw new LedgerException("SQLite's native library could not be loaded", e);
+        }
     }
 
     /** Closing the ledger leaves the data source open. */

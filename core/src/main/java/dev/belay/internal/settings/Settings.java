@@ -49,6 +49,7 @@ public final class Settings {
     public final Map<Timing, Duration> timings = new EnumMap<>(Timing.class);
 
     public @Nullable Function<TimeSource, Ledger> ledger;
+    public boolean usesSqlite;
     public boolean migrates = true;
     public @Nullable TransactionSource transactions;
     public @Nullable Duration reportDelay;

@@ -12,6 +12,7 @@ import dev.belay.internal.settings.Settings;
 import dev.belay.spi.ToolDefinition;
 import dev.belay.spi.ToolEffect;
 import java.time.Clock;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
@@ -25,7 +26,6 @@ import org.jspecify.annotations.Nullable;
 
 /** The registered tools, by name. It runs the checks of this package on each as it is registered. */
 public final class ToolRegistry {
-
     private final Map<String, RegisteredTool> tools = new LinkedHashMap<>();
     private final Map<String, ToolBinder> controls = new HashMap<>();
     private final Map<String, RegisteredTool> sideEffects = new LinkedHashMap<>();
@@ -33,32 +33,19 @@ public final class ToolRegistry {
     private final Set<String> names = new LinkedHashSet<>();
     private final List<ToolDefinition> definitions;
 
-    /** {@code prepare} turns a tool as it was declared into the one that is run. */
-    public ToolRegistry(Settings settings, UnaryOperator<ToolDefinition> prepare, Binders binders, Clock clock) {
-        Map<String, Object> sources = new HashMap<>();
-        for (Object source : settings.tools) {
-            for (ToolDefinition declared : Wrappers.definitionsOf(source)) {
-                ToolDefinition definition = prepare.apply(declared);
-                String name = definition.name();
-                Object earlier = sources.put(name, source);
-                if (earlier != null) {
-                    throw new IllegalArgumentException("Two tools are named '" + name + "', in "
-                            + earlier.getClass().getName() + " and "
-                            + source.getClass().getName()
-                            + ". Register each object once, or rename one with @Tool(name = ...).");
-                }
-                DefinitionCheck.verify(definition, settings);
-                ToolBinder binder = binders.forTool(definition);
-                tools.put(
-                        name,
-                        new RegisteredTool(
-                                binder.definition(),
-                                binder,
-                                callee(definition, settings, clock),
-                                List.copyOf(settings.resultValidators.getOrDefault(name, List.of()))));
-                if (!definition.effect().isReadOnly()) {
-                    sideEffects.put(name, tools.get(name));
-                }
+    /** Takes what {@link #definitionsIn} gave. */
+    public ToolRegistry(Settings settings, List<ToolDefinition> declared, Binders binders, Clock clock) {
+        for (ToolDefinition definition : declared) {
+            String name = definition.name();
+            ToolBinder binder = binders.forTool(definition);
+            RegisteredTool tool = new RegisteredTool(
+                    binder.definition(),
+                    binder,
+                    callee(definition, settings, clock),
+                    List.copyOf(settings.resultValidators.getOrDefault(name, List.of())));
+            tools.put(name, tool);
+            if (!definition.effect().isReadOnly()) {
+                sideEffects.put(name, tool);
             }
         }
         tools.values().stream()
@@ -76,6 +63,27 @@ public final class ToolRegistry {
                 .map(RegisteredTool::definition)
                 .toList();
         definitions.forEach(definition -> names.add(definition.name()));
+    }
+
+    /** The tools of the registered objects. {@code prepare} turns a tool as it was declared into the one that is run. */
+    public static List<ToolDefinition> definitionsIn(Settings settings, UnaryOperator<ToolDefinition> prepare) {
+        List<ToolDefinition> definitions = new ArrayList<>();
+        Map<String, Object> sources = new HashMap<>();
+        for (Object source : settings.tools) {
+            for (ToolDefinition declared : Wrappers.definitionsOf(source)) {
+                ToolDefinition definition = prepare.apply(declared);
+                Object earlier = sources.put(definition.name(), source);
+                if (earlier != null) {
+                    throw new IllegalArgumentException("Two tools are named '" + definition.name() + "', in "
+                            + earlier.getClass().getName() + " and "
+                            + source.getClass().getName()
+                            + ". Register each object once, or rename one with @Tool(name = ...).");
+                }
+                DefinitionCheck.verify(definition, settings);
+                definitions.add(definition);
+            }
+        }
+        return definitions;
     }
 
     private void addUndo(RegisteredTool undo) {

@@ -32,7 +32,6 @@ public final class Json {
     public static JsonMapper.Builder exact(StreamReadConstraints constraints) {
         JsonFactory factory =
                 JsonFactory.builder().streamReadConstraints(constraints).build();
-
         return JsonMapper.builder(factory)
                 .enable(DeserializationFeature.USE_BIG_DECIMAL_FOR_FLOATS)
                 .enable(DeserializationFeature.FAIL_ON_READING_DUP_TREE_KEY)

@@ -51,14 +51,30 @@ public final class ToolConstraints {
     private final Set<Shape> worthVisiting = new HashSet<>();
     private final Set<Property> cascaded = Collections.newSetFromMap(new IdentityHashMap<>());
 
-    public ToolConstraints(Validator validator, ToolDefinition tool, List<Method> declarations, ObjectShape shape) {
+    /** Null if the tool has nothing to validate. Then no validator is started for it. */
+    public static @Nullable ToolConstraints of(
+            Validators validators, ToolDefinition tool, List<Method> declarations, ObjectShape shape) {
+        if (tool.method().isEmpty()) {
+            return null;
+        }
+        List<Class<?>> beans = shape.reachable().stream()
+                .flatMap(part -> part.beanClass().stream())
+                .toList();
+        declarations.forEach(UncheckedConstraints::refuseUnchecked);
+        beans.forEach(UncheckedConstraints::refuseUnchecked);
+        List<Class<?>> owners = List.of(
+                tool.target().orElseThrow().getClass(), tool.method().get().getDeclaringClass());
+        return validators.mayConstrain(owners) || validators.mayConstrain(beans)
+                ? new ToolConstraints(validators.get(), tool, shape)
+                : null;
+    }
+
+    private ToolConstraints(Validator validator, ToolDefinition tool, ObjectShape shape) {
         this.validator = validator;
         this.executables = validator.forExecutables();
         this.target = tool.target().orElseThrow();
         this.method = tool.method().orElseThrow();
         this.root = new ShapeCursor(Place.ARGUMENTS, shape);
-        declarations.forEach(UncheckedConstraints::refuseUnchecked);
-        shape.reachable().forEach(part -> part.beanClass().ifPresent(UncheckedConstraints::refuseUnchecked));
         MethodDescriptor declared = validator
                 .getConstraintsForClass(target.getClass())
                 .getConstraintsForMethod(method.getName(), method.getParameterTypes());
@@ -183,11 +199,13 @@ public final class ToolConstraints {
         }
     }
 
+    /** Whether a result has any constraint to break. */
+    public boolean coversResult() {
+        return onResult;
+    }
+
     /** The constraints that a result breaks. */
     public List<Violation> brokenByResult(@Nullable Object result) throws ReflectiveOperationException {
-        if (!onResult) {
-            return List.of();
-        }
         boolean awaited = CompletionStage.class.isAssignableFrom(method.getReturnType());
         Object returned = awaited ? CompletableFuture.completedFuture(result) : result;
         List<Violation> found = new ArrayList<>(0);

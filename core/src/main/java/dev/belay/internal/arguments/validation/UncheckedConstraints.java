@@ -134,9 +134,10 @@ public final class UncheckedConstraints {
 
     private static boolean needsCheck(Class<?> annotation) {
         // Binding refuses a null that is not marked as allowed, so that constraint holds wherever it stands.
-        if (annotation == NotNull.class) {
-            return false;
-        }
+        return annotation != NotNull.class && isOrRepeatsConstraint(annotation);
+    }
+
+    static boolean isOrRepeatsConstraint(Class<?> annotation) {
         return annotation.isAnnotationPresent(Constraint.class)
                 || repeatedBy(annotation).anyMatch(each -> each.isAnnotationPresent(Constraint.class));
     }
@@ -169,12 +170,12 @@ public final class UncheckedConstraints {
                 parts(type).flatMap(part -> uses(part, missed, missed)));
     }
 
-    private static Stream<Class<?>> classesIn(AnnotatedType type) {
+    static Stream<Class<?>> classesIn(AnnotatedType type) {
         return Stream.concat(
                 Stream.of(TypeFactory.rawClass(type.getType())), parts(type).flatMap(UncheckedConstraints::classesIn));
     }
 
-    private static Stream<AnnotatedType> parts(AnnotatedType type) {
+    static Stream<AnnotatedType> parts(AnnotatedType type) {
         if (type instanceof AnnotatedParameterizedType generic) {
             return Stream.of(generic.getAnnotatedActualTypeArguments());
         } else if (type instanceof AnnotatedWildcardType wildcard) {

@@ -1,5 +1,6 @@
 package dev.belay.internal.arguments.validation;
 
+import dev.belay.spi.ToolDefinition;
 import jakarta.validation.ParameterNameProvider;
 import jakarta.validation.Validation;
 import jakarta.validation.Validator;
@@ -12,18 +13,43 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.Executor;
+import java.util.stream.Stream;
 import org.hibernate.validator.HibernateValidator;
 import org.hibernate.validator.HibernateValidatorFactory;
 import org.jspecify.annotations.Nullable;
 
 /** Sets the application's validator up for tools, or starts Hibernate Validator when a tool first needs it. Thread-safe. */
-public final class Validators {
+public final class Validators implements AutoCloseable {
+    private final boolean isApplications;
     private @Nullable Validator validator;
     private @Nullable ValidatorFactory ownFactory;
 
     public Validators(@Nullable Validator validator) {
+        this.isApplications = validator != null;
         // Spring's validator is also its factory, and so can be set up for tools like Belay's own.
         this.validator = validator instanceof ValidatorFactory factory ? forTools(factory) : validator;
+    }
+
+    /** Whether these classes may have constraints. The application's validator can have some that no annotation shows. */
+    boolean mayConstrain(List<Class<?>> classes) {
+        return isApplications || classes.stream().anyMatch(DeclaredConstraints::anyIn);
+    }
+
+    /**
+     * Has another thread read a tool's constraints into the validator's cache. The application's validator is left alone,
+     * since it may need a container that is locked while it starts.
+     */
+    public void preload(ToolDefinition tool, Executor elsewhere) {
+        if (isApplications || tool.method().isEmpty()) {
+            return;
+        }
+        elsewhere.execute(() -> Stream.concat(
+                        Stream.of(tool.target().orElseThrow().getClass()),
+                        Stream.of(tool.method().orElseThrow().getAnnotatedParameterTypes())
+                                .flatMap(UncheckedConstraints::classesIn))
+                .filter(DeclaredConstraints::anyIn)
+                .forEach(type -> get().getConstraintsForClass(type)));
     }
 
     public synchronized Validator get() {
@@ -52,6 +78,8 @@ public final class Validators {
                 .getValidator();
     }
 
+    /** Closes the validator that this started. The application's own is left open. */
+    @Override
     public synchronized void close() {
         if (ownFactory != null) {
             ownFactory.close();
@@ -76,7 +104,8 @@ public final class Validators {
 
         @Override
         public List<String> getParameterNames(Method method) {
-            return names.computeIfAbsent(method, source::getParameterNames);
+            List<String> known = names.get(method);
+            return known != null ? known : names.computeIfAbsent(method, source::getParameterNames);
         }
     }
 }
