@@ -184,8 +184,8 @@ public final class Arguments {
         return clean.isNull() || clean.equals(masked) ? Stream.empty() : Stream.of(clean.asText());
     }
 
-    /** Gives the arguments as they were before the tool's cleaner saw them, since format 1 hashed those. */
-    void wasInFormatOne(JsonNode uncleaned) {
+    /** Keeps the arguments as they were before the tool's cleaner saw them, since format 1 hashed those. */
+    void keepUncleaned(JsonNode uncleaned) {
         inFormatOne = () -> uncleaned;
     }
 

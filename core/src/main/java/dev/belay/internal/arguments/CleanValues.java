@@ -48,30 +48,30 @@ final class CleanValues {
         return copy;
     }
 
-    /** The value with no null in a parameter, a record or a bean, nor with {@code raw} in an object of raw JSON. */
-    static JsonNode withoutNullProperties(Shape shape, JsonNode clean, boolean raw) {
+    /** The value with no null in a parameter, a record or a bean, and if asked with none in an object of raw JSON. */
+    static JsonNode withoutNullProperties(Shape shape, JsonNode clean, boolean inRawJsonToo) {
         JsonNode copy = clean.deepCopy();
-        drop(shape, copy, raw);
+        drop(shape, copy, inRawJsonToo);
         return copy;
     }
 
-    private static void drop(Shape shape, JsonNode value, boolean raw) {
+    private static void drop(Shape shape, JsonNode value, boolean inRawJsonToo) {
         if (!value.isContainerNode()) {
             return;
         }
         if (shape instanceof WrapperShape wrapper) {
-            drop(wrapper.content().shape(), value, raw);
+            drop(wrapper.content().shape(), value, inRawJsonToo);
         } else if (shape instanceof UnionShape union) {
-            drop(union.variantOf(value), value, raw);
+            drop(union.variantOf(value), value, inRawJsonToo);
         } else if (shape instanceof ListShape list) {
-            value.forEach(each -> drop(list.element(), each, raw));
+            value.forEach(each -> drop(list.element(), each, inRawJsonToo));
         } else if (shape instanceof MapShape map) {
-            value.forEach(each -> drop(map.value(), each, raw));
+            value.forEach(each -> drop(map.value(), each, inRawJsonToo));
         } else if (shape instanceof ObjectShape object) {
             object.dropNulls((ObjectNode) value);
             value.properties()
-                    .forEach(each -> drop(object.property(each.getKey()).shape(), each.getValue(), raw));
-        } else if (raw) {
+                    .forEach(each -> drop(object.property(each.getKey()).shape(), each.getValue(), inRawJsonToo));
+        } else if (inRawJsonToo) {
             value.properties().removeIf(each -> each.getValue().isNull());
             value.forEach(each -> drop(shape, each, true));
         }

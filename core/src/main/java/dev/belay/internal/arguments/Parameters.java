@@ -125,9 +125,13 @@ final class Parameters {
         root = takesAll ? new WrapperShape(null, false).around(new AnyShape(mapper), named.hasSecret(), null) : named;
         Set<Shape> all = root.reachable();
         hasSecrets = all.stream().anyMatch(Shape::hasSecret);
-        takesRawJson = all.stream().anyMatch(AnyShape.class::isInstance);
+        takesRawJson = holdsRawJson(root);
         keepsNulls = takesRawJson
                 || all.stream().anyMatch(shape -> shape instanceof ObjectShape object && object.keepsAnyNull());
+    }
+
+    private static boolean holdsRawJson(Shape shape) {
+        return shape.reachable().stream().anyMatch(AnyShape.class::isInstance);
     }
 
     private static JsonFormat.Value formatOf(List<Method> declarations, int position) {
@@ -301,7 +305,7 @@ final class Parameters {
                 new Signature().add(property.shape()).toString(),
                 required,
                 slot.parameter().operationKey(),
-                property.shape().reachable().stream().anyMatch(AnyShape.class::isInstance),
+                holdsRawJson(property.shape()),
                 byDefault == null ? null : byDefault.toString(),
                 required
                         ? null

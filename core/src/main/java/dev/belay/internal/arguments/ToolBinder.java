@@ -188,7 +188,7 @@ public final class ToolBinder {
                 ? tool.cleaner().map(cleaner -> cleaner.apply(clean)).orElse(clean)
                 : clean;
         Arguments arguments = new Arguments(tool.name(), parameters, cleaned, invocation, problems);
-        arguments.wasInFormatOne(clean);
+        arguments.keepUncleaned(clean);
         check(arguments, problems);
         prepareForLedger(arguments, problems);
         InvalidValue.throwIfAny(problems);

@@ -174,6 +174,7 @@ public final class ReleaseCheck {
 
     /** A version that is current already is being restarted or rolled back to, and was checked when it was new. */
     private void makeCurrent(ToolVersion version, String formerStoredName) {
+        // Comparing whole versions is slow, and there is one for each tool.
         boolean isCurrent = history.current().stream()
                 .anyMatch(each -> each.storedName().equals(version.storedName()) && each.equals(version));
         List<ToolVersion> lost = history.current().stream()

@@ -9,8 +9,8 @@ import dev.belay.Verdict;
  * @param <T> that type
  */
 public record ResultCheck<T>(Class<T> type, ResultValidator<? super T> validator) {
-    @SuppressWarnings(
-            "unchecked") // Class.cast would refuse a boxed value for int.class; the registry checked the type.
+    // Class.cast would refuse a boxed value for int.class, and the registry has checked the type.
+    @SuppressWarnings("unchecked")
     public Verdict apply(Object result) {
         return validator.validate((T) result);
     }

@@ -30,11 +30,14 @@ public class Jackson3Annotations extends JacksonAnnotationIntrospector {
 
     private static final String DESERIALIZE = "JsonDeserialize";
     private static final String BUILDER = "JsonPOJOBuilder";
-    private static final List<String> CODE = List.of("using", "converter", "contentUsing", "contentConverter");
+    private static final List<String> CODE_ATTRIBUTES =
+            List.of("using", "converter", "contentUsing", "contentConverter");
     private static final long serialVersionUID = 1L;
-    private static final Map<String, String> ATTRIBUTES =
+    /** For each annotation, the attribute that may name a class which both versions of Jackson have. */
+    private static final Map<String, String> CLASS_ATTRIBUTES =
             Map.of("JsonNaming", "value", "EnumNaming", "value", SERIALIZE, "using");
-    private static final Pattern HAS_A_TWIN = Pattern.compile(
+
+    private static final Pattern IN_BOTH_VERSIONS = Pattern.compile(
             "tools\\.jackson\\.databind\\.((Property|Enum)NamingStrategies\\$\\w+|ser\\.std\\.ToStringSerializer)");
 
     /** A search for a missing class is slow, and Jackson asks about every member. */
@@ -90,7 +93,7 @@ public class Jackson3Annotations extends JacksonAnnotationIntrospector {
         JsonPOJOBuilder.Value found = super.findPOJOBuilderConfig(builder);
         return found != null
                 ? found
-                : alone(builder, BUILDER)
+                : followed(builder, BUILDER)
                         .map(Foreign::new)
                         .map(its -> new JsonPOJOBuilder.Value(
                                 its.call("buildMethodName").text(),
@@ -108,14 +111,14 @@ public class Jackson3Annotations extends JacksonAnnotationIntrospector {
     @Override
     public @Nullable PropertyName findNameForDeserialization(Annotated annotated) {
         PropertyName found = super.findNameForDeserialization(annotated);
-        return found == null && alone(annotated, DESERIALIZE).isPresent() && !_isIgnorable(annotated)
+        return found == null && followed(annotated, DESERIALIZE).isPresent() && !_isIgnorable(annotated)
                 ? PropertyName.USE_DEFAULT
                 : found;
     }
 
     /** Whether Jackson 3 runs code for this. A sensitive value needs none: a result masks it, and a fingerprint must not. */
     static boolean hasSerializer(Annotated annotated) {
-        return alone(annotated, SERIALIZE)
+        return followed(annotated, SERIALIZE)
                         .filter(annotation -> jackson2ClassFor(annotation).isEmpty())
                         .isPresent()
                 && !annotated.hasAnnotation(Sensitive.class);
@@ -134,11 +137,11 @@ public class Jackson3Annotations extends JacksonAnnotationIntrospector {
     }
 
     private static Optional<Class<?>> named(Annotated annotated, String annotation, String... attributes) {
-        return alone(annotated, annotation).flatMap(found -> namedBy(found, List.of(attributes)));
+        return followed(annotated, annotation).flatMap(found -> namedBy(found, List.of(attributes)));
     }
 
     /** Jackson 3's annotation, if it is one that is followed, and Jackson 2's is not there too. */
-    private static Optional<Annotation> alone(Annotated annotated, String annotation) {
+    private static Optional<Annotation> followed(Annotated annotated, String annotation) {
         return find(annotated, PACKAGE + annotation)
                 .filter(found -> isFollowed(found)
                         && find(annotated, COUNTERPARTS + annotation).isEmpty());
@@ -151,7 +154,7 @@ public class Jackson3Annotations extends JacksonAnnotationIntrospector {
             case SERIALIZE, DESERIALIZE ->
                 attributes.equals(List.of("builder"))
                         || (attributes.size() == 1
-                                && namedBy(annotation, CODE)
+                                && namedBy(annotation, CODE_ATTRIBUTES)
                                         .filter(Jackson3Annotations::canBeMade)
                                         .isPresent());
             case BUILDER -> true;
@@ -194,7 +197,7 @@ public class Jackson3Annotations extends JacksonAnnotationIntrospector {
 
     /** Jackson 2's class for the one that this annotation of Jackson 3 names. Empty if it says anything else. */
     static Optional<Class<?>> jackson2ClassFor(Annotation annotation) {
-        String attribute = ATTRIBUTES.get(annotation.annotationType().getSimpleName());
+        String attribute = CLASS_ATTRIBUTES.get(annotation.annotationType().getSimpleName());
         if (attribute == null || !attributesSet(annotation).equals(List.of(attribute))) {
             return Optional.empty();
         }
@@ -202,7 +205,7 @@ public class Jackson3Annotations extends JacksonAnnotationIntrospector {
                 .call(attribute)
                 .as(Class.class)
                 .map(type -> type.getName())
-                .filter(HAS_A_TWIN.asMatchPredicate())
+                .filter(IN_BOTH_VERSIONS.asMatchPredicate())
                 .flatMap(name -> load(name.replace("tools.", "com.fasterxml."), Annotated.class));
     }
 

@@ -29,6 +29,7 @@ public final class Json {
 
     private Json() {}
 
+    /** A mapper that keeps every digit of a number, and refuses a tree that repeats a name. */
     public static JsonMapper.Builder exact(StreamReadConstraints constraints) {
         JsonFactory factory =
                 JsonFactory.builder().streamReadConstraints(constraints).build();

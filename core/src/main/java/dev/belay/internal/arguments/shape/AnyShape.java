@@ -6,7 +6,7 @@ import com.fasterxml.jackson.databind.node.ArrayNode;
 import dev.belay.internal.arguments.json.Json;
 import java.util.Map;
 
-/** JSON that is passed on as it is: to a tool with no Java signature. */
+/** JSON that is passed on as it is: an {@code Object}, a {@code JsonNode}, or all that a tool with no Java signature takes. */
 public record AnyShape(ObjectMapper mapper) implements Shape {
     @Override
     public String expected() {

@@ -113,6 +113,7 @@ public final class ToolConstraints {
                 .anyMatch(UncheckedConstraints::isConstraint);
     }
 
+    /** Finds the constrained objects that no {@code @Valid} leads to, and the shapes on the way to them. */
     private void planVisits(ObjectShape parametersShape) {
         Set<Shape> all = parametersShape.reachable();
         for (Shape shape : all) {
@@ -125,7 +126,7 @@ public final class ToolConstraints {
                 }
             }
         }
-        Set<Shape> withGaps = new HashSet<>();
+        Set<Shape> lackingCascade = new HashSet<>();
         for (Shape shape : all) {
             for (Property property : propertiesOf(shape)) {
                 if (!cascaded.contains(property)
@@ -134,12 +135,12 @@ public final class ToolConstraints {
                         throw new IllegalArgumentException("the constraints inside " + property.javaName()
                                 + " cannot be checked, because nothing reads it; give it a getter");
                     }
-                    withGaps.add(shape);
+                    lackingCascade.add(shape);
                 }
             }
         }
         all.stream()
-                .filter(shape -> shape.reachable().stream().anyMatch(withGaps::contains))
+                .filter(shape -> shape.reachable().stream().anyMatch(lackingCascade::contains))
                 .forEach(worthVisiting::add);
     }
 

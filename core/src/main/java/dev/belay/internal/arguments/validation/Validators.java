@@ -21,19 +21,19 @@ import org.jspecify.annotations.Nullable;
 
 /** Sets the application's validator up for tools, or starts Hibernate Validator when a tool first needs it. Thread-safe. */
 public final class Validators implements AutoCloseable {
-    private final boolean isApplications;
+    private final boolean belongsToApplication;
     private @Nullable Validator validator;
     private @Nullable ValidatorFactory ownFactory;
 
     public Validators(@Nullable Validator validator) {
-        this.isApplications = validator != null;
+        this.belongsToApplication = validator != null;
         // Spring's validator is also its factory, and so can be set up for tools like Belay's own.
         this.validator = validator instanceof ValidatorFactory factory ? forTools(factory) : validator;
     }
 
     /** Whether these classes may have constraints. The application's validator can have some that no annotation shows. */
     boolean mayConstrain(List<Class<?>> classes) {
-        return isApplications || classes.stream().anyMatch(DeclaredConstraints::anyIn);
+        return belongsToApplication || classes.stream().anyMatch(DeclaredConstraints::anyIn);
     }
 
     /**
@@ -41,7 +41,7 @@ public final class Validators implements AutoCloseable {
      * since it may need a container that is locked while it starts.
      */
     public void preload(ToolDefinition tool, Executor elsewhere) {
-        if (isApplications || tool.method().isEmpty()) {
+        if (belongsToApplication || tool.method().isEmpty()) {
             return;
         }
         elsewhere.execute(() -> Stream.concat(
