@@ -17,12 +17,14 @@ import static org.assertj.core.api.Assertions.tuple;
 import dev.belay.BlockRule;
 import dev.belay.Cap;
 import dev.belay.DeadLetter;
+import dev.belay.Failure;
 import dev.belay.FailureClass;
 import dev.belay.Operation;
 import dev.belay.OperationState;
 import dev.belay.Outcome;
 import dev.belay.Task;
 import dev.belay.TaskReport;
+import dev.belay.ToolFailure;
 import dev.belay.annotations.OperationKey;
 import dev.belay.annotations.SideEffect;
 import dev.belay.annotations.Subject;
@@ -31,8 +33,10 @@ import dev.langchain4j.agent.tool.Tool;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
+import java.util.concurrent.TimeUnit;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
@@ -316,6 +320,66 @@ class UndoTest extends ShopTest {
             task.undo();
         }
         assertThat(shop.books).containsExactly("grant 30", "revoke 30");
+    }
+
+    @Test
+    void anUndoThatWaitedItsTurnAlsoWaitsForADoubtThatAroseMeanwhile() {
+        Outcome unreserved;
+        try (Task task = task()) {
+            task.call("bill", amount("A1", 50));
+            task.call("reserve", amount("A1", 1));
+            shop.next(Shop.LOSES_REPLY, Shop.LOSES_REPLY);
+            unreserved = task.undo().get(0);
+        }
+        Outcome shipped = turn("ship", id("A1"));
+        operations().resolve(idOf(unreserved), APPLIED, "ops", "Seen");
+        kit.recoverAfter(Duration.ofMinutes(11));
+        assertThat(shop.books).containsExactly("bill A1", "reserve A1", "unreserve A1", "ship A1");
+
+        operations().resolve(idOf(shipped), NOT_APPLIED, "ops", "It was stopped");
+        kit.recoverAfter(Duration.ofMinutes(11));
+        assertThat(shop.books).endsWith("void ch_1");
+    }
+
+    @Test
+    void anUndoWithdrawsALaterStepWhicheverOfThemAnApproverHasEdited() {
+        Outcome editedFirst;
+        Outcome second;
+        try (Task task = task()) {
+            editedFirst = operations().approve(idOf(task.call("grant", amount("A1", 50))), "ops", amount("A1", 30));
+            task.call("check_operation", about(editedFirst));
+            second = task.call("grant", amount("B2", 5));
+        }
+        shop.next(Shop.throwing(ToolFailure.of(Failure.notApplied(FailureClass.QUOTA_EXHAUSTED))));
+        Outcome editedSecond = operations().approve(idOf(second), "ops", amount("B2", 4));
+        assertThat(operation(editedSecond).state()).isEqualTo(OperationState.DEFERRED);
+
+        operations().undo(idOf(editedFirst), "ops");
+
+        assertThat(operation(editedSecond).state()).isEqualTo(OperationState.FAILED);
+        assertThat(shop.books).containsExactly("grant 30", "revoke 30");
+    }
+
+    @Test
+    void anEditedStepIsNotUndoneWhileAStepThatWasAskedForAfterItIsInDoubt() {
+        Outcome asked = turn("grant", amount("A1", 50));
+        shop.next(Shop.LOSES_REPLY);
+        Outcome shipped = turn("ship", id("A1"));
+        Outcome edited = operations().approve(idOf(asked), "ops", amount("A1", 30));
+
+        assertThat(operations().undo(idOf(edited), "ops").blockedBy()).isEqualTo(shipped.operationId());
+        assertThat(shop.books).containsExactly("ship A1", "grant 30");
+    }
+
+    @Test
+    @Timeout(value = 1, unit = TimeUnit.MINUTES, threadMode = Timeout.ThreadMode.SEPARATE_THREAD)
+    void anotherConversationTakesOverADeferredUndo() {
+        turn("lend", id("B1"));
+        shop.next(Shop.throwing(ToolFailure.of(Failure.notApplied(FailureClass.QUOTA_EXHAUSTED))));
+        assertOutcome(turn("takeBack", id("B1")), Outcome.Status.TOOL_UNAVAILABLE, NOT_APPLIED);
+
+        assertOutcome(turn(SAME_USER_ELSEWHERE, "takeBack", id("B1")), SUCCEEDED, APPLIED);
+        assertThat(shop.books).containsExactly("lend B1", "take back B1");
     }
 
     @Test

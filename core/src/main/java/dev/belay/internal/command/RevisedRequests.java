@@ -127,7 +127,7 @@ public final class RevisedRequests {
                 asked.caller(),
                 asked.scope(),
                 found.nextSequence(),
-                "edit of " + original.id(),
+                Intent.replyOfEdit(original.id()),
                 null,
                 null,
                 asked.trace());

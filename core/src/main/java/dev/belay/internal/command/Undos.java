@@ -24,8 +24,6 @@ import dev.belay.internal.operation.Outcomes;
 import dev.belay.internal.operation.StoredOperation;
 import dev.belay.internal.plan.Action;
 import dev.belay.internal.plan.CallIdentity;
-import dev.belay.internal.plan.Subjects;
-import dev.belay.internal.plan.UndoRules;
 import dev.belay.internal.release.ToolVersions;
 import dev.belay.internal.store.Actions;
 import dev.belay.internal.store.Fingerprints;
@@ -177,9 +175,9 @@ public final class Undos {
         if (earlier.map(Step::undo).filter(undo -> !needsRequest(undo)).isPresent()) {
             return earlier.get();
         }
-        Optional<Outcome.Builder> blocked = blockedByDoubt(tool.name(), original, found);
-        if (blocked.isPresent()) {
-            return new Step(original, null, blocked.get().build());
+        Optional<StoredOperation> doubt = laterSteps.doubtBeforeUndoing(original, found);
+        if (doubt.isPresent()) {
+            return new Step(original, null, blockedBy(doubt.get(), tool.name()).build());
         }
         Step step = earlier.orElseGet(() -> create(tool, identity, original, link, task, found.nextSequence()));
         if (step.undo() != null) {
@@ -191,26 +189,16 @@ public final class Undos {
 
     /** Refuses to let an undo that has waited run, if a doubt has arisen meanwhile. Empty for any other operation. */
     Optional<Outcome> blockedByDoubt(StoredOperation waiting) {
-        Intent.Undo link = waiting.intent().undo();
-        if (link == null || !waiting.isWaitingToRun()) {
-            return Optional.empty();
-        }
-        LookupResult found = ledger.read(Lookup.unreported(waiting.intent().scope()));
-        return store.get(link.originalId())
-                .flatMap(original -> blockedByDoubt(versions.nameOf(waiting), original, found))
-                .map(blocked -> blocked.operationId(waiting.id()).build());
+        return laterSteps
+                .doubtBeforeRunning(waiting)
+                .map(doubt -> blockedBy(doubt, versions.nameOf(waiting))
+                        .operationId(waiting.id())
+                        .build());
     }
 
-    private Optional<Outcome.Builder> blockedByDoubt(String undoTool, StoredOperation original, LookupResult found) {
-        Subjects subjects = actions.of(original).subjects();
-        return UndoRules.doubtInTheWay(
-                        original,
-                        found.operations(),
-                        other -> other.intent().undo() != null
-                                || subjects.areIndependentOf(actions.of(other).subjects()))
-                .map(doubt -> Outcomes.blocked(undoTool, BlockRule.DOUBT_BEFORE_UNDO, doubt.id(), null)
-                        .message(
-                                "Operation " + doubt.id() + " must be settled first, since it may have been applied."));
+    private static Outcome.Builder blockedBy(StoredOperation doubt, String undoTool) {
+        return Outcomes.blocked(undoTool, BlockRule.DOUBT_BEFORE_UNDO, doubt.id(), null)
+                .message("Operation " + doubt.id() + " must be settled first, since it may have been applied.");
     }
 
     private Step create(

@@ -12,6 +12,7 @@ import dev.belay.internal.operation.PendingWork;
 import dev.belay.internal.operation.ReplayRules;
 import dev.belay.internal.operation.StoredOperation;
 import dev.belay.internal.release.ToolVersions;
+import dev.belay.internal.store.LaterSteps;
 import dev.belay.internal.store.OperationStore;
 import dev.belay.internal.store.OperationViews;
 import dev.belay.internal.tool.RegisteredTool;
@@ -32,6 +33,7 @@ public final class DueWork {
     private final Reconciler reconciler;
     private final Approvals approvals;
     private final OperationExecutor executor;
+    private final LaterSteps laterSteps;
     private final Trace root;
 
     /** How the work left its operation. */
@@ -45,6 +47,7 @@ public final class DueWork {
             Reconciler reconciler,
             Approvals approvals,
             OperationExecutor executor,
+            LaterSteps laterSteps,
             Trace root) {
         this.runner = runner;
         this.store = store;
@@ -53,6 +56,7 @@ public final class DueWork {
         this.reconciler = reconciler;
         this.approvals = approvals;
         this.executor = executor;
+        this.laterSteps = laterSteps;
         this.root = root;
     }
 
@@ -73,7 +77,7 @@ public final class DueWork {
     public Done perform(RegisteredTool tool, StoredOperation operation, @Nullable TaskScope task) {
         Tracing.Kind kind =
                 operation.state() == OperationState.AWAITING_APPROVAL ? Tracing.Kind.APPROVAL : Tracing.Kind.RECOVERY;
-        boolean due = isDue(operation) && !waitsForEarlierUndo(operation);
+        boolean due = isDue(operation) && !waitsForEarlierUndo(operation) && !waitsForDoubt(operation);
         try (Trace trace = due ? root.start(kind, tool.name()) : root;
                 CallContext call = runner.open(tool.callee(), operation.intent().caller(), task, trace)) {
             trace.concerns(operation.intent());
@@ -136,5 +140,10 @@ public final class DueWork {
                         .filter(earlier -> !earlier.state().isSettled()
                                 && (earlier.state() != OperationState.DEFERRED || earlier.mayRunAnyMoment()))
                         .isPresent();
+    }
+
+    private boolean waitsForDoubt(StoredOperation operation) {
+        return operation.isQueuedUndo()
+                && laterSteps.doubtBeforeRunning(operation).isPresent();
     }
 }

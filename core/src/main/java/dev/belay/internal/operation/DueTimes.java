@@ -26,10 +26,7 @@ public final class DueTimes {
                     case AWAITING_APPROVAL ->
                         grant == null ? timings.after(since, Timing.APPROVAL_REQUEST) : grant.validUntil();
                     // An undo that waits its turn is not given up, however long the one before it takes.
-                    case DEFERRED ->
-                        operation.intent().undo() != null && operation.mayRunAnyMoment()
-                                ? null
-                                : timings.after(since, Timing.DEFERRAL);
+                    case DEFERRED -> operation.isQueuedUndo() ? null : timings.after(since, Timing.DEFERRAL);
                     case UNKNOWN -> timings.after(operation.doubtSince(), Timing.REVIEW_AFTER);
                     case ACCEPTED -> operation.attempts().acceptedUntil();
                     case NEEDS_REVIEW, SUCCEEDED, FAILED, UNDONE -> null;

@@ -22,8 +22,8 @@ import org.jspecify.annotations.Nullable;
  * @param kind with {@code keyTtl} and {@code reconcilable}, lets a process without the tool judge a retry
  * @param repeatOf the operation that this one deliberately repeats
  * @param trace the span that it was recorded in, as a W3C {@code traceparent}
- * @param reply the task that asked and the reply of its model, as {@code task/3}; null in a tombstone and in an
- *     operation of format 1
+ * @param reply the task that asked and the reply of its model, as {@code task/3}, or else {@link #replyOfEdit}; null
+ *     in a tombstone and in an operation of format 1
  * @param createdClock the clock's offset at {@code createdAt}; null if it was not recorded
  * @param undo what it reverses; null unless it is an undo
  */
@@ -50,6 +50,18 @@ public record Intent(
         @Nullable ClockOffset createdClock,
         Terms terms,
         @Nullable Undo undo) {
+
+    private static final String EDIT_OF = "edit of ";
+
+    /** What stands for the reply in an approver's edited version of a request, which no model asked for. */
+    public static String replyOfEdit(String requestId) {
+        return EDIT_OF + requestId;
+    }
+
+    /** The request of which this is an approver's edited version; null if it is none. */
+    public @Nullable String editOf() {
+        return reply != null && reply.startsWith(EDIT_OF) ? reply.substring(EDIT_OF.length()) : null;
+    }
 
     public @Nullable String keyHash() {
         return key == null ? null : key.hash();

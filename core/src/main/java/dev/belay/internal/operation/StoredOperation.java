@@ -215,6 +215,11 @@ public record StoredOperation(
         };
     }
 
+    /** Whether it is an undo that has been asked for, and runs as soon as nothing is in its way. */
+    public boolean isQueuedUndo() {
+        return intent.undo() != null && state() == OperationState.DEFERRED && mayRunAnyMoment();
+    }
+
     /**
      * Whether it waits for a person's approval. Nothing changes until someone acts, so the task that asked need not
      * read it on every call. A repeat is left out: of the equal operations that a task has seen, a lookup returns only

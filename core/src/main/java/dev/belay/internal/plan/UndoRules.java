@@ -21,9 +21,11 @@ public final class UndoRules {
      */
     public static Optional<StoredOperation> doubtInTheWay(
             StoredOperation original, List<StoredOperation> conversation, Predicate<StoredOperation> isIndependent) {
+        // An edited request has its number from the edit, so a step with a lower one may have been asked for after it.
+        long after = original.intent().editOf() == null ? original.intent().sequence() : 0;
         Stream<StoredOperation> later = conversation.stream()
                 .filter(other -> other.intent().scope().equals(original.intent().scope())
-                        && other.intent().sequence() > original.intent().sequence())
+                        && other.intent().sequence() > after)
                 .filter(isIndependent.negate());
         return Stream.concat(Stream.of(original), later)
                 .filter(operation -> operation.effect() == Effect.UNKNOWN)

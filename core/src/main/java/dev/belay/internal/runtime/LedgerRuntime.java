@@ -169,7 +169,8 @@ final class LedgerRuntime {
                 new ControlTools(tools, runner, access, store, delayed, versions, views, reconciler, sideEffects);
         reports = new TaskReports(ledger, tools, store, views, actions, pendingReports, time);
 
-        DueWork dueWork = new DueWork(runner, store, views, versions, reconciler, approvals, executor, trace);
+        DueWork dueWork =
+                new DueWork(runner, store, views, versions, reconciler, approvals, executor, laterSteps, trace);
         CallbackRunner callbacks = new CallbackRunner(runner, trace, time);
         Recovery recovery = new Recovery(
                 ledger,

@@ -12,6 +12,7 @@ import java.util.HashMap;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
+import java.util.stream.Stream;
 
 /**
  * Finds each tool's timings. A worker leaves those of its tools in the ledger as it starts, so a process that lacks a tool,
@@ -61,7 +62,9 @@ public final class DeclaredTimings {
         Map<String, ToolTimings> all = new HashMap<>(ledger.declaredTimings());
         all.putAll(ownTools);
         OperationQuery settled = OperationQuery.all()
-                .withStates(OperationState.SUCCEEDED, OperationState.FAILED)
+                .withStates(Stream.of(OperationState.values())
+                        .filter(OperationState::isSettled)
+                        .toArray(OperationState[]::new))
                 .withLimit(1);
         return all.entrySet().stream()
                 .filter(each -> ownTools.containsKey(each.getKey())

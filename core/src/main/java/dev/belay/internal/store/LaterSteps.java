@@ -2,12 +2,15 @@ package dev.belay.internal.store;
 
 import dev.belay.internal.ledger.Ledger;
 import dev.belay.internal.ledger.Lookup;
+import dev.belay.internal.ledger.LookupResult;
 import dev.belay.internal.operation.Intent;
 import dev.belay.internal.operation.OperationEvent;
 import dev.belay.internal.operation.StoredOperation;
 import dev.belay.internal.plan.Subjects;
+import dev.belay.internal.plan.UndoRules;
+import java.util.Optional;
 
-/** Gives up the steps that were to follow an operation which is being undone, or an approval could still ship a voided order. */
+/** The steps that follow an operation which is to be undone. A voided order must not ship, nor a shipped one be voided. */
 public final class LaterSteps {
     private final Ledger ledger;
     private final OperationStore store;
@@ -21,15 +24,47 @@ public final class LaterSteps {
 
     /** Withdraws those that have yet to run, if its task asked for them after it, and they are not independent of it. */
     public void withdraw(StoredOperation original) {
-        Intent undone = original.intent();
+        Intent undone = asFirstAsked(original);
         Subjects subjects = actions.of(original).subjects();
         ledger.read(Lookup.forAnyTask(undone.scope(), undone.fingerprint(), null, null)).operations().stream()
                 .filter(step -> step.isWaitingToRun() && step.intent().undo() == null)
-                .filter(step ->
-                        step.intent().wasMadeBy(undone.task()) && step.intent().sequence() > undone.sequence())
+                .filter(step -> follows(asFirstAsked(step), undone))
                 .filter(step -> !subjects.areIndependentOf(actions.of(step).subjects()))
                 .forEach(step -> store.update(
                         step,
                         new OperationEvent.Withdrawn(null, "An earlier step, " + original.id() + ", is being undone")));
+    }
+
+    private static boolean follows(Intent step, Intent earlier) {
+        return step.wasMadeBy(earlier.task()) && step.sequence() > earlier.sequence();
+    }
+
+    /** An approver's edit is a new operation, but keeps the place among its task's steps of the request that it replaces. */
+    private Intent asFirstAsked(StoredOperation operation) {
+        return Optional.ofNullable(operation.intent().editOf())
+                .flatMap(store::get)
+                .map(this::asFirstAsked)
+                .orElse(operation.intent());
+    }
+
+    /** The doubt, among these operations of its conversation, that must be settled before this one is undone. */
+    public Optional<StoredOperation> doubtBeforeUndoing(StoredOperation original, LookupResult conversation) {
+        Subjects subjects = actions.of(original).subjects();
+        return UndoRules.doubtInTheWay(
+                original,
+                conversation.operations(),
+                other -> other.intent().undo() != null
+                        || subjects.areIndependentOf(actions.of(other).subjects()));
+    }
+
+    /** The same for an undo that is waiting to run, since a doubt may have arisen meanwhile. Empty for any other operation. */
+    public Optional<StoredOperation> doubtBeforeRunning(StoredOperation waiting) {
+        Intent.Undo link = waiting.intent().undo();
+        if (link == null || !waiting.isWaitingToRun()) {
+            return Optional.empty();
+        }
+        LookupResult conversation =
+                ledger.read(Lookup.unreported(waiting.intent().scope()));
+        return store.get(link.originalId()).flatMap(original -> doubtBeforeUndoing(original, conversation));
     }
 }

@@ -20,7 +20,9 @@ import dev.belay.internal.tracing.Trace;
 import dev.belay.spi.ExceptionLog;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
 import java.util.random.RandomGenerator;
@@ -142,13 +144,16 @@ public final class OperationStore {
                 return Optional.of(update.operation());
             }
         }
-        for (int i = 0, asked = changes.size(); i < asked; i++) {
-            forOriginal(before.get(i), changes.get(i).next())
-                    .ifPresent(update -> preview(update).ifPresent(change -> {
-                        before.add(update.operation());
-                        changes.add(change);
-                    }));
+        // A commit changes a row once, though an undo and the one that it replaces both have news for their original.
+        Map<String, List<OperationEvent>> forOriginals = new LinkedHashMap<>();
+        for (int i = 0; i < changes.size(); i++) {
+            addNewsOfUndo(before.get(i), changes.get(i).next(), forOriginals);
         }
+        forOriginals.forEach((id, events) -> get(id).ifPresent(
+                        original -> preview(new Update(original, events)).ifPresent(change -> {
+                            before.add(original);
+                            changes.add(change);
+                        })));
         if (!ledger.commit(guards, changes)) {
             return Optional.empty();
         }
@@ -159,17 +164,18 @@ public final class OperationStore {
     }
 
     /** An undo begins and ends in one commit with what it reverses, so that nobody finds that "done" once it is undone. */
-    private Optional<Update> forOriginal(StoredOperation before, StoredOperation after) {
+    private static void addNewsOfUndo(
+            StoredOperation before, StoredOperation after, Map<String, List<OperationEvent>> byOriginal) {
         Intent.Undo undo = after.intent().undo();
         boolean moved = before.version() == 0
                 || (before.state() != after.state()
                         && (before.state().isSettled() || after.state().isSettled()));
-        if (undo == null || !moved) {
-            return Optional.empty();
+        if (undo != null && moved) {
+            byOriginal
+                    .computeIfAbsent(undo.originalId(), id -> new ArrayList<>())
+                    .add(new OperationEvent.UndoMoved(
+                            new StoredOperation.Reversal(after.id(), undo.byOperator()), after.state()));
         }
-        OperationEvent event = new OperationEvent.UndoMoved(
-                new StoredOperation.Reversal(after.id(), undo.byOperator()), after.state());
-        return get(undo.originalId()).map(original -> new Update(original, List.of(event)));
     }
 
     /** What an update would store. */

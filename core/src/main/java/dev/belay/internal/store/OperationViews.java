@@ -115,10 +115,7 @@ public final class OperationViews {
             case AWAITING_APPROVAL ->
                 operation.decision() == null ? Outcome.Status.AWAITING_APPROVAL : Outcome.Status.IN_PROGRESS;
             case RUNNING -> Outcome.Status.IN_PROGRESS;
-            case DEFERRED ->
-                operation.intent().undo() != null && operation.mayRunAnyMoment()
-                        ? Outcome.Status.IN_PROGRESS
-                        : Outcome.Status.TOOL_UNAVAILABLE;
+            case DEFERRED -> operation.isQueuedUndo() ? Outcome.Status.IN_PROGRESS : Outcome.Status.TOOL_UNAVAILABLE;
             case ACCEPTED -> Outcome.Status.ACCEPTED;
             case UNDONE -> Outcome.Status.UNDONE;
             case UNKNOWN -> Outcome.Status.OUTCOME_UNKNOWN;
