@@ -1,5 +1,6 @@
 package dev.belay;
 
+import dev.belay.internal.ledger.sql.Migrations;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
@@ -15,7 +16,6 @@ import java.util.stream.IntStream;
 
 /** How the ledger is opened. Start from {@link #defaults()}. Immutable. */
 public final class LedgerOptions {
-    private static final int FORMAT = 2;
     private static final Pattern SCHEMA = Pattern.compile("[A-Za-z_][A-Za-z0-9_-]{0,62}");
     private static final LedgerOptions DEFAULTS =
             new LedgerOptions("belay", true, true, Duration.ofSeconds(10), () -> Duration.ZERO);
@@ -164,7 +164,10 @@ public final class LedgerOptions {
     }
 
     private static List<String> migrations(Function<Integer, String> scriptOfFormat) {
-        return IntStream.rangeClosed(1, FORMAT).boxed().map(scriptOfFormat).toList();
+        return IntStream.rangeClosed(1, Migrations.FORMAT)
+                .boxed()
+                .map(scriptOfFormat)
+                .toList();
     }
 
     private static String script(String suffix) {

@@ -161,7 +161,7 @@ public final class Charges {
         String name = guard.name();
         Sql setTotal =
                 Sql.of(SET_TOTAL).text(total).text(name).number(guard.version()).number(guard.since());
-        return dialect.persistently(() -> dialect.transaction(Dialect.Durability.LAZY, transaction -> {
+        return dialect.repeatableTransaction(Dialect.Durability.LAZY, transaction -> {
             if (transaction.update(setTotal) == 0) {
                 return Optional.empty();
             }
@@ -172,7 +172,7 @@ public final class Charges {
                     removed.stream().map(each -> naming(each, Sql.of(DELETE))).toList());
             transaction.update(Sql.of(DELETE_IF_EMPTY).text(name).text(name));
             return Optional.of(new Guard(name, guard.version() + 1, guard.since()));
-        }));
+        });
     }
 
     private static Sql naming(ChargeStatus status, Sql statement) {
@@ -231,11 +231,11 @@ public final class Charges {
                 .sorted()
                 .map(name -> Sql.of(RAISE_OR_CREATE).text(name).time(dialect.now()))
                 .toList();
-        dialect.persistently(() -> dialect.transaction(Dialect.Durability.SYNCED, transaction -> {
+        dialect.repeatableTransaction(Dialect.Durability.SYNCED, transaction -> {
             transaction.updateAll(raises);
             return transaction.updateAll(
                     charges.stream().map(charge -> adding(charge, "NOTHING")).toList());
-        }));
+        });
     }
 
     /** Ends an operation's charges that are already part of a total, as if their periods were over. */

@@ -30,8 +30,12 @@ final class Document {
         try {
             fields = JSON.readValue(json, ObjectNode.class);
         } catch (JsonProcessingException e) {
-            throw new LedgerException("An operation in the ledger is damaged. Restore it from a backup.", e);
+            throw damaged(e);
         }
+    }
+
+    static LedgerException damaged(JsonProcessingException cause) {
+        return new LedgerException("An operation in the ledger is damaged. Restore it from a backup.", cause);
     }
 
     @Nullable

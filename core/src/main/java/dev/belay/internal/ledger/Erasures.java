@@ -4,7 +4,6 @@ import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.belay.Caller;
 import dev.belay.HistoryEntry;
-import dev.belay.LedgerException;
 import dev.belay.internal.Pseudonyms;
 import dev.belay.internal.arguments.json.Json;
 import dev.belay.internal.ledger.completion.CompletionRows;
@@ -93,7 +92,7 @@ public final class Erasures {
      * @return the ids of those that it erased
      */
     public List<String> erase(List<String> ids, Predicate<StoredOperation> erasable, String by) {
-        return dialect.persistently(() -> dialect.transaction(Dialect.Durability.SYNCED, transaction -> {
+        return dialect.repeatableTransaction(Dialect.Durability.SYNCED, transaction -> {
             // This locks the rows, and makes whoever has read one read it again before writing.
             transaction.updateAll(ids.stream().map(id -> Sql.of(LOCK).text(id)).toList());
             List<String> erased = new ArrayList<>();
@@ -109,7 +108,7 @@ public final class Erasures {
             transaction.updateAll(statements);
             CompletionRows.eraseReports(transaction, erased);
             return erased;
-        }));
+        });
     }
 
     /** Returns once the database's files hold no readable copy of what has been erased, as far as a client can see to it. */
@@ -171,7 +170,7 @@ public final class Erasures {
                 }
             });
         } catch (JsonProcessingException e) {
-            throw new LedgerException("An operation in the ledger is damaged. Restore it from a backup.", e);
+            throw Document.damaged(e);
         }
         return kept;
     }

@@ -1,6 +1,7 @@
 package dev.belay.internal.ledger;
 
 import dev.belay.internal.ledger.sql.Micros;
+import dev.belay.internal.ledger.sql.Migrations;
 import dev.belay.internal.ledger.sql.Sql;
 import dev.belay.internal.ledger.sql.Transaction;
 import dev.belay.internal.ledger.sql.Write.Kind;
@@ -19,7 +20,8 @@ import java.util.stream.Stream;
 final class Guards {
     /** Stops a worker whose hashes are of the other kind, or whose format has been replaced since it started. */
     private static final String SAME_LEDGER =
-            "? = (SELECT hash_key IS NOT NULL FROM {schema}.belay_ledger WHERE id = 1 AND format = 2)";
+            "? = (SELECT hash_key IS NOT NULL FROM {schema}.belay_ledger WHERE id = 1 AND format = " + Migrations.FORMAT
+                    + ")";
 
     private static final String CREATE =
             "INSERT INTO {schema}.belay_guards (name, version, since) SELECT ?, 1, ? {for each} WHERE " + SAME_LEDGER

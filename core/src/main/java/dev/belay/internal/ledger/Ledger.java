@@ -115,10 +115,10 @@ public interface Ledger extends AutoCloseable {
      */
     int purge(Instant settledBefore, int limit);
 
-    /** Stores the terms of these tools, in place of any earlier ones. It writes nothing if they are the same. */
+    /** Stores the timings of these tools, in place of any earlier ones. It writes nothing if they are the same. */
     void declare(Map<String, ToolTimings> byTool);
 
-    /** The latest terms of every tool that a worker has declared. */
+    /** The latest timings of every tool that a worker has declared. */
     Map<String, ToolTimings> declaredTimings();
 
     /** What workers have recorded about their tools and applications, by name. The ledger does not read the texts. */

@@ -60,7 +60,7 @@ public final class Scopes {
                     .filter(row -> row.scope().contains(" "))
                     .sorted(Comparator.comparing(Scoped::scope))
                     .toList();
-            dialect.persistently(() -> dialect.transaction(Dialect.Durability.LAZY, transaction -> {
+            dialect.repeatableTransaction(Dialect.Durability.LAZY, transaction -> {
                 transaction.updateAll(plain.stream()
                         .map(row -> Sql.of("UPDATE {schema}.belay_guards SET name = ? WHERE name = ?")
                                 .text(row.hashed())
@@ -71,11 +71,11 @@ public final class Scopes {
                                 .text(row.hashed())
                                 .text(row.id()))
                         .toList());
-            }));
+            });
         } while (page.size() == BATCH);
-        dialect.persistently(() -> dialect.transaction(
+        dialect.repeatableTransaction(
                 Dialect.Durability.SYNCED,
                 transaction -> transaction.update(
-                        Sql.of("UPDATE {schema}.belay_ledger SET plain_scopes = FALSE WHERE id = 1"))));
+                        Sql.of("UPDATE {schema}.belay_ledger SET plain_scopes = FALSE WHERE id = 1")));
     }
 }

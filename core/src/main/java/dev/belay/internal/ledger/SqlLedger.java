@@ -74,9 +74,9 @@ public final class SqlLedger implements Ledger {
                 WHERE due_at <= ? AND listed_as <> state ORDER BY due_at LIMIT 200 {skip locked}}""";
 
     /** A write to an operation that was sent, and may yet be committed. */
-    private record InDoubt(String operationId, Write superseding) {}
+    private record UnansweredWrite(String operationId, Write superseding) {}
 
-    private final Queue<InDoubt> inDoubt = new ConcurrentLinkedQueue<>();
+    private final Queue<UnansweredWrite> unanswered = new ConcurrentLinkedQueue<>();
     private final Dialect dialect;
     private final GroupCommit writes;
     private final Listings listings;
@@ -109,7 +109,7 @@ public final class SqlLedger implements Ledger {
 
     @Override
     public Optional<StoredOperation> get(String id) {
-        settle(id);
+        supersedeUnanswered(id);
         return first(Sql.of(BY_ID).text(id), OperationRows::read);
     }
 
@@ -123,9 +123,9 @@ public final class SqlLedger implements Ledger {
     }
 
     /** Makes sure that no write to the operation that failed in doubt can still commit, so that a read shows its fate. */
-    private void settle(String id) {
-        for (Iterator<InDoubt> all = inDoubt.iterator(); all.hasNext(); ) {
-            InDoubt write = all.next();
+    private void supersedeUnanswered(String id) {
+        for (Iterator<UnansweredWrite> all = unanswered.iterator(); all.hasNext(); ) {
+            UnansweredWrite write = all.next();
             if (write.operationId().equals(id)) {
                 try {
                     writes.commit(write.superseding());
@@ -210,7 +210,7 @@ public final class SqlLedger implements Ledger {
             }
         } catch (LedgerException e) {
             if (e.mayHaveCommitted() && !changes.isEmpty()) {
-                inDoubt.add(new InDoubt(changes.get(0).next().id(), Writes.superseding(write)));
+                unanswered.add(new UnansweredWrite(changes.get(0).next().id(), Writes.superseding(write)));
             }
             throw e;
         }
@@ -386,8 +386,7 @@ public final class SqlLedger implements Ledger {
         return dialect.lookUp(query, reader).stream().findFirst();
     }
 
-    /** For work that does no harm if it is committed twice. */
     private <T> T repeatably(Database.Work<T> work) {
-        return dialect.persistently(() -> dialect.transaction(Dialect.Durability.SYNCED, work));
+        return dialect.repeatableTransaction(Dialect.Durability.SYNCED, work);
     }
 }

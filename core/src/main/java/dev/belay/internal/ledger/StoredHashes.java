@@ -3,6 +3,7 @@ package dev.belay.internal.ledger;
 import dev.belay.LedgerException;
 import dev.belay.internal.ledger.sql.Database;
 import dev.belay.internal.ledger.sql.Dialect;
+import dev.belay.internal.ledger.sql.Migrations;
 import dev.belay.internal.ledger.sql.Row;
 import dev.belay.internal.ledger.sql.Sql;
 import dev.belay.internal.ledger.sql.Transaction;
@@ -70,7 +71,7 @@ public final class StoredHashes {
             String id,
             String fingerprint,
             @Nullable String key,
-            @Nullable String twin,
+            @Nullable String unnamedKey,
             @Nullable String secretArguments) {}
 
     private final Dialect dialect;
@@ -118,7 +119,7 @@ public final class StoredHashes {
                     .toList();
             // The guards come first, since a name with no guard is taken to have no operations.
             writeAll(plain.stream()
-                    .flatMap(row -> Stream.of(row.key(), row.twin()))
+                    .flatMap(row -> Stream.of(row.key(), row.unnamedKey()))
                     .filter(Objects::nonNull)
                     .map(keyed)
                     .sorted()
@@ -128,7 +129,7 @@ public final class StoredHashes {
                     .map(row -> Sql.of(REKEY)
                             .text(keyed.apply(row.fingerprint()))
                             .text(row.key() == null ? null : keyed.apply(row.key()))
-                            .text(row.twin() == null ? null : keyed.apply(row.twin()))
+                            .text(row.unnamedKey() == null ? null : keyed.apply(row.unnamedKey()))
                             .text(row.secretArguments() == null ? null : seal.apply(row.secretArguments(), row.id()))
                             .text(row.id())
                             .text(row.fingerprint()))
@@ -187,7 +188,7 @@ public final class StoredHashes {
         Sql query = Sql.of("SELECT format, hash_key IS NOT NULL FROM {schema}.belay_ledger WHERE id = 1");
         boolean keyed = areKeyed(changes);
         String problem = dialect.lookUp(query, row -> {
-                    if (row.number() != 2) {
+                    if (row.number() != Migrations.FORMAT) {
                         return "A newer release of Belay has upgraded the ledger. Upgrade this process too.";
                     }
                     return row.flag() == keyed
@@ -234,6 +235,6 @@ public final class StoredHashes {
     }
 
     private <T> void write(Database.Work<T> work) {
-        dialect.persistently(() -> dialect.transaction(Dialect.Durability.SYNCED, work));
+        dialect.repeatableTransaction(Dialect.Durability.SYNCED, work);
     }
 }

@@ -35,9 +35,9 @@ final class TimingRows {
                         .toList();
     }
 
-    private static String timings(ToolTimings terms) {
+    private static String timings(ToolTimings timings) {
         return Stream.of(Timing.values())
-                .map(timing -> timing + "=" + terms.get(timing))
+                .map(timing -> timing + "=" + timings.get(timing))
                 .collect(Collectors.joining(" "));
     }
 

@@ -25,6 +25,10 @@ final class Writes {
     static final String OPEN = "open";
     static final String REQUEST = "request ";
 
+    // The values of the column "forget", which says when hashes that cover a sensitive value may be erased.
+    private static final String FORGET_NOW = "NOW";
+    private static final String FORGET_ONCE_REPORTED = "REPORTED";
+
     private static final String FIXED = """
             id, scope, scope_since, sequence, created_at, tool, dependency, owner, tenant, principal, fingerprint, \
             key_hash, key_label, twin_key, link, intent""";
@@ -151,7 +155,7 @@ final class Writes {
                 && !next.reporting().wasInDoubt()
                 && seenBy(next).equals(next.reporting().task())
                 && next.pendingWork().dueAt() == null
-                && !"NOW".equals(forget(next));
+                && !FORGET_NOW.equals(forget(next));
     }
 
     private static Sql withIndexed(Sql sql, StoredOperation operation) {
@@ -199,12 +203,12 @@ final class Writes {
     /** A success guards for good if it has a key, and until it is reported unless it only set a value. */
     static @Nullable String forgetWithoutValues(StoredOperation operation) {
         if (operation.state() == OperationState.FAILED) {
-            return "NOW";
+            return FORGET_NOW;
         }
         if (operation.intent().key() != null) {
             return null;
         }
         boolean natural = operation.intent().kind() == ToolEffect.Kind.NATURAL;
-        return natural && operation.state() == OperationState.SUCCEEDED ? "NOW" : "REPORTED";
+        return natural && operation.state() == OperationState.SUCCEEDED ? FORGET_NOW : FORGET_ONCE_REPORTED;
     }
 }

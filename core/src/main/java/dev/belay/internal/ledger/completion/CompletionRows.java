@@ -47,11 +47,11 @@ public final class CompletionRows {
                 .text(news.result())
                 .text(news.failure())
                 .time(dialect.now());
-        return dialect.persistently(() -> dialect.transaction(
+        return dialect.repeatableTransaction(
                 Dialect.Durability.SYNCED,
                 transaction -> transaction
                         .query(upsert, row -> new Known(row.textOrNull(), row.textOrNull(), row.textOrNull()))
-                        .get(0)));
+                        .get(0));
     }
 
     /** What is known under the references that this operation has claimed, by their names. */

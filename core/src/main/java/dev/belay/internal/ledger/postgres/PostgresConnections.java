@@ -32,7 +32,7 @@ final class PostgresConnections implements AutoCloseable {
     private static final long RECENT_NANOS = TimeUnit.MILLISECONDS.toNanos(250);
 
     /** How long work on another thread may take to notice that its connection was aborted. */
-    private static final long LAST_WORDS_NANOS = TimeUnit.MILLISECONDS.toNanos(250);
+    private static final long NOTICE_ABORT_NANOS = TimeUnit.MILLISECONDS.toNanos(250);
 
     private static final long FIRST_PAUSE_NANOS = TimeUnit.MILLISECONDS.toNanos(5);
 
@@ -193,8 +193,7 @@ final class PostgresConnections implements AutoCloseable {
                 connection.setAutoCommit(true);
                 return use.run(loan);
             } catch (Error e) {
-                // The driver may have stopped halfway through a reply, whose rest the next borrower would take for its
-                // own.
+                // The driver may have stopped halfway through a reply, and the next borrower would read the rest.
                 Watchdog.abort(connection);
                 throw e;
             } finally {
@@ -236,7 +235,7 @@ final class PostgresConnections implements AutoCloseable {
             if (!decided.getAndSet(true)) {
                 throw SqlFailures.outOfTime(place, false);
             }
-            try (Deadline last = Deadline.at(deadline.end() + LAST_WORDS_NANOS)) {
+            try (Deadline last = Deadline.at(deadline.end() + NOTICE_ABORT_NANOS)) {
                 if (!last.await(work::isDoneWithin)) {
                     throw SqlFailures.outOfTime(place, true);
                 }

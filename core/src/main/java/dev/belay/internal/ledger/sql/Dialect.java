@@ -58,6 +58,11 @@ public interface Dialect extends AutoCloseable {
         return action.get();
     }
 
+    /** A transaction that is tried {@linkplain #persistently persistently}, for work that does no harm if it is committed twice. */
+    default <T> T repeatableTransaction(Durability durability, Database.Work<T> work) {
+        return persistently(() -> transaction(durability, work));
+    }
+
     /** Removes the copies of overwritten values that the database's files still hold, if a client can. */
     default void removeOldCopies() {}
 

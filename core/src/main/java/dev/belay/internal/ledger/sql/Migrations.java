@@ -15,6 +15,9 @@ public record Migrations(String place, List<String> scripts, LedgerOptions optio
     /** The format of a database that has no ledger yet. */
     public static final int NONE = 0;
 
+    /** The format that this release writes. */
+    public static final int FORMAT = 2;
+
     /** Reads the format of a ledger whose tables exist. */
     public int storedFormat(Transaction transaction) throws SQLException {
         return transaction.query(Sql.of("SELECT format FROM {schema}.belay_ledger WHERE id = 1"), Row::count).stream()

@@ -48,8 +48,8 @@ final class SqliteFile {
                 throw migrations.refusal(NOT_A_LEDGER);
             }
             // A connection that can write would fold a leftover log into the file; one that cannot would leave a new
-            // log
-            // behind. A journal beside a single page is from a first start that was killed, and must be rolled back.
+            // log behind. A journal beside a single page is from a first start that was killed, and must be rolled
+            // back.
             boolean hasLog =
                     Files.exists(Path.of(real + "-wal")) || (size > PAGE && Files.exists(Path.of(real + "-journal")));
             try (SqliteConnection connection = SqliteConnection.open(file, migrations.options(), hasLog)) {
