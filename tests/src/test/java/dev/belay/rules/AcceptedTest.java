@@ -12,6 +12,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.belay.Attempt;
+import dev.belay.Cap;
 import dev.belay.DeadLetter;
 import dev.belay.Effect;
 import dev.belay.Operation;
@@ -21,6 +22,7 @@ import dev.belay.Pending;
 import dev.belay.Reconciliation;
 import dev.belay.Task;
 import dev.belay.annotations.Idempotent;
+import dev.belay.annotations.OperationKey;
 import dev.belay.annotations.Reconciles;
 import dev.belay.annotations.Sensitive;
 import dev.belay.annotations.SideEffect;
@@ -36,6 +38,8 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** A service accepts a request now, and reports its end later. */
 class AcceptedTest extends ShopTest {
+    private static final String TO_AN_ACCOUNT = "{\"iban\":\"DE02120300000000202051\"}";
+
     private final List<Operation> settled = new CopyOnWriteArrayList<>();
     private volatile Runnable beforeReturning = () -> {};
 
@@ -55,6 +59,13 @@ class AcceptedTest extends ShopTest {
         @SideEffect
         Pending<String> print(String id) throws Exception {
             return Pending.of(shop.serve("print " + id), Duration.ofDays(2));
+        }
+
+        @Tool
+        @SideEffect(formerly = "remit")
+        Pending<String> sendMoney(@OperationKey @Sensitive String iban) throws Exception {
+            shop.serve("send money");
+            return Pending.of("tr_" + shop.requests.size(), Duration.ofDays(2));
         }
 
         @Reconciles(value = "print", finalAfter = "1m")
@@ -206,5 +217,54 @@ class AcceptedTest extends ShopTest {
 
         assertThat(turn("print", id("A1")).effect()).isEqualTo(UNKNOWN);
         assertThat(shop.requests).hasSize(1);
+    }
+
+    @Test
+    void aSecretIsMaskedEvenWhereALongMessageIsCut() {
+        turn("sendMoney", TO_AN_ACCOUNT);
+
+        Outcome failed = operations().fail("sendMoney", "tr_1", ".".repeat(1990) + "DE02120300000000202051 is closed");
+
+        assertThat(failed.message().orElseThrow())
+                .contains("***")
+                .doesNotContain("DE02")
+                .hasSizeLessThan(2010);
+    }
+
+    @Test
+    void aSuccessThatContradictsAFailureCountsAgainstTheCap() {
+        kit.configure(builder -> builder.cap("payOut", Cap.count(1, Duration.ofDays(1))));
+        turn("payOut", id("A1"));
+        kit.recoverAfter(Duration.ofHours(1));
+        operations().purge();
+        operations().fail("payOut", "po_A1", "Returned");
+        operations().purge();
+
+        complete("po_A1");
+
+        assertThat(turn("payOut", id("A2")).status()).isEqualTo(FAILED);
+        assertThat(shop.books).containsExactly("payout A1");
+    }
+
+    @Test
+    void aSuccessThatContradictsAFailureKeepsItsSensitiveKey() {
+        turn("sendMoney", TO_AN_ACCOUNT);
+        operations().fail("sendMoney", "tr_1", "Returned");
+        kit.recoverAfter(Duration.ofHours(2));
+        operations().purge();
+
+        operations().complete("sendMoney", "tr_1", "Sent");
+
+        assertOutcome(turn(SAME_USER_ELSEWHERE, "sendMoney", TO_AN_ACCOUNT), ALREADY_DONE, APPLIED);
+        assertThat(shop.books).hasSize(1);
+    }
+
+    @Test
+    void aWebhookMayUseTheNameThatItsToolHadBefore() {
+        Outcome started = turn("sendMoney", TO_AN_ACCOUNT);
+
+        operations().complete("remit", "tr_1", "Sent");
+
+        assertThat(operation(started).output()).contains("\"Sent\"");
     }
 }

@@ -28,7 +28,8 @@ final class Allowances {
     private static final int BATCH = 500;
 
     /**
-     * How long the charge of a doubt that was settled as not applied is kept, in case a late result proves it applied.
+     * How long a charge is kept after a doubt or an accepted operation was settled as not applied, in case a late result
+     * proves it applied.
      */
     private static final Duration LATE_RESULTS = Duration.ofDays(7);
 
@@ -82,6 +83,7 @@ final class Allowances {
     static boolean mayCount(StoredOperation operation) {
         return !hasStoppedUnapplied(operation.state())
                 || operation.reporting().wasInDoubt()
+                || operation.wasAccepted()
                 || !operation.attempts().inFlight().isEmpty();
     }
 

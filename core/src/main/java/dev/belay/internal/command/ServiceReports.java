@@ -8,6 +8,7 @@ import dev.belay.OperationState;
 import dev.belay.Outcome;
 import dev.belay.internal.Pseudonyms;
 import dev.belay.internal.arguments.InvalidValue;
+import dev.belay.internal.arguments.shape.Place;
 import dev.belay.internal.attempt.AttemptRefused;
 import dev.belay.internal.attempt.AttemptResult;
 import dev.belay.internal.encryption.StoredValues;
@@ -63,7 +64,11 @@ public final class ServiceReports {
 
     Outcome complete(String name, String reference, @Nullable Object result) {
         String storedName = storedName(name);
-        RegisteredTool tool = tools.sideEffects().get(name);
+        // A handler may still use the name that the tool had before a rename.
+        RegisteredTool tool = tools.sideEffects().values().stream()
+                .filter(each -> versions.storedName(each.name()).equals(storedName))
+                .findAny()
+                .orElse(null);
         // Only the tool's own declarations say which parts of a result are sensitive.
         AttemptResult.Returned returned = tool == null
                 ? AttemptResult.Returned.valid(null, null)
@@ -95,16 +100,15 @@ public final class ServiceReports {
     }
 
     Outcome fail(String name, String reference, String message) {
-        String cut = message.substring(0, Math.min(message.length(), LONGEST_MESSAGE));
         return completions
-                .reportFailure(storedName(name), reference, cut)
+                .reportFailure(storedName(name), reference, Place.cut(message, LONGEST_MESSAGE))
                 .flatMap(store::find)
                 .map(operation -> historyHas(operation, HistoryEntry.Kind.CONTRADICTED)
                         ? operation
                         : store.update(
                                 operation,
                                 new OperationEvent.CompletionFailed(
-                                        values.sealOrDrop(masked(cut, operation), operation.id()))))
+                                        values.sealOrDrop(shown(message, operation), operation.id()))))
                 .map(after -> views.shownTo(after.intent().caller(), after).build())
                 .orElseGet(() -> keptForLater(name));
     }
@@ -124,6 +128,11 @@ public final class ServiceReports {
             }
         }
         return result;
+    }
+
+    /** It is masked before it is cut, so that no part of a secret is left. */
+    private String shown(String message, StoredOperation operation) {
+        return Place.cut(masked(message, operation), LONGEST_MESSAGE);
     }
 
     private String masked(String message, StoredOperation operation) {

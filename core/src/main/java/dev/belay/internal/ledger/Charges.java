@@ -38,6 +38,7 @@ public final class Charges {
             SELECT g.version, g.since, g.total, c.operation_id, c.cap, c.amount, c.period, nullif(c.ends_at, 0),
                 coalesce(o.state, 'SUCCEEDED'), o.state_since, o.due_at,
                 o.progress LIKE '%"inFlight"%' OR o.progress LIKE '%"wasInDoubt"%'
+                    OR o.progress LIKE '%"acceptedUntil"%'
             FROM (SELECT 1) AS one LEFT JOIN {schema}.belay_guards AS g ON g.name = ?
             LEFT JOIN {schema}.belay_charges AS c {using belay_by_allowance} ON c.allowance = ? AND c.ends_at <= ?
             LEFT JOIN {schema}.belay_operations AS o ON c.ends_at = 0 AND o.id {equals c.operation_id}""";
@@ -76,7 +77,7 @@ public final class Charges {
      * @param inTotal whether the allowance's total includes it. Such a charge is read only once its period has ended.
      * @param since when the operation entered its state
      * @param dueAt when recovery is to look at the operation
-     * @param hadDoubt whether an attempt has not returned, or the operation was ever in doubt
+     * @param hadDoubt whether an attempt has not returned, or the operation was ever in doubt or accepted
      */
     public record ChargeStatus(
             Guard.Charge charge,

@@ -174,8 +174,8 @@ public final class Fingerprints {
     }
 
     /**
-     * A late attempt or reconciler can still turn a failure into a success, whose hashes are then needed to recognise a
-     * duplicate.
+     * A late attempt, reconciler or webhook can still turn a failure into a success, whose hashes are then needed to
+     * recognise a duplicate.
      */
     private boolean mayYetSucceed(StoredOperation operation) {
         if (operation.state() != OperationState.FAILED) {
@@ -185,6 +185,8 @@ public final class Fingerprints {
         Instant now = ledger.now();
         return (!operation.attempts().inFlight().isEmpty()
                         && now.isBefore(its.after(operation.attempts().leaseUntil(), Timing.FENCE)))
+                || (operation.wasAccepted()
+                        && now.isBefore(its.after(operation.status().since(), Timing.FENCE)))
                 || (operation.reporting().wasInDoubt()
                         && now.isBefore(its.after(operation.status().since(), Timing.LOST_WORKER_GRACE)));
     }
