@@ -83,6 +83,48 @@ class ControlToolsTest extends ShopTest {
         assertOutcome(turn("pay", id("B1")), ALREADY_DONE, APPLIED);
     }
 
+    @Test
+    void aFailedRepeatCanBeAskedForAgainInALaterTask() {
+        Outcome first = turn("pay", id("B1"));
+        shop.next(Shop.REJECTS);
+        try (Task task = task()) {
+            Outcome refused = task.call("repeat_operation", about(first));
+            assertThat(task.call("repeat_operation", about(first)).operationId())
+                    .isEqualTo(refused.operationId());
+        }
+
+        assertOutcome(turn("repeat_operation", about(first)), SUCCEEDED, APPLIED);
+        assertOutcome(turn("repeat_operation", about(first)), ALREADY_DONE, APPLIED);
+        assertThat(shop.books).hasSize(2);
+    }
+
+    @Test
+    void aRepeatThatWasDeclinedOrEditedIsNotPutUpForApprovalAgain() {
+        Outcome first = operations().approve(idOf(turn("release", id("F1"))), "ops");
+        turn("check_operation", about(first));
+        Outcome repeat = turn("repeat_operation", about(first));
+
+        operations().decline(idOf(repeat), "ops", "Once is enough");
+        assertOutcome(turn("repeat_operation", about(first)), FAILED, NOT_APPLIED, FailureClass.DENIED);
+
+        operations().retry(idOf(repeat), "ops");
+        Outcome edited = operations().approve(idOf(repeat), "ops", id("F2"));
+        assertHeldBackBy(turn("repeat_operation", about(first)), edited, APPLIED);
+    }
+
+    @Test
+    void aRepeatIsNotSuggestedWhereItWouldBeRefused() {
+        String door = "{\"id\":\"D1\",\"pin\":\"4711\"}";
+        try (Task task = task()) {
+            task.call("unlock", door);
+            task.call("mail", id("locked"));
+
+            assertThat(task.call("unlock", door).message().orElseThrow())
+                    .contains("out of date")
+                    .doesNotContain("repeat_operation");
+        }
+    }
+
     @ParameterizedTest
     @ValueSource(strings = {"check_operation", "repeat_operation", "withdraw_operation"})
     void anotherConversationsOperationLooksLikeNoOperation(String tool) {

@@ -3,6 +3,7 @@ package dev.belay.internal.plan;
 import dev.belay.BlockRule;
 import dev.belay.Effect;
 import dev.belay.OperationState;
+import dev.belay.Outcome;
 import dev.belay.Timing;
 import dev.belay.internal.Pseudonyms;
 import dev.belay.internal.operation.Moment;
@@ -65,12 +66,24 @@ public final class CallMatcher {
 
     private Plan matchIgnoringUndos() {
         if (call.naming() == SideEffectCall.Naming.RETRY || call.naming() == SideEffectCall.Naming.REPEAT) {
-            return related.named() == null ? new Plan.RunNew(null) : new Plan.Existing(related.named());
+            StoredOperation named = related.named();
+            return named == null || mayRepeatAgain(named) ? new Plan.RunNew(null) : new Plan.Existing(named);
         }
         if (identity.key() != null) {
             return byOperationKey();
         }
         return call.effect().repeatable() ? asRepeatable() : byFingerprint();
+    }
+
+    /** Like any failed call, a failed repeat becomes a new operation in a later task, or once another call has succeeded. */
+    private boolean mayRepeatAgain(StoredOperation repeat) {
+        Outcome last = task.lastAnswer();
+        boolean justAnswered =
+                last != null && last.operationId().equals(Optional.of(repeat.id())) && !task.succeededSince();
+        return call.naming() == SideEffectCall.Naming.REPEAT
+                && repeat.state() == OperationState.FAILED
+                && !repeat.isStillDeclined(now.wall())
+                && !justAnswered;
     }
 
     /** Equal calls are separate actions, unless the task may be asking again for one whose result it has not had. */

@@ -52,7 +52,7 @@ public final class SideEffects {
 
     private static final String OUT_OF_DATE =
             "Another change has followed it, so its result may be out of date and is not shown."
-                    + " To run it again now, call repeat_operation. check_operation gives the old result.";
+                    + " %s check_operation gives the old result.";
     private static final String NOT_SENT =
             "This request was not sent. The record of earlier requests cannot be read at the moment.";
 
@@ -361,7 +361,9 @@ public final class SideEffects {
                 outcome.nextAction(NextAction.STOP_FOR_REVIEW);
             }
             if (isOutOfDate(operation)) {
-                outcome.output(null).message(OUT_OF_DATE);
+                String advice =
+                        ReplayRules.repeatRefusal(operation).orElse("To run it again now, call repeat_operation.");
+                outcome.output(null).message(OUT_OF_DATE.formatted(advice));
             }
             return answers.about(operation, outcome);
         }
