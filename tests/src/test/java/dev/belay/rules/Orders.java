@@ -3,6 +3,7 @@ package dev.belay.rules;
 import dev.belay.ErrorResult;
 import dev.belay.Reconciliation;
 import dev.belay.ToolFailure;
+import dev.belay.annotations.Idempotent;
 import dev.belay.annotations.OperationKey;
 import dev.belay.annotations.Reconciles;
 import dev.belay.annotations.Sensitive;
@@ -125,5 +126,12 @@ class Orders {
     @SideEffect(confirm = true)
     String invite(String id) throws Exception {
         return shop.serve("invite " + id);
+    }
+
+    @Tool
+    @SideEffect(approval = true)
+    @Idempotent(natural = true)
+    String setLimit(@Subject String id, int amount) throws Exception {
+        return shop.serve("limit " + id + " " + amount);
     }
 }

@@ -8,6 +8,7 @@ import static dev.belay.Outcome.Status.AWAITING_APPROVAL;
 import static dev.belay.Outcome.Status.BLOCKED;
 import static dev.belay.Outcome.Status.FAILED;
 import static dev.belay.Outcome.Status.SUCCEEDED;
+import static dev.belay.testkit.ScriptedModel.call;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.belay.Approver;
@@ -20,8 +21,10 @@ import dev.belay.OperationState;
 import dev.belay.Outcome;
 import dev.belay.Task;
 import java.time.Duration;
+import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Supplier;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -343,5 +346,105 @@ class TeamApprovalTest extends ShopTest {
         kit.recoverAfter(Duration.ofMinutes(16));
 
         assertThat(shop.requests).isEmpty();
+    }
+
+    @Test
+    void aRulesApprovalDoesNotLiftACapThatFilledWhileItsOperationWasDeferred() {
+        kit.configure(builder -> builder.approver(request -> Approver.Answer.approve("small"))
+                .cap("release", Cap.count(1, Duration.ofDays(1)).elseApproval()));
+        Outcome deferred = deferredBy(() -> turn("release", id("F1")));
+        assertOutcome(turn(SAME_USER_ELSEWHERE, "release", id("F2")), SUCCEEDED, APPLIED);
+
+        assertOutcome(turn("release", id("F1")), AWAITING_APPROVAL, NOT_APPLIED);
+
+        deferredBy(() -> operations().approve(idOf(deferred), "ops"));
+        assertOutcome(turn("release", id("F1")), SUCCEEDED, APPLIED);
+    }
+
+    private Outcome deferredBy(Supplier<Outcome> run) {
+        shop.next(Shop.throttlingFor(60));
+        Outcome outcome = run.get();
+        assertThat(operation(outcome).state()).isEqualTo(OperationState.DEFERRED);
+        kit.clock().advance(Duration.ofMinutes(2));
+        return outcome;
+    }
+
+    @ParameterizedTest
+    @CsvSource({"0, 1", "1, 0"})
+    void theCallsOfOneReplyStayApartWhenOneIsEdited(int first, int second) {
+        kit.model().calls(call("release", id("F1")), call("release", id("F2"))).says("Both wait.");
+        kit.chat("Release both");
+        List<Operation> waiting = operations().list(OperationState.AWAITING_APPROVAL);
+        List<Supplier<Outcome>> decisions = List.of(
+                () -> operations().approve(waiting.get(0).id(), "ops", id("F3")),
+                () -> operations().approve(waiting.get(1).id(), "ops"));
+
+        assertOutcome(decisions.get(first).get(), SUCCEEDED, APPLIED);
+        assertOutcome(decisions.get(second).get(), SUCCEEDED, APPLIED);
+    }
+
+    @Test
+    void anEditedRequestIsStillHeldBackByOneThatWasAskedAfterItsOriginal() {
+        kit.configure(builder -> builder.approver(request -> Approver.Answer.leaveToPeople(2)));
+        Outcome asked = turn("release", id("rent"));
+        Outcome reworded;
+        try (Task task = task()) {
+            task.call("check_operation", about(asked));
+            reworded = task.call("release", id("Rent, May"));
+        }
+        Outcome edited = operations().approve(idOf(asked), "ops-1", id("rent for May"));
+        operations().approve(idOf(reworded), "ops-1");
+        operations().approve(idOf(reworded), "ops-2");
+
+        assertThat(operations().approve(idOf(edited), "ops-2").blockedBy()).isEqualTo(reworded.operationId());
+        assertThat(shop.books).containsExactly("release Rent, May");
+    }
+
+    @Test
+    void aRequestIsHeldBackByAnEarlierOneThatWasEditedSince() {
+        Outcome wrong = turn("release", id("rant"));
+        Outcome corrected;
+        try (Task task = task()) {
+            task.call("check_operation", about(wrong));
+            corrected = task.call("release", id("Rent"));
+        }
+        Outcome edited = operations().approve(idOf(wrong), "ops", id("rent"));
+
+        assertThat(operations().approve(idOf(corrected), "ops").blockedBy()).isEqualTo(edited.operationId());
+    }
+
+    @Test
+    void anEditMayMakeTwoCallsOfARepeatableToolEqual() {
+        kit.model().calls(call("ticket", id("A")), call("ticket", id("B"))).says("Both wait.");
+        kit.chat("Two tickets");
+        List<Operation> waiting = operations().list(OperationState.AWAITING_APPROVAL);
+
+        for (Operation each : waiting) {
+            assertOutcome(operations().approve(each.id(), "ops", id("C")), SUCCEEDED, APPLIED);
+        }
+
+        assertThat(shop.books).containsExactly("ticket C", "ticket C");
+    }
+
+    @Test
+    void anEditMaySetAValueThatWasSetBefore() {
+        operations().approve(idOf(turn("setLimit", amount("A1", 100))), "ops");
+        operations().approve(idOf(turn("setLimit", amount("A1", 200))), "ops");
+
+        Outcome edited = operations().approve(idOf(turn("setLimit", amount("A1", 900))), "ops", amount("A1", 100));
+
+        assertOutcome(edited, SUCCEEDED, APPLIED);
+    }
+
+    @Test
+    void approvingADoubtAgainDoesNotOverwriteANewerValue() {
+        Outcome older = turn("setLimit", amount("A1", 100));
+        shop.next(Shop.throwing(new IllegalStateException()));
+        assertThat(operations().approve(idOf(older), "ops").effect()).isEqualTo(UNKNOWN);
+        kit.recoverAfter(Duration.ofHours(1));
+        Outcome newer = operations().approve(idOf(turn("setLimit", amount("A1", 200))), "ops");
+
+        assertThat(operations().approve(idOf(older), "ops").blockedBy()).isEqualTo(newer.operationId());
+        assertThat(shop.books).containsExactly("limit A1 200");
     }
 }

@@ -161,7 +161,10 @@ public final class Caps {
         if (!cap.asksForApproval()) {
             return Decision.Kind.OVER;
         }
-        return operation.isApproved(store.now()) ? Decision.Kind.WITHIN : Decision.Kind.NEEDS_APPROVAL;
+        // A deferred operation has given up its share, so an approval from when it had one does not cover it.
+        boolean covered = operation.isApproved(store.now())
+                && (operation.consent().overCap() || operation.state() != OperationState.DEFERRED);
+        return covered ? Decision.Kind.WITHIN : Decision.Kind.NEEDS_APPROVAL;
     }
 
     /**

@@ -1,5 +1,6 @@
 package dev.belay.internal.command;
 
+import dev.belay.Effect;
 import dev.belay.FailureClass;
 import dev.belay.OperationState;
 import dev.belay.internal.arguments.Arguments;
@@ -113,8 +114,8 @@ public final class RevisedRequests {
         }
         Optional<StoredOperation> same = found.operations().stream()
                 .filter(other -> !other.id().equals(original.id()) && !other.isSettledUnapplied())
-                .filter(other -> other.holdsKey(call.keyHash())
-                        || (call.isEqualTo(other) && other.reporting().reportedAt() == null))
+                .filter(other ->
+                        other.holdsKey(call.keyHash()) || (call.isEqualTo(other) && answersAnEqualCall(other, tool)))
                 .findFirst();
         if (same.isPresent()) {
             throw new Refusal(
@@ -145,7 +146,8 @@ public final class RevisedRequests {
                 new OperationEvent.Edited(approval.by(), original.id()),
                 approval);
         Stream<StoredOperation> doneEarlier = found.operations().stream()
-                .filter(other -> call.isEqualTo(other) && other.state() == OperationState.SUCCEEDED)
+                .filter(other -> call.isEqualTo(other) && other.effect() != Effect.NOT_APPLIED)
+                .filter(other -> !tool.effect().repeatable() || !possibleRedos.wereAskedTogether(original, other))
                 .filter(other -> !CallMatcher.isPastDuplicateWindow(
                         other, store.timingsOf(other), store.now(), () -> ledger.changedSince(other)));
         List<StoredOperation> redos = possibleRedos.of(original, edited);
@@ -156,6 +158,13 @@ public final class RevisedRequests {
                         new OperationStore.Update(
                                 original, List.of(new OperationEvent.Replaced(edited.id(), approval.by())))),
                 redos.isEmpty() ? doneEarlier.toList() : redos));
+    }
+
+    /** Equal calls of a repeatable tool are separate actions, and a value that has been set may be set again. */
+    private static boolean answersAnEqualCall(StoredOperation operation, RegisteredTool tool) {
+        return operation.reporting().reportedAt() == null
+                && !tool.effect().repeatable()
+                && !(tool.isNatural() && operation.state() == OperationState.SUCCEEDED);
     }
 
     private Arguments bind(StoredOperation original, RegisteredTool tool, String json) throws Refusal {

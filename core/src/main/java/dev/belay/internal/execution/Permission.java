@@ -18,11 +18,12 @@ record Permission(Caps.Decision cap, boolean needsConfirmation, boolean needsApp
 
     static Permission of(StoredOperation operation, ToolEffect declared, Caps.Decision cap, Moment now) {
         boolean confirmation = declared.confirm() || operation.consent().user() != Consent.User.NOT_NEEDED;
-        boolean approval =
-                declared.approval() || operation.needsApproval() || cap.kind() == Caps.Decision.Kind.NEEDS_APPROVAL;
+        boolean capAsks = cap.kind() == Caps.Decision.Kind.NEEDS_APPROVAL;
+        boolean approval = declared.approval() || operation.needsApproval() || capAsks;
         // The replay of a doubt is the very action that the user agreed to, however long ago.
         boolean unconfirmed = confirmation && !operation.hasDoubt() && !operation.isConfirmed(now);
-        return new Permission(cap, confirmation, approval, unconfirmed || (approval && !operation.isApproved(now)));
+        return new Permission(
+                cap, confirmation, approval, unconfirmed || capAsks || (approval && !operation.isApproved(now)));
     }
 
     boolean isOverCap() {

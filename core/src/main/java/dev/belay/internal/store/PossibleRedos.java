@@ -12,11 +12,11 @@ import dev.belay.internal.operation.StoredOperation;
 import dev.belay.internal.plan.CallIdentity;
 import dev.belay.internal.plan.LooseText;
 import dev.belay.internal.plan.Subjects;
-import dev.belay.spi.ToolEffect;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.Stream;
 
 /**
@@ -54,15 +54,16 @@ public final class PossibleRedos {
                 Duration.between(now.wall(), now.latestSince(waiting.intent().createdClock()));
         Subjects subjects = actions.of(toRun).subjects();
         boolean identified = toRun.intent().key() != null || !subjects.isEmpty();
+        Intent asked = asAsked(waiting.intent());
         return activeSince(waiting, waiting.intent().createdAt().minus(steppedBack))
                 .filter(PossibleRedos::mayBeApplied)
                 .filter(other -> !isAnotherAction(toRun.intent(), other.intent()))
+                .filter(other -> !wereAskedTogether(waiting, other))
                 .filter(other -> identified || !wereConfirmedSideBySide(waiting, other))
                 .filter(other -> subjects.isEmpty()
                         || !subjects.areIndependentOf(actions.of(other).subjects()))
-                .filter(other -> !wasAskedFirst(other.intent(), waiting.intent())
-                        || other.consent().reopened()
-                        || wasDeferred(other))
+                .filter(other ->
+                        !wasAskedFirst(other.intent(), asked) || other.consent().reopened() || wasDeferred(other))
                 .sorted(Comparator.comparing(
                                 (StoredOperation other) -> other.intent().createdAt())
                         .thenComparing(other -> other.intent().sequence())
@@ -104,25 +105,43 @@ public final class PossibleRedos {
      * The user saw the questions of one task together, and may answer them in any order. That counts only where no key or
      * subject says that two of them are about the same thing.
      */
-    private static boolean wereConfirmedSideBySide(StoredOperation waiting, StoredOperation other) {
+    private boolean wereConfirmedSideBySide(StoredOperation waiting, StoredOperation other) {
         return waiting.consent().user() != Consent.User.NOT_NEEDED
                 && other.consent().user() == Consent.User.CONFIRMED
-                && waiting.intent().wasMadeBy(other.intent().task());
+                && asAsked(waiting.intent()).wasMadeBy(asAsked(other.intent()).task());
     }
 
-    /** The calls of one reply were written before any had a result, and keys that are not alike name different things. */
+    /** The calls of one reply were written before any had a result, so they are different actions. */
+    public boolean wereAskedTogether(StoredOperation one, StoredOperation other) {
+        String reply = asAsked(one.intent()).reply();
+        return reply != null && reply.equals(asAsked(other.intent()).reply());
+    }
+
+    /** The request as the conversation made it, before any approver's edit. */
+    private Intent asAsked(Intent intent) {
+        return Optional.ofNullable(intent.editOf())
+                .flatMap(ledger::get)
+                .map(original -> asAsked(original.intent()))
+                .orElse(intent);
+    }
+
+    /**
+     * Keys that are not alike name different things. Setting a value repeats nothing, but an older request of the same
+     * tool would overwrite it.
+     */
     private static boolean isAnotherAction(Intent one, Intent other) {
-        boolean sameReply = one.reply() != null && one.reply().equals(other.reply());
         boolean otherKey = one.key() != null
                 && other.key() != null
                 && !LooseText.of(one.key().label())
                         .matchesInOrder(LooseText.of(other.key().label()));
-        return sameReply || otherKey || other.undo() != null || other.kind() == ToolEffect.Kind.NATURAL;
+        return otherKey
+                || other.undo() != null
+                || (other.isNatural() && !other.tool().equals(one.tool()));
     }
 
     /**
      * An earlier operation of the same conversation is not a redo, since the fence made the conversation look at it
-     * before asking for the later one.
+     * before asking for the later one. That does not hold for an edit of it that was made afterwards.
      */
     private static boolean wasAskedFirst(Intent first, Intent second) {
         return first.scope().equals(second.scope()) && first.sequence() < second.sequence();
