@@ -24,12 +24,13 @@ public final class Delivery {
             Pattern.DOTALL | Pattern.CASE_INSENSITIVE);
 
     /** What is not shown as words: tags, a model's own tokens, entities, code fences, and the word for a missing value. */
-    private static final Pattern MARKUP =
-            Pattern.compile("</?\\w+\\s*/?>|<\\|\\w+\\|>|&#?\\w+;|(?m:^```\\w*$)|\\A\\s*+null\\s*+\\z");
+    private static final String MARKUP = "</?\\w+\\s*/?>|<\\|\\w+\\|>|&#?\\w+;|(?m:^```\\w*$)|\\A\\s*+null\\s*+\\z";
 
     /** A letter, a number or a symbol such as an emoji, except for those that are drawn blank or stand for a loss. */
-    private static final Pattern LEGIBLE =
-            Pattern.compile("[\\p{L}\\p{N}\\p{So}&&[^\\u115F\\u1160\\u3164\\uFFA0\\u2800\\uFFFC\\uFFFD]]");
+    private static final String LEGIBLE = "[\\p{L}\\p{N}\\p{So}&&[^\\u115F\\u1160\\u3164\\uFFA0\\u2800\\uFFFC\\uFFFD]]";
+
+    /** One pattern, so that the search ends at an answer's first word, however long the answer is. */
+    private static final Pattern MARKUP_OR_LEGIBLE = Pattern.compile(MARKUP + "|(" + LEGIBLE + ")");
 
     private final AnswerType type;
     private final Set<Channel> channels = EnumSet.noneOf(Channel.class);
@@ -117,8 +118,7 @@ public final class Delivery {
 
     static boolean isEmpty(@Nullable Object content) {
         if (content instanceof CharSequence text) {
-            return !LEGIBLE.matcher(MARKUP.matcher(withoutThinking(text)).replaceAll(""))
-                    .find();
+            return MARKUP_OR_LEGIBLE.matcher(withoutThinking(text)).results().allMatch(found -> found.start(1) < 0);
         }
         return content instanceof Collection<?> elements
                 ? elements.stream().allMatch(Delivery::isEmpty)

@@ -136,7 +136,6 @@ public final class Turn<M> {
         CallResult answered = confirmation.takeAnswer();
         settled = answered;
         if (answered != null) {
-
             Message check =
                     new Message(Message.Role.ASSISTANT, List.of(), List.of(answered.call()), null, 0, false, Map.of());
             return new Reply<>(format.write(check, null), List.of());

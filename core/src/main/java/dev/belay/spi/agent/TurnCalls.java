@@ -33,6 +33,7 @@ final class TurnCalls {
 
     private record CallState(
             Call call,
+            int position,
             @Nullable String refusal,
             Invocation invocation,
             AtomicBoolean started,
@@ -67,7 +68,9 @@ final class TurnCalls {
             changes |= changesByTool.getOrDefault(call.name(), false);
             String refusal = refusal(calls.size(), limit, cutOff && calls.size() == asked.size() - 1);
             states.putIfAbsent(
-                    call, new CallState(call, refusal, invocation, new AtomicBoolean(), new CompletableFuture<>()));
+                    call,
+                    new CallState(
+                            call, calls.size(), refusal, invocation, new AtomicBoolean(), new CompletableFuture<>()));
             calls.add(call);
         }
         latest = new Latest(calls, states, changes);
@@ -91,8 +94,7 @@ final class TurnCalls {
         Latest reply = latest;
         CallState first = stateOf(call);
         List<CallState> reads = new ArrayList<>();
-        for (Call each :
-                reply.calls().subList(reply.calls().indexOf(call), reply.calls().size())) {
+        for (Call each : reply.calls().subList(first.position(), reply.calls().size())) {
             CallState state = stateOf(each);
             boolean isRead = state.refusal() == null && !changesByTool.getOrDefault(each.name(), true);
             if (!isRead || !state.started().compareAndSet(false, true)) {

@@ -9,10 +9,9 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A turn ended without an answer, or with one that could not say that a side effect was not carried out.
- * Side effects may have happened all the same: read {@link #report()}, and run
- * any retry under {@link #caller()}, so that finished work is recognised. The message holds metadata only; the cause, if
- * there is one, is the original exception. Immutable.
+ * A turn ended without an answer, or with one that could not say that a side effect was not carried out. Side effects
+ * may have happened all the same: read {@link #report()}, and run any retry under {@link #caller()}, so that finished work is
+ * recognised. The message holds metadata only; the cause, if there is one, is the original exception. Immutable.
  */
 public class TurnFailedException extends RuntimeException {
     private static final long serialVersionUID = 1L;

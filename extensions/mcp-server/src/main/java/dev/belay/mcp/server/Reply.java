@@ -29,7 +29,6 @@ record Reply(
         facts.put("status", outcome.status().name());
         facts.put("side_effect_status", outcome.effect().name());
         outcome.operationId().ifPresent(id -> facts.put("operation_id", id));
-        boolean done = outcome.status() == Outcome.Status.SUCCEEDED || outcome.status() == Outcome.Status.ALREADY_DONE;
-        return new Reply(result.textWithNote(), !done, Map.of("dev.belay/outcome", facts), question);
+        return new Reply(result.textWithNote(), !outcome.isDone(), Map.of("dev.belay/outcome", facts), question);
     }
 }
