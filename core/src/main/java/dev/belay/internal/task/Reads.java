@@ -65,7 +65,7 @@ final class Reads {
     }
 
     /** One read. If an equal one has failed in its task, it has only the attempts that are left, and waits its turn. */
-    final class Read {
+    final class Read implements RepeatableRun.Work {
         private final CallContext call;
         private final TaskContext task;
         private final RegisteredTool tool;
@@ -83,10 +83,7 @@ final class Reads {
             fingerprint = task.failingReads.isEmpty() ? null : arguments.fingerprint();
             earlier = fingerprint == null || call.refusal() != null ? null : task.failingReads.get(fingerprint);
             attempts = new RepeatableRun(
-                    runner,
-                    call,
-                    number -> job(call, tool, arguments, number),
-                    earlier == null ? tool.maxAttempts() : earlier.attemptsLeft());
+                    runner, call, this, earlier == null ? tool.maxAttempts() : earlier.attemptsLeft());
         }
 
         /** See {@link RepeatableRun#admitFirst}. */
@@ -107,81 +104,80 @@ final class Reads {
             }
             AttemptResult result = attempts.run(wait);
             if (result instanceof AttemptResult.Failed failed) {
-                return failed(task, tool, arguments, failed, attempts.attemptsLeft());
+                return failed(failed, attempts.attemptsLeft());
             }
             if (fingerprint != null) {
                 task.failingReads.remove(fingerprint);
             }
-            return returned(call, task, tool, (AttemptResult.Returned) result, attempts.attemptsLeft());
+            return returned((AttemptResult.Returned) result, attempts.attemptsLeft());
         }
-    }
 
-    private Job job(CallContext call, RegisteredTool tool, Arguments arguments, int number) throws AttemptRefused {
-        AttemptRefused.throwIfAny(access.denial(call.caller(), tool));
-        try {
-            return tool.job(number == 1 ? arguments : arguments.fresh(), call.trace());
-        } catch (InvalidValue e) {
-            throw new AttemptRefused(e);
+        @Override
+        public Job job(int number) throws AttemptRefused {
+            AttemptRefused.throwIfAny(access.denial(call.caller(), tool));
+            try {
+                return tool.job(number == 1 ? arguments : arguments.fresh(), call.trace());
+            } catch (InvalidValue e) {
+                throw new AttemptRefused(e);
+            }
         }
-    }
 
-    private static Outcome.Builder returned(
-            CallContext call, TaskContext task, RegisteredTool tool, AttemptResult.Returned result, int attemptsLeft) {
-        Optional<FailureClass> invalid = result.verdict().failureClass();
-        if (invalid.isEmpty()) {
-            call.returned(result.value());
-            return Outcome.builder(Outcome.Status.SUCCEEDED, Effect.NONE)
-                    .tool(tool.name())
-                    .output(result.output())
-                    .attemptsRemaining(attemptsLeft);
+        private Outcome.Builder returned(AttemptResult.Returned result, int attemptsLeft) {
+            Optional<FailureClass> invalid = result.verdict().failureClass();
+            if (invalid.isEmpty()) {
+                call.returned(result.value());
+                return Outcome.builder(Outcome.Status.SUCCEEDED, Effect.NONE)
+                        .tool(tool.name())
+                        .output(result.output())
+                        .attemptsRemaining(attemptsLeft);
+            }
+            if (result.verdict().kind() == Verdict.Kind.UNSAFE) {
+                task.budget.forbidRepairs(tool.name());
+            }
+            return tool.failed(Failure.notApplied(invalid.get()))
+                    .message(result.problem())
+                    .attemptsRemaining(task.budget.spendRepair(tool.name()));
         }
-        if (result.verdict().kind() == Verdict.Kind.UNSAFE) {
-            task.budget.forbidRepairs(tool.name());
-        }
-        return tool.failed(Failure.notApplied(invalid.get()))
-                .message(result.problem())
-                .attemptsRemaining(task.budget.spendRepair(tool.name()));
-    }
 
-    private Outcome.Builder failed(
-            TaskContext task, RegisteredTool tool, Arguments arguments, AttemptResult.Failed result, int attemptsLeft) {
-        Failure failure = result.failure();
-        int remaining = failure.retryable() ? attemptsLeft : 0;
-        if (failure.failureClass() == FailureClass.INVALID_INPUT) {
-            remaining = task.budget.spendRepair(tool.name());
-        } else if (Failures.meansNotNow(failure)) {
-            remember(task, tool, arguments, failure, remaining);
-        } else if (!ANSWERS.contains(failure.failureClass())) {
-            remember(task, tool, arguments, failure, attemptsLeft);
+        private Outcome.Builder failed(AttemptResult.Failed result, int attemptsLeft) {
+            Failure failure = result.failure();
+            int remaining = failure.retryable() ? attemptsLeft : 0;
+            if (failure.failureClass() == FailureClass.INVALID_INPUT) {
+                remaining = task.budget.spendRepair(tool.name());
+            } else if (Failures.meansNotNow(failure)) {
+                remember(failure, remaining);
+            } else if (!ANSWERS.contains(failure.failureClass())) {
+                remember(failure, attemptsLeft);
+            }
+            Outcome.Builder outcome =
+                    tool.failed(failure).message(result.message()).attemptsRemaining(remaining);
+            if (failure.failureClass() != FailureClass.UNCLASSIFIED || result.error() == null) {
+                return outcome;
+            }
+            if (result.message() == null) {
+                LOG.warn(
+                        "No classifier recognised what {} threw: {}. {} Enable DEBUG on dev.belay.exceptions for details.",
+                        tool.name(),
+                        result.error().getClass().getName(),
+                        Objects.toString(result.diagnosis().advice(), ""));
+                return outcome;
+            }
+            // The tool has said what went wrong, so the model has something to act on.
+            return failure.retryable() ? outcome : outcome.nextAction(NextAction.REPORT_OR_REVISE);
         }
-        Outcome.Builder outcome = tool.failed(failure).message(result.message()).attemptsRemaining(remaining);
-        if (failure.failureClass() != FailureClass.UNCLASSIFIED || result.error() == null) {
-            return outcome;
-        }
-        if (result.message() == null) {
-            LOG.warn(
-                    "No classifier recognised what {} threw: {}. {} Enable DEBUG on dev.belay.exceptions for details.",
-                    tool.name(),
-                    result.error().getClass().getName(),
-                    Objects.toString(result.diagnosis().advice(), ""));
-            return outcome;
-        }
-        // The tool has said what went wrong, so the model has something to act on.
-        return failure.retryable() ? outcome : outcome.nextAction(NextAction.REPORT_OR_REVISE);
-    }
 
-    private void remember(
-            TaskContext task, RegisteredTool tool, Arguments arguments, Failure failure, int attemptsLeft) {
-        long wait = Failures.imposesWait(failure.failureClass())
-                ? failure.retryAfter().orElse(Duration.ZERO).toNanos()
-                : 0;
-        try {
-            // Bound afresh, because the tool may have changed the values that it was given.
-            task.failingReads.put(
-                    arguments.fresh().fingerprint(),
-                    new TaskContext.FailingRead(failure, attemptsLeft, time.nanoTime() + wait));
-        } catch (InvalidValue e) {
-            ExceptionLog.log("The arguments of " + tool.name() + " could not be bound a second time", e);
+        private void remember(Failure failure, int attemptsLeft) {
+            long wait = Failures.imposesWait(failure.failureClass())
+                    ? failure.retryAfter().orElse(Duration.ZERO).toNanos()
+                    : 0;
+            try {
+                // Bound afresh, because the tool may have changed the values that it was given.
+                task.failingReads.put(
+                        arguments.fresh().fingerprint(),
+                        new TaskContext.FailingRead(failure, attemptsLeft, time.nanoTime() + wait));
+            } catch (InvalidValue e) {
+                ExceptionLog.log("The arguments of " + tool.name() + " could not be bound a second time", e);
+            }
         }
     }
 }

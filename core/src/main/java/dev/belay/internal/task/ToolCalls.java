@@ -169,11 +169,13 @@ public final class ToolCalls {
         /** Null for a typed call. */
         private final @Nullable String json;
 
-        /** All that is left to do once the arguments are bound. */
-        private final Supplier<Outcome> rest;
+        private @Nullable Arguments arguments;
 
         /** Null unless it is a read with valid arguments. */
         private Reads.@Nullable Read read;
+
+        /** What binding threw; null if there are arguments. */
+        private @Nullable Throwable bindingError;
 
         private boolean leftThread;
 
@@ -183,24 +185,14 @@ public final class ToolCalls {
             this.json = json;
             boolean withinBudget = task.budget.spendToolCall(tool.name());
             call = task.openCall(runner, tool.callee(), task.startSpan(Tracing.Kind.TOOL, tool.name()), withinBudget);
-            rest = bind(binding);
-        }
-
-        private Supplier<Outcome> bind(Binding binding) {
             try {
-                Arguments arguments = binding.bind(tool.binder());
-                call.trace().arguments(arguments::fingerprint);
+                Arguments bound = binding.bind(tool.binder());
+                call.trace().arguments(bound::fingerprint);
                 validated(null);
-                if (!tool.effect().isReadOnly()) {
-                    return () -> Objects.requireNonNull(sideEffects).call(call, task, tool, arguments, json == null);
-                }
-                Reads.Read opened = reads.open(call, task, tool, arguments);
-                read = opened;
-                return () -> call.finish(opened.finish());
-            } catch (InvalidValue e) {
-                return () -> invalid(e);
-            } catch (RuntimeException | Error e) {
-                return () -> failedInside(e);
+                read = tool.effect().isReadOnly() ? reads.open(call, task, tool, bound) : null;
+                arguments = bound;
+            } catch (InvalidValue | RuntimeException | Error e) {
+                bindingError = e;
             }
         }
 
@@ -228,7 +220,14 @@ public final class ToolCalls {
 
         private Outcome outcome() {
             try {
-                return rest.get();
+                if (arguments == null) {
+                    return bindingError instanceof InvalidValue problem
+                            ? invalid(problem)
+                            : failedInside(Objects.requireNonNull(bindingError));
+                }
+                return read != null
+                        ? call.finish(read.finish())
+                        : Objects.requireNonNull(sideEffects).call(call, task, tool, arguments, json == null);
             } catch (RuntimeException | Error e) {
                 return failedInside(e);
             }
