@@ -55,8 +55,8 @@ class SingleAttemptClientTest {
             return BodySubscribers.discarding();
         };
 
-        CompletableFuture<?> held = CompletableFuture.supplyAsync(() -> client.sendAsync(request, stuck))
-                .thenCompose(response -> response);
+        CompletableFuture<?> held =
+                CompletableFuture.completedFuture(request).thenComposeAsync(slow -> client.sendAsync(slow, stuck));
         entered.join();
 
         assertThat(client.sendAsync(request, BodyHandlers.discarding())).succeedsWithin(LONG);
