@@ -37,7 +37,6 @@ final class LargeLedger {
     private static final int FEW = 100_000;
     private static final int MANY = 10 * FEW;
     private static final long SPAN_MICROS = TimeUnit.DAYS.toMicros(30);
-    private static final String ORIGINAL = "original";
 
     private final Database database;
     private final Path output;
@@ -65,7 +64,7 @@ final class LargeLedger {
     static void run(Path scratch) throws Exception {
         for (Database database : List.of(Database.sqlite(scratch), Database.postgres(Postgres.shared()))) {
             try (Belay belay = database.belay().tools(new Payments()).build();
-                    Task task = belay.task(Caller.conversation(ORIGINAL))) {
+                    Task task = belay.task(Caller.conversation("original"))) {
                 Wide.expect(
                         Outcome.Status.SUCCEEDED,
                         task.call("pay", "{\"invoice\":\"1\"}").status());
@@ -123,9 +122,9 @@ final class LargeLedger {
             }
             sql.execute("""
                     WITH RECURSIVE numbers (n) AS (SELECT CAST(%d AS BIGINT) UNION ALL SELECT n + 1 FROM numbers WHERE n + 1 < %d),
-                        originals AS MATERIALIZED (SELECT * FROM %s WHERE intent LIKE '%%"%s"%%')
+                        originals AS MATERIALIZED (SELECT * FROM %s WHERE key_label = '1')
                     INSERT INTO %3$s SELECT %s FROM numbers CROSS JOIN originals WHERE (tool = 'refund') = (n %% 100 = 0)
-                    """.formatted(from, to, table, ORIGINAL, String.join(", ", values)));
+                    """.formatted(from, to, table, String.join(", ", values)));
             if (!database.isSqlite()) {
                 // A ledger that grew over weeks has no such work outstanding.
                 sql.execute("VACUUM ANALYZE");
