@@ -99,6 +99,18 @@ class UndoTest extends ShopTest {
 
         @Tool
         @SideEffect
+        void deposit(@OperationKey String id) throws Exception {
+            shop.serve("deposit " + id);
+        }
+
+        @Undoes("deposit")
+        @SideEffect(approval = true)
+        void returnDeposit(String id) throws Exception {
+            shop.serve("return " + id);
+        }
+
+        @Tool
+        @SideEffect
         void book(@OperationKey Seat seat) throws Exception {
             shop.serve("book");
         }
@@ -311,6 +323,25 @@ class UndoTest extends ShopTest {
         assertThat(held.blockedBy()).isEqualTo(shipped.operationId());
         operations().resolve(idOf(shipped), APPLIED, "ops", "Seen");
         assertOutcome(operations().retry(idOf(undo), "ops"), SUCCEEDED, APPLIED);
+    }
+
+    @Test
+    void anUndoCannotBeApprovedWhileALaterStepIsInDoubt() {
+        Outcome undo = operations().undo(idOf(turn("deposit", id("A1"))), "ops");
+        shop.next(Shop.LOSES_REPLY);
+        Outcome shipped = turn("ship", id("A1"));
+
+        Outcome held = operations().approve(idOf(undo), "ops-2");
+        kit.recoverAfter(Duration.ofMinutes(11));
+
+        assertThat(shop.books).containsExactly("deposit A1", "ship A1");
+        assertThat(held.blockRule()).contains(BlockRule.DOUBT_BEFORE_UNDO);
+        assertThat(held.blockedBy()).isEqualTo(shipped.operationId());
+        assertThat(operation(undo).approvedBy()).isEmpty();
+
+        operations().resolve(idOf(shipped), NOT_APPLIED, "ops", "It was stopped");
+        assertOutcome(operations().approve(idOf(undo), "ops-2"), SUCCEEDED, APPLIED);
+        assertThat(shop.books).containsExactly("deposit A1", "ship A1", "return A1");
     }
 
     @Test
