@@ -72,7 +72,7 @@ final class Agent {
     }
 
     private boolean hasKey(int action) {
-        return errands.toolsFor(action).contains("named");
+        return errands.toolsFor(action).stream().anyMatch(Set.of("named", "payOutOnce")::contains);
     }
 
     /**

@@ -11,6 +11,8 @@ import java.util.stream.Stream;
 
 /** What the simulated people have said, as they would remember it. Nothing here is read from Belay's record of their consent. */
 final class Agreements {
+    static final String RULE = "rule";
+
     private static final String USER = "the user";
 
     /** One person's yes to a refund. An editor cannot know the id of the request that they make, so theirs has none. */
@@ -63,6 +65,11 @@ final class Agreements {
                 .filter(person -> !person.equals(USER))
                 .distinct()
                 .count();
+    }
+
+    boolean isApprovedByAPerson(Bank.Request request) {
+        return to(request.operationId(), Refund.of(request))
+                .anyMatch(yes -> !Set.of(USER, RULE).contains(yes.person()));
     }
 
     /** A grant runs from the last word that the request needed. */

@@ -7,6 +7,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
@@ -51,12 +52,14 @@ final class Bank {
     private final List<Request> onTheWay = new ArrayList<>();
     private final List<Request> accepted = new ArrayList<>();
     private final List<Request> unfinished = new ArrayList<>();
+    private final Set<Request> unannounced = new HashSet<>();
     private final Map<String, String> undoneBy = new HashMap<>();
     private final Map<String, Instant> keys = new HashMap<>();
     private final Map<String, Instant> searchableFrom = new HashMap<>();
     private final Map<Request, Instant> paidAt = new HashMap<>();
     private final Consumer<String> trace;
     private boolean healthy;
+    private boolean busy;
     private Instant silentUntil = Instant.MIN;
 
     Bank(Timeline time, Random random, Consumer<String> trace) {
@@ -67,6 +70,11 @@ final class Bank {
 
     void heal() {
         healthy = true;
+    }
+
+    /** It refuses a third of the requests for the time being, so that operations are deferred. */
+    void becomeBusy() {
+        busy = true;
     }
 
     /** No reply gets back for this long, so that doubts last. */
@@ -114,10 +122,21 @@ final class Bank {
         }
     }
 
+    /** Pays what it had given up. Nobody can be blamed for not knowing, until it has {@link #announced} that. */
+    void payAfterAll(Request payout) {
+        unannounced.add(payout);
+        finish(payout, true);
+    }
+
+    void announced(Request payout) {
+        unannounced.remove(payout);
+    }
+
     /** The operations that have been applied or still may be. */
     Set<String> touched() {
         return Stream.of(books, onTheWay, unfinished)
                 .flatMap(List::stream)
+                .filter(request -> !unannounced.contains(request))
                 .map(Request::operationId)
                 .collect(Collectors.toSet());
     }
@@ -155,6 +174,9 @@ final class Bank {
     private Fault nextFault() {
         if (!healthy && time.trueTime().isBefore(silentUntil)) {
             return random.nextBoolean() ? Fault.REQUEST_LOST : Fault.REPLY_LOST;
+        }
+        if (!healthy && busy && random.nextInt(3) == 0) {
+            return random.nextBoolean() ? Fault.THROTTLED_FOR_LONG : Fault.DENIED;
         }
         return healthy || random.nextInt(4) == 0 ? Fault.NONE : Fault.values()[random.nextInt(Fault.values().length)];
     }

@@ -21,22 +21,32 @@ final class CapAudit {
     private final World world;
     private final Cap cap;
     private final Predicate<Bank.Request> isApproved;
+    private final Predicate<Bank.Request> approvalLifts;
     private final Function<Bank.Request, Caller> callerOf;
 
     /** Judged at dispatch, since an approval that comes later lifts nothing. */
     private final Set<String> allowedOver = new HashSet<>();
 
-    CapAudit(World world, Cap cap, Predicate<Bank.Request> isApproved, Function<Bank.Request, Caller> callerOf) {
+    CapAudit(
+            World world,
+            Cap cap,
+            Predicate<Bank.Request> isApproved,
+            Predicate<Bank.Request> approvalLifts,
+            Function<Bank.Request, Caller> callerOf) {
         this.world = world;
         this.cap = cap;
         this.isApproved = isApproved;
+        this.approvalLifts = approvalLifts;
         this.callerOf = callerOf;
     }
 
     /** What was approved over the cap still takes the room of what comes after it. A later attempt may have kept its own. */
     void checkDispatch(Bank.Request request, int attempt) {
         if (cap.asksForApproval() && isApproved.test(request)) {
-            allowedOver.add(request.operationId());
+            // One that may not pass the cap has held its room while it waited, so only the books can judge it.
+            if (approvalLifts.test(request)) {
+                allowedOver.add(request.operationId());
+            }
         } else if (attempt == 1) {
             check(request, Stream.concat(paidInPeriodUpTo(world.time.fastestTime()), Stream.of(request)));
         }

@@ -7,6 +7,8 @@ import dev.belay.Operation;
 import dev.belay.OperationState;
 import dev.belay.Outcome;
 import dev.belay.TaskReport;
+import dev.belay.internal.operation.Intent;
+import dev.belay.internal.operation.StoredOperation;
 import dev.belay.spi.agent.AgentTask;
 import java.time.Duration;
 import java.util.HashSet;
@@ -15,21 +17,28 @@ import java.util.Map;
 import java.util.Set;
 import java.util.function.Supplier;
 
-/** An order is billed, reserved and shipped. The task, the model or an operator undoes its steps, and it is tried again. */
+/**
+ * An order is billed, reserved and shipped. The task, the model or an operator undoes its steps, and it is tried again. With twists,
+ * the model also ships while undos wait, and the user asks for an undo in another conversation.
+ */
 final class CheckoutStory implements Story {
     private static final List<String> STEPS = List.of("bill", "reserve", "ship");
 
     private final World world;
     private final Operator operator;
+    private final Caller caller;
+    private final Caller elsewhere;
 
     CheckoutStory(World world) {
         this.world = world;
+        caller = world.hasTwists ? world.caller.withPrincipal("u-1") : world.caller;
+        elsewhere = world.otherConversation.withPrincipal("u-1");
         operator = new Operator(world, List.of("bill", "undoBill", "reserve", "undoReserve"), id -> {});
     }
 
     @Override
     public List<Caller> callers() {
-        return List.of(world.caller);
+        return List.of(caller, elsewhere);
     }
 
     @Override
@@ -39,14 +48,40 @@ final class CheckoutStory implements Story {
 
     @Override
     public void takeTurn(Worker worker, boolean besideAnother) {
+        List<String> waiting = world.hasTwists ? waitingUndos() : List.of();
+        if (waiting.contains("undoReserve") && world.random.nextInt(3) == 0) {
+            callAlone(worker, elsewhere, "undoReserve", 1);
+        } else if (!waiting.isEmpty() && world.random.nextInt(4) > 0) {
+            callAlone(worker, caller, "ship", 2);
+        } else {
+            checkOut(worker);
+        }
+    }
+
+    private List<String> waitingUndos() {
+        return world.operations().stream()
+                .filter(operation -> operation.undoes().isPresent() && operation.state() == OperationState.DEFERRED)
+                .map(Operation::tool)
+                .toList();
+    }
+
+    private void callAlone(Worker worker, Caller from, String tool, int step) {
+        AgentTask task = worker.belay.agentTask(from, null);
+        hear("opening note", worker, task::carriedOver);
+        call(task, worker, tool, step);
+        task.close();
+    }
+
+    private void checkOut(Worker worker) {
         int interleavings = world.interleavings();
-        AgentTask task = worker.belay.agentTask(world.caller, null);
+        AgentTask task = worker.belay.agentTask(caller, null);
         if (world.random.nextBoolean()) {
             hear("opening note", worker, task::carriedOver);
         }
         for (int tries = 1 + world.random.nextInt(2); tries > 0; tries--) {
             int done = 0;
-            while (done < STEPS.size() && call(task, worker, STEPS.get(done), done)) {
+            int steps = world.hasTwists && world.random.nextInt(4) > 0 ? 2 : STEPS.size();
+            while (done < steps && call(task, worker, STEPS.get(done), done)) {
                 done++;
             }
             if (done > 1 && world.random.nextInt(3) == 0) {
@@ -116,9 +151,31 @@ final class CheckoutStory implements Story {
         operate(idle.get());
     }
 
+    /** If an earlier attempt of the undo may have been applied, it is replayed regardless, to settle its own doubt. */
+    @Override
+    public void checkDispatch(Bank.Request request, int attempt) {
+        StoredOperation undo = world.ledger.get(request.operationId()).orElseThrow();
+        if (undo.intent().undo() == null || undo.attempts().inDoubt().size() > 1) {
+            return;
+        }
+        Intent original = world.ledger
+                .get(undo.intent().undo().originalId())
+                .orElseThrow()
+                .intent();
+        for (Operation operation : world.operations()) {
+            StoredOperation step = world.ledger.get(operation.id()).orElseThrow();
+            if (step.intent().undo() == null
+                    && step.intent().sequence() > original.sequence()
+                    && step.effect() == Effect.UNKNOWN
+                    && !world.wasSentMeanwhile(step.id())) {
+                world.violation("an undo ran while a later step was in doubt: " + operation);
+            }
+        }
+    }
+
     @Override
     public void checkTheEnd(Worker worker) {
-        resolveUndosInReview(worker);
+        resolveWhatUndosWaitFor(worker);
         Set<Integer> standing = new HashSet<>();
         for (Bank.Request request : world.bank.books()) {
             if (request.isUndo() && !standing.remove(request.action())) {
@@ -134,14 +191,14 @@ final class CheckoutStory implements Story {
         }
     }
 
-    /** The undos after one that is in review wait for it. Once its owner has acted, recovery must run them. */
-    private void resolveUndosInReview(Worker worker) {
-        for (Operation undo : world.operations()) {
-            if (undo.undoes().isPresent()
-                    && undo.state() == OperationState.NEEDS_REVIEW
-                    && world.owners.contains(undo.id() + undo.state())) {
-                Effect effect = world.bank.hasApplied(undo.id()) ? Effect.APPLIED : Effect.NOT_APPLIED;
-                worker.belay.operations().resolve(undo.id(), effect, "ops", "on the statement");
+    /** Undos wait for an earlier undo or a later step that is in review. Once its owner has acted, recovery must run them. */
+    private void resolveWhatUndosWaitFor(Worker worker) {
+        for (Operation doubt : world.operations()) {
+            if (doubt.state() == OperationState.NEEDS_REVIEW && world.owners.contains(doubt.id() + doubt.state())) {
+                Effect effect = world.bank.hasApplied(doubt.id()) ? Effect.APPLIED : Effect.NOT_APPLIED;
+                worker.belay.operations().resolve(doubt.id(), effect, "ops", "on the statement");
+                // An undo whose turn has now come must still wait for the doubts that are left.
+                worker.belay.operations().recover();
             }
         }
         for (int pass = 0; pass < 2; pass++) {
@@ -151,7 +208,16 @@ final class CheckoutStory implements Story {
     }
 
     private void checkUndo(Operation undo, Operation original) {
-        if (undo.state() == OperationState.FAILED && !world.owners.contains(undo.id() + undo.state())) {
+        // One that was taken over lives on in its successor, which is checked in its turn.
+        boolean takenOver = world.operations().stream()
+                .anyMatch(other -> other.undoes().equals(undo.undoes())
+                        && other.id()
+                                .equals(world.ledger
+                                        .get(undo.id())
+                                        .orElseThrow()
+                                        .consent()
+                                        .replacedBy()));
+        if (undo.state() == OperationState.FAILED && !takenOver && !world.owners.contains(undo.id() + undo.state())) {
             world.violation("an undo failed and has no owner: " + undo);
         }
         if (undo.state() == OperationState.SUCCEEDED && original.state() != OperationState.UNDONE) {

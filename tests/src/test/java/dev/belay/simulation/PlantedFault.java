@@ -47,13 +47,16 @@ enum PlantedFault {
     DECLINE_LOST(Story.Kind.REFUNDS, "declined or replaced", 3),
     RENEWAL_NOT_NEEDED(Story.Kind.REFUNDS, "had lapsed", 19),
     CHARGE_LOST(Story.Kind.REFUNDS, "cap was passed", 5),
+    OLD_APPROVAL_LIFTS_A_CAP(Story.Kind.REFUNDS, "cap was passed", 176),
     SETTLEMENT_LOST(Story.Kind.REFUNDS, "onSettled did not hear", 1),
     OPEN_UNDO_OVERLOOKED(Story.Kind.CHECKOUT, "undone twice", 2),
     UNDO_NOT_NOTED_ON_ITS_ORIGINAL(Story.Kind.CHECKOUT, "reported as done", 1),
     FAILED_UNDO_NOT_ANNOUNCED(Story.Kind.CHECKOUT, "undo failed and has no owner", 1),
+    DOUBT_OVERLOOKED_BY_A_WAITING_UNDO(Story.Kind.CHECKOUT, "later step was in doubt", 99),
     ACCEPTED_REQUEST_OVERLOOKED(Story.Kind.PAYOUTS, "sent again", 1),
     ACCEPTED_TAKEN_AS_DONE(Story.Kind.PAYOUTS, "called applied", 2),
     REPORT_LOST(Story.Kind.PAYOUTS, "report was acknowledged", 1),
+    LATE_SUCCESS_NOT_ANNOUNCED(Story.Kind.PAYOUTS, "paid after all", 7),
     COMMIT_LEAVES_NO_ROW(Story.Kind.CREDITS, "paid twice", 2),
     COMMIT_LEAVES_AN_OPEN_ROW(Story.Kind.CREDITS, "left to a person", 2);
 
@@ -79,6 +82,7 @@ enum PlantedFault {
         if ((this == DROPPED_FENCE && !equal)
                 || (this == EQUAL_CALLS_NOT_RECOGNISED && equal)
                 || (this == OPEN_UNDO_OVERLOOKED && row.intent().undo() != null)
+                || (this == DOUBT_OVERLOOKED_BY_A_WAITING_UNDO && lookup.equals(Lookup.unreported(lookup.scope())))
                 || (this == ACCEPTED_REQUEST_OVERLOOKED && row.state() == OperationState.ACCEPTED)
                 || (this == UNREPORTED_SUCCESS_OVERLOOKED && row.state() == OperationState.SUCCEEDED)) {
             return Optional.empty();
@@ -165,7 +169,7 @@ enum PlantedFault {
                 consent.replacedBy(),
                 consent.edited(),
                 consent.reopened(),
-                consent.overCap(),
+                consent.overCap() || (this == OLD_APPROVAL_LIFTS_A_CAP && row.state() == OperationState.DEFERRED),
                 consent.agreedAt());
     }
 
@@ -186,6 +190,7 @@ enum PlantedFault {
                 work.approverDue(),
                 work.deadLetterDue()
                         && this != DEAD_LETTER_LOST
+                        && !(this == LATE_SUCCESS_NOT_ANNOUNCED && row.state() == OperationState.SUCCEEDED)
                         && !(this == FAILED_UNDO_NOT_ANNOUNCED && row.state() == OperationState.FAILED),
                 work.settlementDue() && this != SETTLEMENT_LOST,
                 work.rounds(),

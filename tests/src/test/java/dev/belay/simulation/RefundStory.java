@@ -31,6 +31,10 @@ final class RefundStory implements Story {
             new Setup("refundIfBoth", true, true, List.of()),
             new Setup("refundIfBoth", true, true, List.of(SUM.perTenant())));
 
+    /** A rule approves most of these, and only people may lift the cap. */
+    private static final Setup RULE_UNDER_A_CAP =
+            new Setup("refundIfApproved", false, true, List.of(SUM.perTenant().elseApproval()));
+
     private final World world;
     private final Setup setup;
     private final Agreements agreements;
@@ -40,9 +44,9 @@ final class RefundStory implements Story {
 
     RefundStory(World world) {
         this.world = world;
-        setup = world.oneOf(SETUPS);
+        setup = world.hasTwists && world.random.nextInt(3) == 0 ? RULE_UNDER_A_CAP : world.oneOf(SETUPS);
         agreements = new Agreements(world);
-        team = new Team(world, agreements);
+        team = new Team(world, agreements, setup.equals(RULE_UNDER_A_CAP));
         String second = world.random.nextInt(4) == 0 ? "u-2" : "u-1";
         customers = List.of(
                 new Customer(world, agreements, world.caller.withPrincipal("u-1"), setup.tool(), 0),
@@ -57,9 +61,12 @@ final class RefundStory implements Story {
                         world,
                         cap,
                         this::isApproved,
+                        request -> !setup.approval() || agreements.isApprovedByAPerson(request),
                         request -> customers.get(request.action() / Customer.ORDERS).caller))
                 .toList();
-        if (world.random.nextInt(4) == 0) {
+        if (setup.equals(RULE_UNDER_A_CAP)) {
+            world.bank.becomeBusy();
+        } else if (world.random.nextInt(4) == 0) {
             world.bank.fallSilentFor(Duration.ofMinutes(20));
         }
         world.trace(setup + ", two people above " + team.limitForOne + ", the second customer is " + second);

@@ -4,7 +4,9 @@ import dev.belay.Attempt;
 import dev.belay.Pending;
 import dev.belay.Reconciliation;
 import dev.belay.annotations.Idempotent;
+import dev.belay.annotations.OperationKey;
 import dev.belay.annotations.Reconciles;
+import dev.belay.annotations.Sensitive;
 import dev.belay.annotations.SideEffect;
 import dev.belay.annotations.Subject;
 import dev.langchain4j.agent.tool.Tool;
@@ -45,6 +47,14 @@ class SimulatedPayouts {
     @Reconciles("payOutAndLookUp")
     Reconciliation<String> find(Attempt attempt) throws SocketTimeoutException {
         return wire.lookUp(attempt);
+    }
+
+    /** Its key is sensitive, so the ledger keeps the key's hash only while it may be needed. */
+    @Tool
+    @SideEffect(singleChange = true)
+    CompletableFuture<Pending<String>> payOutOnce(
+            @OperationKey @Sensitive String payee, @Subject int action, int wording, Attempt attempt) {
+        return wire.send("payOutOnce", action, attempt, false).thenApply(reply -> acceptance.apply(attempt));
     }
 
     /** Only for {@link PlantedFault#ACCEPTED_TAKEN_AS_DONE}. */

@@ -24,16 +24,18 @@ final class Team {
 
     private final World world;
     private final Agreements agreements;
+    private final boolean hasEagerRule;
 
     private final Set<String> declined = new HashSet<>();
     private final List<Operation> seenEarlier = new ArrayList<>();
 
     private int edits;
 
-    Team(World world, Agreements agreements) {
+    Team(World world, Agreements agreements, boolean hasEagerRule) {
         this.world = world;
         this.agreements = agreements;
-        limitForOne = world.oneOf(List.of(0, 50, 1000, 1000));
+        this.hasEagerRule = hasEagerRule;
+        limitForOne = hasEagerRule ? 1000 : world.oneOf(List.of(0, 50, 1000, 1000));
     }
 
     int peopleFor(Refund refund) {
@@ -53,10 +55,10 @@ final class Team {
         if (people > 1) {
             return Approver.Answer.leaveToPeople(people);
         }
-        if (world.misbehaves(5)) {
+        if (world.misbehaves(hasEagerRule ? 1 : 5)) {
             world.trace("  a rule approves");
-            agreements.approve("rule", operation.id(), Refund.shownBy(operation));
-            return Approver.Answer.approve("rule");
+            agreements.approve(Agreements.RULE, operation.id(), Refund.shownBy(operation));
+            return Approver.Answer.approve(Agreements.RULE);
         }
         return Approver.Answer.leaveToAPerson();
     }

@@ -33,6 +33,9 @@ import java.util.regex.Pattern;
 final class World {
     private static final List<Integer> PAUSES_IN_SECONDS = List.of(1, 10, 40, 200, 600, 1000);
 
+    /** Many times what the longest schedule needs. */
+    private static final int MOST_WRITES = 2000;
+
     final Ledger ledger;
     final Timeline time;
     final Random random;
@@ -43,8 +46,14 @@ final class World {
     final Story story;
     final SettlementAudit settlements = new SettlementAudit(this);
 
+    /** Whether the story takes its rarer turns. The seeds that once found a fault have none, so their schedules stay the same. */
+    final boolean hasTwists;
+
     /** Each an operation's id and the state in which a person was told of it. */
     final Set<String> owners = new HashSet<>();
+
+    /** What the last dead letter about each operation told its owner to do. */
+    final Map<String, DeadLetter.Action> advice = new HashMap<>();
 
     boolean authorized = true;
     int tasksOpen;
@@ -54,6 +63,7 @@ final class World {
     private final Story.Kind kind;
     private final List<Worker> workers = new ArrayList<>();
     private final Map<String, Integer> actions = new HashMap<>();
+    private final Set<String> sentMeanwhile = new HashSet<>();
     private final List<String> trace = new ArrayList<>();
     private final List<String> violations = new ArrayList<>();
     private int writes;
@@ -75,6 +85,7 @@ final class World {
         this.kind = kind;
         this.sabotage = sabotage;
         this.planted = planted;
+        hasTwists = seed % 13 > 6;
         // Spread out, because the first numbers of neighbouring seeds are alike.
         random = new Random(new SplittableRandom(seed).nextLong());
         bank = new Bank(time, random, this::trace);
@@ -126,6 +137,7 @@ final class World {
 
     private void step(int index, int choice) {
         Worker worker = liveWorker(index);
+        beginCall();
         trace("worker " + index + (nested ? ", meanwhile" : ""));
         try {
             switch (choice) {
@@ -178,6 +190,17 @@ final class World {
         return nested;
     }
 
+    private void beginCall() {
+        if (!nested) {
+            sentMeanwhile.clear();
+        }
+    }
+
+    /** Whether the other worker sent it during this worker's call, so that either of the two may count as the first. */
+    boolean wasSentMeanwhile(String operationId) {
+        return !nested && sentMeanwhile.contains(operationId);
+    }
+
     int interleavings() {
         return interleavings;
     }
@@ -215,6 +238,10 @@ final class World {
     }
 
     Sabotage.Kind nextWrite() {
+        if (!calm && writes >= MOST_WRITES) {
+            violation("a call went on writing without end");
+            return Sabotage.Kind.CRASH_BEFORE;
+        }
         return !calm && ++writes == sabotage.write() ? sabotage.kind() : null;
     }
 
@@ -223,11 +250,15 @@ final class World {
             throw new IOException("The sink is down");
         }
         owners.add(letter.operationId() + letter.state());
+        advice.put(letter.operationId(), letter.action());
     }
 
     void checkDispatch(Bank.Request request, int attempt) {
         trace("  dispatch " + request);
         actions.put(request.operationId(), request.action());
+        if (nested) {
+            sentMeanwhile.add(request.operationId());
+        }
         if (!authorized) {
             violation("a dispatch without authorization");
         }
@@ -260,6 +291,7 @@ final class World {
     List<Outcome> checkAgainstBooks(String what, Worker worker, Supplier<List<Outcome>> call) {
         Set<String> before = bank.touched();
         int interleavingsBefore = interleavings;
+        beginCall();
         trace(what);
         List<Outcome> outcomes = call.get();
         worker.requireAlive();
@@ -287,8 +319,11 @@ final class World {
     }
 
     void checkNothingIsPaidTwice() {
-        if (bank.books().stream().map(Bank.Request::action).distinct().count()
-                < bank.books().size()) {
+        checkNothingIsPaidTwice(bank.books());
+    }
+
+    void checkNothingIsPaidTwice(List<Bank.Request> payments) {
+        if (payments.stream().map(Bank.Request::action).distinct().count() < payments.size()) {
             violation("an action was paid twice: " + bank.books());
         }
     }
