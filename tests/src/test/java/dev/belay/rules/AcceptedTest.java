@@ -12,6 +12,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.belay.Attempt;
+import dev.belay.Belay;
 import dev.belay.Cap;
 import dev.belay.DeadLetter;
 import dev.belay.Effect;
@@ -28,13 +29,17 @@ import dev.belay.annotations.Sensitive;
 import dev.belay.annotations.SideEffect;
 import dev.belay.annotations.Subject;
 import dev.langchain4j.agent.tool.Tool;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
+import org.springframework.jdbc.core.JdbcTemplate;
+import org.springframework.jdbc.datasource.DriverManagerDataSource;
 
 /** A service accepts a request now, and reports its end later. */
 class AcceptedTest extends ShopTest {
@@ -65,6 +70,7 @@ class AcceptedTest extends ShopTest {
         @SideEffect(formerly = "remit")
         Pending<String> sendMoney(@OperationKey @Sensitive String iban) throws Exception {
             shop.serve("send money");
+            beforeReturning.run();
             return Pending.of("tr_" + shop.requests.size(), Duration.ofDays(2));
         }
 
@@ -229,6 +235,26 @@ class AcceptedTest extends ShopTest {
                 .contains("***")
                 .doesNotContain("DE02")
                 .hasSizeLessThan(2010);
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {0, 1990})
+    void aSecretIsMaskedInAFailureThatComesBeforeTheToolHasReturned(int before, @TempDir Path directory) {
+        Path file = directory.resolve("belay.db");
+        try (Belay belay = Belay.builder().ledger(file).tools(new Payouts()).build()) {
+            beforeReturning = () -> belay.operations()
+                    .fail("sendMoney", "tr_1", ".".repeat(before) + "DE02120300000000202051 is closed");
+
+            Outcome failed = belay.run(CALLER, task -> task.call("sendMoney", TO_AN_ACCOUNT));
+
+            assertThat(failed.message().orElseThrow())
+                    .contains("***")
+                    .doesNotContain("DE02")
+                    .hasSizeLessThan(2010);
+        }
+        assertThat(new JdbcTemplate(new DriverManagerDataSource("jdbc:sqlite:" + file))
+                        .queryForObject("SELECT failure FROM belay_completions", String.class))
+                .doesNotContain("DE02");
     }
 
     @Test

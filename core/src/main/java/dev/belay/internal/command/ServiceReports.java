@@ -8,8 +8,6 @@ import dev.belay.OperationState;
 import dev.belay.Outcome;
 import dev.belay.internal.Pseudonyms;
 import dev.belay.internal.arguments.InvalidValue;
-import dev.belay.internal.arguments.shape.Place;
-import dev.belay.internal.attempt.AttemptRefused;
 import dev.belay.internal.attempt.AttemptResult;
 import dev.belay.internal.encryption.StoredValues;
 import dev.belay.internal.execution.AttemptEvents;
@@ -32,7 +30,6 @@ import org.slf4j.LoggerFactory;
 /** Settles accepted operations with what their services report, such as by a webhook. Thread-safe. */
 public final class ServiceReports {
     private static final Logger LOG = LoggerFactory.getLogger(ServiceReports.class);
-    private static final int LONGEST_MESSAGE = 2000;
 
     private final Ledger ledger;
     private final ToolRegistry tools;
@@ -101,14 +98,14 @@ public final class ServiceReports {
 
     Outcome fail(String name, String reference, String message) {
         return completions
-                .reportFailure(storedName(name), reference, Place.cut(message, LONGEST_MESSAGE))
+                .reportFailure(storedName(name), reference, message)
                 .flatMap(store::find)
                 .map(operation -> historyHas(operation, HistoryEntry.Kind.CONTRADICTED)
                         ? operation
                         : store.update(
                                 operation,
                                 new OperationEvent.CompletionFailed(
-                                        values.sealOrDrop(shown(message, operation), operation.id()))))
+                                        values.sealOrDrop(completions.shown(message, operation), operation.id()))))
                 .map(after -> views.shownTo(after.intent().caller(), after).build())
                 .orElseGet(() -> keptForLater(name));
     }
@@ -128,23 +125,6 @@ public final class ServiceReports {
             }
         }
         return result;
-    }
-
-    /** It is masked before it is cut, so that no part of a secret is left. */
-    private String shown(String message, StoredOperation operation) {
-        return Place.cut(masked(message, operation), LONGEST_MESSAGE);
-    }
-
-    private String masked(String message, StoredOperation operation) {
-        RegisteredTool tool = versions.toolOf(operation);
-        if (operation.payload().shownArguments() == null) {
-            return message;
-        }
-        try {
-            return tool == null ? "" : versions.arguments(operation, tool).maskedIn(message);
-        } catch (AttemptRefused erased) {
-            return "";
-        }
     }
 
     /** A reconciler may word the same result differently, so only two reports of the service's are compared. */

@@ -18,7 +18,6 @@ import dev.belay.internal.cap.Caps;
 import dev.belay.internal.encryption.StoredValues;
 import dev.belay.internal.operation.Change;
 import dev.belay.internal.operation.Failures;
-import dev.belay.internal.operation.Intent;
 import dev.belay.internal.operation.OperationEvent;
 import dev.belay.internal.operation.ReplayRules;
 import dev.belay.internal.operation.StoredOperation;
@@ -132,10 +131,11 @@ public final class OperationExecutor {
     }
 
     /** For an accepted attempt this writes to the ledger, to claim its reference. */
-    private OperationEvent eventOf(RunningAttempt attempt, AttemptResult result, Intent intent, @Nullable String task) {
+    private OperationEvent eventOf(
+            RunningAttempt attempt, AttemptResult result, StoredOperation operation, @Nullable String task) {
         return result instanceof AttemptResult.Returned returned && returned.value() instanceof Pending<?> pending
-                ? completions.accepted(intent, attempt.number(), pending, task)
-                : AttemptEvents.of(attempt, result, intent, values, task);
+                ? completions.accepted(operation, attempt.number(), pending, task)
+                : AttemptEvents.of(attempt, result, operation.intent(), values, task);
     }
 
     private Run afterOffering(Run asking) {
@@ -196,9 +196,10 @@ public final class OperationExecutor {
                 endWithoutLedger(e);
             } finally {
                 RunningAttempt late = abandoned;
-                Intent intent = held.get().intent();
+                StoredOperation operation = held.get();
                 if (late != null) {
-                    delayed.addWhenDone(intent.id(), late.finished(), result -> eventOf(late, result, intent, null));
+                    delayed.addWhenDone(
+                            operation.id(), late.finished(), result -> eventOf(late, result, operation, null));
                 }
                 held.release();
             }
@@ -364,11 +365,11 @@ public final class OperationExecutor {
 
         /** An attempt's result is a fact, so it is stored whoever holds the operation by now. */
         private void recordResult(RunningAttempt attempt, AttemptResult result) {
-            Intent intent = held.get().intent();
+            StoredOperation operation = held.get();
             // If this write fails, the task is still told of a success. Of anything else it hears only "unknown".
             String toldTask = returned == null ? null : call.taskId();
-            unwritten = () -> eventOf(attempt, result, intent, toldTask);
-            held.set(store.update(held.get(), eventOf(attempt, result, intent, call.taskId())));
+            unwritten = () -> eventOf(attempt, result, operation, toldTask);
+            held.set(store.update(operation, eventOf(attempt, result, operation, call.taskId())));
         }
 
         private Optional<Duration> afterFailure(AttemptResult.Failed failed) {

@@ -120,7 +120,7 @@ final class LedgerRuntime {
                 tools);
         DeclaredTimings timings = new DeclaredTimings(ledger, own, versions.timings(own));
         Leases leases = new Leases(ledger, clock, own.get(Timing.LEASE));
-        Completions completions = new Completions(ledger.completions(), values);
+        Completions completions = new Completions(ledger.completions(), values, versions);
         OperationStore store = new OperationStore(ledger, clock, timings, versions, leases, completions, random, trace);
         Actions actions = new Actions(tools, values, versions, settings.onSettled != null);
         OperationViews views = new OperationViews(clock, values, versions, timings, actions);

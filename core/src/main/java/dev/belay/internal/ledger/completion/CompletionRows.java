@@ -54,6 +54,14 @@ public final class CompletionRows {
                         .get(0));
     }
 
+    /** Overwrites the message of a failure that came before its operation was known. */
+    public void replaceFailure(String name, String message) {
+        Sql update = Sql.of("UPDATE {schema}.belay_completions SET failure = ? WHERE name = ? AND failure IS NOT NULL")
+                .text(message)
+                .text(name);
+        dialect.repeatableTransaction(Dialect.Durability.SYNCED, transaction -> transaction.update(update));
+    }
+
     /** What is known under the references that this operation has claimed, by their names. */
     public Map<String, Known> claimedBy(String operationId) {
         Sql query = Sql.of("SELECT name, result, failure FROM {schema}.belay_completions WHERE operation_id = ?")
