@@ -2,6 +2,7 @@ package dev.belay.internal.attempt;
 
 import dev.belay.Attempt;
 import dev.belay.ErrorResult;
+import dev.belay.internal.arguments.shape.Place;
 import dev.belay.internal.failure.client.Causes;
 import java.util.function.Function;
 import java.util.function.Predicate;
@@ -47,12 +48,7 @@ public record Job(
         if (text == null || text.isBlank() || withheld) {
             return null;
         }
-        String masked = mask.apply(text);
-        if (masked.length() <= LONGEST_TEXT) {
-            return masked;
-        }
-        boolean splitsAPair = Character.isHighSurrogate(masked.charAt(LONGEST_TEXT - 1));
-        return masked.substring(0, splitsAPair ? LONGEST_TEXT - 1 : LONGEST_TEXT) + "...";
+        return Place.cut(mask.apply(text), LONGEST_TEXT);
     }
 
     /** The code itself. */

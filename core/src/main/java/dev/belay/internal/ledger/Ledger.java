@@ -38,6 +38,14 @@ public interface Ledger extends AutoCloseable {
     /** The operation that repeats this one. */
     Optional<StoredOperation> repeatOf(String id);
 
+    /** The request as its conversation made it. An approver's edit is a new operation, but keeps that one's place. */
+    default Intent asFirstAsked(Intent intent) {
+        return Optional.ofNullable(intent.editOf())
+                .flatMap(this::get)
+                .map(original -> asFirstAsked(original.intent()))
+                .orElse(intent);
+    }
+
     /** Whether the conversation has a reported success with a higher sequence and another fingerprint. */
     boolean changedSince(String scope, long sequence, String fingerprint);
 

@@ -24,11 +24,11 @@ public final class LaterSteps {
 
     /** Withdraws those that have yet to run, if its task asked for them after it, and they are not independent of it. */
     public void withdraw(StoredOperation original) {
-        Intent undone = asFirstAsked(original);
+        Intent undone = ledger.asFirstAsked(original.intent());
         Subjects subjects = actions.of(original).subjects();
         ledger.read(Lookup.forAnyTask(undone.scope(), undone.fingerprint(), null, null)).operations().stream()
                 .filter(step -> step.isWaitingToRun() && step.intent().undo() == null)
-                .filter(step -> follows(asFirstAsked(step), undone))
+                .filter(step -> follows(ledger.asFirstAsked(step.intent()), undone))
                 .filter(step -> !subjects.areIndependentOf(actions.of(step).subjects()))
                 .forEach(step -> store.update(
                         step,
@@ -37,14 +37,6 @@ public final class LaterSteps {
 
     private static boolean follows(Intent step, Intent earlier) {
         return step.wasMadeBy(earlier.task()) && step.sequence() > earlier.sequence();
-    }
-
-    /** An approver's edit is a new operation, but keeps the place among its task's steps of the request that it replaces. */
-    private Intent asFirstAsked(StoredOperation operation) {
-        return Optional.ofNullable(operation.intent().editOf())
-                .flatMap(store::get)
-                .map(this::asFirstAsked)
-                .orElse(operation.intent());
     }
 
     /** The doubt, among these operations of its conversation, that must be settled before this one is undone. */

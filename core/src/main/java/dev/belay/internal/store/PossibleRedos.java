@@ -16,7 +16,6 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.Comparator;
 import java.util.List;
-import java.util.Optional;
 import java.util.stream.Stream;
 
 /**
@@ -54,7 +53,7 @@ public final class PossibleRedos {
                 Duration.between(now.wall(), now.latestSince(waiting.intent().createdClock()));
         Subjects subjects = actions.of(toRun).subjects();
         boolean identified = toRun.intent().key() != null || !subjects.isEmpty();
-        Intent asked = asAsked(waiting.intent());
+        Intent asked = ledger.asFirstAsked(waiting.intent());
         return activeSince(waiting, waiting.intent().createdAt().minus(steppedBack))
                 .filter(PossibleRedos::mayBeApplied)
                 .filter(other -> !isAnotherAction(toRun.intent(), other.intent()))
@@ -108,21 +107,14 @@ public final class PossibleRedos {
     private boolean wereConfirmedSideBySide(StoredOperation waiting, StoredOperation other) {
         return waiting.consent().user() != Consent.User.NOT_NEEDED
                 && other.consent().user() == Consent.User.CONFIRMED
-                && asAsked(waiting.intent()).wasMadeBy(asAsked(other.intent()).task());
+                && ledger.asFirstAsked(waiting.intent())
+                        .wasMadeBy(ledger.asFirstAsked(other.intent()).task());
     }
 
     /** The calls of one reply were written before any had a result, so they are different actions. */
     public boolean wereAskedTogether(StoredOperation one, StoredOperation other) {
-        String reply = asAsked(one.intent()).reply();
-        return reply != null && reply.equals(asAsked(other.intent()).reply());
-    }
-
-    /** The request as the conversation made it, before any approver's edit. */
-    private Intent asAsked(Intent intent) {
-        return Optional.ofNullable(intent.editOf())
-                .flatMap(ledger::get)
-                .map(original -> asAsked(original.intent()))
-                .orElse(intent);
+        String reply = ledger.asFirstAsked(one.intent()).reply();
+        return reply != null && reply.equals(ledger.asFirstAsked(other.intent()).reply());
     }
 
     /**
