@@ -39,6 +39,7 @@ public interface Operations {
      * whose outcome is returned. It inherits no approval or confirmation, and the original call is blocked from then on.
      *
      * @param editedArguments the whole arguments object as JSON. A {@code @Sensitive} value that is left masked stays as it was.
+     *     A date may stay in ISO 8601, as it is shown, even if its parameter has a {@code @JsonFormat} pattern.
      */
     Outcome approve(String id, String by, String editedArguments);
 

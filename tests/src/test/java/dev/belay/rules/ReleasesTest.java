@@ -48,6 +48,7 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.MethodSource;
 import org.springframework.jdbc.core.JdbcTemplate;
 import org.springframework.jdbc.datasource.DriverManagerDataSource;
@@ -536,6 +537,23 @@ class ReleasesTest {
     private void forgetTheTools() {
         stop();
         new JdbcTemplate(new DriverManagerDataSource("jdbc:sqlite:" + file)).update("DELETE FROM belay_definitions");
+    }
+
+    @ParameterizedTest
+    @CsvSource({"long, true", "long, false", "String, true", "String, false"})
+    void aPaymentIsUndoneOnceAfterItsKeyWasRenamed(String type, boolean modelAsksFirst) {
+        Outcome paid = pay(start(KEYED), CALLER, 7);
+        ToolDefinition refund = define("refund(" + type + " orderId)").withEffect(effect.withUndoes("charge"));
+        Belay next =
+                start(release("charge<pay(@" + type + " orderId, int amount)").tools((ToolSet) () -> List.of(refund)));
+
+        if (modelAsksFirst) {
+            next.run(CALLER, task -> task.call("refund", "{\"orderId\":\"7\"}"));
+        }
+        next.operations().undo(paid.operationId().orElseThrow(), "ops-1");
+
+        assertThat(stateOf(next, paid)).isEqualTo(OperationState.UNDONE);
+        assertThat(payments).containsExactly("[7, 5]", "[7]");
     }
 
     private String retirementAskedFor(String declaration) {

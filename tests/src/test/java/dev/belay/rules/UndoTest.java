@@ -14,6 +14,8 @@ import static dev.belay.Outcome.Status.UNDONE;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.tuple;
 
+import com.fasterxml.jackson.annotation.JsonFormat;
+import dev.belay.Approver;
 import dev.belay.BlockRule;
 import dev.belay.Cap;
 import dev.belay.DeadLetter;
@@ -29,11 +31,19 @@ import dev.belay.annotations.OperationKey;
 import dev.belay.annotations.SideEffect;
 import dev.belay.annotations.Subject;
 import dev.belay.annotations.Undoes;
+import dev.belay.langchain4j.ToolSets;
+import dev.belay.spi.ToolEffect;
 import dev.langchain4j.agent.tool.Tool;
+import dev.langchain4j.agent.tool.ToolSpecification;
+import dev.langchain4j.model.chat.request.json.JsonObjectSchema;
+import dev.langchain4j.service.tool.ToolExecutor;
 import java.time.Duration;
+import java.time.LocalDate;
 import java.util.List;
 import java.util.Optional;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicBoolean;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
@@ -45,7 +55,23 @@ class UndoTest extends ShopTest {
 
     record Seat(String row, int number) {}
 
+    record Stay(
+            @JsonFormat(pattern = "dd.MM.yyyy") LocalDate from,
+            @JsonFormat(pattern = "yyyy-dd-MM") LocalDate to) {}
+
     class Checkout {
+        @Tool
+        @SideEffect(approval = true)
+        void rent(Stay stay, int amount) throws Exception {
+            shop.serve("rent " + stay.from() + " " + stay.to());
+        }
+
+        @Undoes("rent")
+        @SideEffect
+        void vacate(Stay stay) throws Exception {
+            shop.serve("vacate " + stay.from() + " " + stay.to());
+        }
+
         @Tool
         @SideEffect(singleChange = true)
         String bill(@OperationKey String id, int amount) throws Exception {
@@ -120,6 +146,31 @@ class UndoTest extends ShopTest {
         @SideEffect
         void unbook(Seat seat) throws Exception {
             shop.serve("unbook");
+        }
+
+        @Tool
+        @SideEffect
+        void hold(@OperationKey String ticket, @Subject String id) throws Exception {
+            shop.serve("hold " + id);
+        }
+
+        @Tool
+        @Undoes("hold")
+        @SideEffect
+        void letGo(String id) throws Exception {
+            shop.serve("let go " + id);
+        }
+
+        @Tool
+        @SideEffect
+        void deposit(String id) throws Exception {
+            shop.serve("deposit " + id);
+        }
+
+        @Undoes("deposit")
+        @SideEffect(approval = true)
+        void payBack(String id) throws Exception {
+            shop.serve("pay back " + id);
         }
     }
 
@@ -507,6 +558,75 @@ class UndoTest extends ShopTest {
                 .contains(BlockRule.KEY_TAKEN);
         assertOutcome(turn(SAME_USER_ELSEWHERE, "takeBack", id("B1")), SUCCEEDED, APPLIED);
         assertThat(operations().list(OperationState.UNDONE)).hasSize(1);
+    }
+
+    @Test
+    void anUndoThatTakesOnlyTheSubjectFindsAnOperationThatAlsoHasAKey() {
+        Outcome held = turn("hold", "{\"ticket\":\"T1\",\"id\":\"A1\"}");
+
+        turn("letGo", id("A1"));
+        operations().undo(idOf(held), "ops");
+
+        assertThat(shop.books).containsExactly("hold A1", "let go A1");
+        assertThat(operation(held).state()).isEqualTo(OperationState.UNDONE);
+    }
+
+    @Test
+    void anUndoThatTakesRawJsonGetsTheArgumentsThatItsSchemaNames() {
+        ToolSpecification.Builder byId = ToolSpecification.builder()
+                .parameters(JsonObjectSchema.builder().addStringProperty("id").build());
+        List<String> sent = new CopyOnWriteArrayList<>();
+        ToolExecutor service = (call, memoryId) -> {
+            sent.add(call.name() + " " + call.arguments());
+            return "done";
+        };
+        kit.tools(
+                ToolSets.of(byId.name("freeze").build(), service, ToolEffect.sideEffect()),
+                ToolSets.of(
+                        byId.name("thaw").build(),
+                        service,
+                        ToolEffect.sideEffect().withUndoes("freeze").withHidden()));
+
+        operations().undo(idOf(turn("freeze", amount("A1", 5))), "ops");
+
+        assertThat(sent).containsExactly("freeze " + amount("A1", 5), "thaw " + id("A1"));
+    }
+
+    @Test
+    void anApproverThatAnswersLateDoesNotLetAnUndoPastADoubt() {
+        AtomicBoolean down = new AtomicBoolean(true);
+        kit.configure(builder -> builder.approver(request -> {
+            if (down.get()) {
+                throw new IllegalStateException("The rules cannot be read");
+            }
+            return Approver.Answer.approve("rule");
+        }));
+        operations().undo(idOf(turn("deposit", id("A1"))), "ops");
+        shop.next(Shop.answering(500));
+        Outcome lent = turn("lend", id("B1"));
+        assertThat(lent.effect()).isEqualTo(UNKNOWN);
+
+        down.set(false);
+        kit.recoverAfter(Duration.ofMinutes(2));
+        assertThat(shop.books).doesNotContain("pay back A1");
+
+        operations().resolve(idOf(lent), NOT_APPLIED, "ops", "It was not lent");
+        kit.recoverAfter(Duration.ofMinutes(2));
+        assertThat(shop.books).containsOnlyOnce("pay back A1");
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {true, false})
+    void datesThatTheModelWritesInAPatternSurviveAnEditAndAnUndo(boolean edited) {
+        Outcome asked = turn("rent", "{\"stay\":{\"from\":\"01.03.2031\",\"to\":\"2031-09-03\"},\"amount\":50}");
+        String shown = operation(asked).arguments().orElseThrow();
+
+        Outcome rented = edited
+                ? operations().approve(idOf(asked), "ops", shown.replace("50", "40"))
+                : operations().approve(idOf(asked), "ops");
+        operations().undo(idOf(rented), "ops");
+
+        assertThat(shop.books).containsExactly("rent 2031-03-01 2031-03-09", "vacate 2031-03-01 2031-03-09");
     }
 
     @Test

@@ -20,7 +20,8 @@ public final class EditedArguments {
             String masked = original.masked().orElse(null);
             String whole =
                     masked == null ? json : Json.write(unmasked(Json.read(json), Json.read(masked), original.clean()));
-            return binder.bind(whole, invocationOf(original, binder.definition().parameters()));
+            return binder.bindRevised(
+                    whole, invocationOf(original, binder.definition().parameters()));
         } catch (JsonProcessingException e) {
             throw new InvalidValue("The edited arguments are not valid JSON.", e);
         }

@@ -66,6 +66,16 @@ public final class ToolBinder {
         }
     }
 
+    /** Binds and validates JSON that was made from stored arguments, such as an approver's edit or an undo's share of them. */
+    public Arguments bindRevised(String json, Invocation invocation) throws InvalidValue {
+        try {
+            InputCheck input = parameters.newInputCheck().revisingStored();
+            return accept(input.arguments(json), convert(invocation), input);
+        } catch (Throwable e) {
+            throw asInvalid(e);
+        }
+    }
+
     /**
      * Binds and validates Java values, one for each parameter that a model would send. The tool gets copies, made as they
      * would be from the ledger.

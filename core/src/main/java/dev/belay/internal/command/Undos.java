@@ -22,7 +22,6 @@ import dev.belay.internal.operation.Intent;
 import dev.belay.internal.operation.OperationEvent;
 import dev.belay.internal.operation.Outcomes;
 import dev.belay.internal.operation.StoredOperation;
-import dev.belay.internal.plan.Action;
 import dev.belay.internal.plan.CallIdentity;
 import dev.belay.internal.release.ToolVersions;
 import dev.belay.internal.store.Actions;
@@ -212,7 +211,7 @@ public final class Undos {
             return refused(
                     original, "Only a succeeded operation can be undone, and this one is " + original.state() + ".");
         }
-        Arguments arguments = argumentsFor(tool, original, actions.of(original));
+        Arguments arguments = argumentsFor(tool, original);
         if (arguments == null) {
             return refused(original, "Its stored arguments are erased, or do not fit " + tool.name() + ".");
         }
@@ -230,26 +229,38 @@ public final class Undos {
     }
 
     /** Those of the original's arguments that the undo takes; null if they cannot be had. */
-    private static @Nullable Arguments argumentsFor(RegisteredTool undo, StoredOperation original, Action action) {
-        List<String> names = undo.definition().parameters().stream()
-                .filter(parameter -> parameter.source() == ToolParameter.Source.ARGUMENT)
-                .map(ToolParameter::name)
-                .toList();
+    private @Nullable Arguments argumentsFor(RegisteredTool undo, StoredOperation original) {
+        String stored = actions.presentArguments(original);
         try {
-            if (action.arguments() == null || !(Json.read(action.arguments()) instanceof ObjectNode all)) {
+            if (stored == null || !(Json.read(stored) instanceof ObjectNode all)) {
                 return null;
             }
-            String taken = Json.write(all.retain(names));
+            String taken = Json.write(all.retain(namesTakenBy(undo)));
             boolean erased = original.payload().shownArguments() != null && taken.contains(Secrets.MASK);
             return erased
                     ? null
                     : undo.binder()
-                            .bind(
+                            .bindRevised(
                                     taken,
                                     new Invocation(original.intent().caller().conversationId(), null));
         } catch (InvalidValue | JsonProcessingException e) {
             return null;
         }
+    }
+
+    /** An undo that takes raw JSON has no parameter for each argument, so its schema names them. */
+    private static List<String> namesTakenBy(RegisteredTool undo) throws JsonProcessingException {
+        List<String> names = new ArrayList<>();
+        for (ToolParameter parameter : undo.definition().parameters()) {
+            if (parameter.source() == ToolParameter.Source.ARGUMENT) {
+                names.add(parameter.name());
+            } else if (parameter.source() == ToolParameter.Source.ALL_ARGUMENTS) {
+                Json.read(undo.definition().schema())
+                        .path("properties")
+                        .forEachEntry((name, schema) -> names.add(name));
+            }
+        }
+        return names;
     }
 
     private Step run(Step step, @Nullable TaskScope task) {

@@ -142,8 +142,9 @@ public final class DueWork {
                         .isPresent();
     }
 
+    /** A doubt may have arisen while an undo waited for its turn, for the approver, or for a worker. */
     private boolean waitsForDoubt(StoredOperation operation) {
-        return operation.isQueuedUndo()
+        return operation.mayRunAnyMoment()
                 && laterSteps.doubtBeforeRunning(operation).isPresent();
     }
 }

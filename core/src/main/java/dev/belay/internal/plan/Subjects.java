@@ -54,7 +54,8 @@ public record Subjects(Map<String, List<String>> values) {
         return equals(other) && areAllKnown();
     }
 
-    private boolean areAllKnown() {
+    /** Whether there is a value, and none is blank. */
+    public boolean areAllKnown() {
         return !isEmpty()
                 && values.keySet().stream()
                         .flatMap(name -> loose(name).stream())

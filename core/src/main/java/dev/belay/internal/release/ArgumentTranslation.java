@@ -62,6 +62,30 @@ final class ArgumentTranslation {
         return needsMemoryId ? null : Json.write(after);
     }
 
+    /**
+     * Adds the values under the other version's names, and the defaults of the parameters that it has added. A value also
+     * keeps its old name, unless that now means something else.
+     */
+    static String renamed(String arguments, ToolVersion from, ToolVersion to) throws JsonProcessingException {
+        // A version that took raw JSON has no parameters to follow.
+        if (from.has("") || !(Json.read(arguments) instanceof ObjectNode before)) {
+            return arguments;
+        }
+        ObjectNode after = before.deepCopy();
+        for (ParameterVersion own : to.parameters()) {
+            ParameterVersion theirs = from.counterpartOf(own).orElse(null);
+            JsonNode value = theirs == null
+                    ? defaultWhenAdded(own)
+                    : before.get(theirs.spec().name());
+            if (value == null) {
+                after.remove(own.spec().name());
+            } else {
+                after.set(own.spec().name(), value);
+            }
+        }
+        return Json.write(after);
+    }
+
     private static @Nullable JsonNode defaultWhenAdded(ParameterVersion parameter) throws JsonProcessingException {
         ParameterSpec added = parameter.addedAs();
         return added == null || added.byDefault() == null ? null : Json.read(added.byDefault());

@@ -194,7 +194,7 @@ public record ToolVersion(
                 .collect(Collectors.joining(", ", name + "(", ")"));
     }
 
-    private boolean has(String parameter) {
+    boolean has(String parameter) {
         return parameters.stream().anyMatch(each -> each.spec().name().equals(parameter));
     }
 

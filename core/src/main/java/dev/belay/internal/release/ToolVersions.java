@@ -139,6 +139,23 @@ public final class ToolVersions {
         return toolOf(operation) == null ? null : tools.undoOf(nameOf(operation));
     }
 
+    /**
+     * An operation's arguments object, which may be masked, as far as it can be put in this release's terms. Unlike {@link
+     * #arguments} it may be incomplete, since an undo needs only some of the values.
+     */
+    public String inPresentTerms(String arguments, StoredOperation operation) {
+        RegisteredTool tool = toolOf(operation);
+        ToolVersion theirs =
+                tool == null || hasSameSignature(operation, tool) ? null : otherVersion(operation, of(tool));
+        try {
+            return tool == null || theirs == null
+                    ? arguments
+                    : ArgumentTranslation.renamed(arguments, theirs, of(tool));
+        } catch (JsonProcessingException decryptedWithAWrongKey) {
+            return arguments;
+        }
+    }
+
     /** Gives an undo the result of the operation that it reverses, if it takes that. */
     public Arguments withUndoneResult(StoredOperation operation, RegisteredTool tool, Arguments arguments)
             throws AttemptRefused {
@@ -198,6 +215,14 @@ public final class ToolVersions {
         });
     }
 
+    /** The version that recorded an operation; null if that is not known, or is another application's. */
+    private @Nullable ToolVersion otherVersion(StoredOperation operation, ToolVersion own) {
+        return authorOf(operation, own)
+                .map(Author::version)
+                .filter(theirs -> !isForeign(theirs, own))
+                .orElse(null);
+    }
+
     private static boolean isForeign(ToolVersion version, ToolVersion own) {
         return !version.application().isEmpty() && !version.application().equals(own.application());
     }
@@ -205,8 +230,8 @@ public final class ToolVersions {
     /** Another version's stored arguments as this one would have stored them; null if it could not have been sent them. */
     private @Nullable String translated(String stored, StoredOperation operation, RegisteredTool tool) {
         ToolVersion own = of(tool);
-        ToolVersion theirs = authorOf(operation, own).map(Author::version).orElse(null);
-        if (theirs == null || isForeign(theirs, own)) {
+        ToolVersion theirs = otherVersion(operation, own);
+        if (theirs == null) {
             return null;
         }
         try {

@@ -71,6 +71,12 @@ public final class Actions {
                 Subjects.of(subjects, plain != null ? plain : masked));
     }
 
+    /** An operation's masked arguments under the names that its tool has now; null if they cannot be read. */
+    public @Nullable String presentArguments(StoredOperation operation) {
+        String arguments = of(operation).arguments();
+        return arguments == null ? null : versions.inPresentTerms(arguments, operation);
+    }
+
     public static String label(Action action, Caller caller) {
         return Labels.of(action.tool(), action.label(), action.arguments(), caller);
     }

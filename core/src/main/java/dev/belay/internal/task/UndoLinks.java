@@ -46,7 +46,7 @@ public final class UndoLinks {
     }
 
     /**
-     * The tenant's operation with the call's operation key or, if the tool has no key, the conversation's operation
+     * The tenant's operation with the call's operation key or, if the call has no key, the conversation's operation
      * with its subjects. If all that match are undone, it is the latest of them. Empty if the tool is no undo, or if
      * none or several match: the call is then an ordinary side effect.
      */
@@ -60,16 +60,17 @@ public final class UndoLinks {
                 .filter(ToolParameter::operationKey)
                 .map(ToolParameter::name)
                 .toList();
-        List<String> paths = keys.isEmpty() ? undone.effect().subjects() : keys;
         String sent = Objects.requireNonNull(request.action().arguments());
+        boolean byKey = valuesAt(keys, sent).areAllKnown();
+        List<String> paths = byKey ? keys : undone.effect().subjects();
         Subjects asked = valuesAt(paths, sent);
 
         // A key is found in any conversation, by the label under which an operator would search for it.
         Stream<String> searches = Stream.concat(
                 Stream.of(caller.conversationId()),
-                keys.isEmpty()
-                        ? Stream.empty()
-                        : Stream.of(undone.binder().keyLabelFor(Objects.requireNonNull(request.arguments()))));
+                byKey
+                        ? Stream.of(undone.binder().keyLabelFor(Objects.requireNonNull(request.arguments())))
+                        : Stream.empty());
         OperationQuery ofTool = OperationQuery.all()
                 .withTool(versions.storedName(undone.name()))
                 .withNewestFirst(true)
@@ -79,12 +80,12 @@ public final class UndoLinks {
                 .collect(Collectors.toMap(StoredOperation::id, Function.identity(), (one, same) -> one))
                 .values()
                 .stream()
-                .filter(operation -> keys.isEmpty()
-                        ? operation.belongsTo(caller)
-                        : operation.intent().caller().tenant().equals(caller.tenant()))
+                .filter(operation -> byKey
+                        ? operation.intent().caller().tenant().equals(caller.tenant())
+                        : operation.belongsTo(caller))
                 .filter(operation ->
                         operation.effect() != Effect.NOT_APPLIED || operation.state() == OperationState.UNDONE)
-                .filter(operation -> isAbout(actions.of(operation).arguments(), sent, paths, asked))
+                .filter(operation -> isAbout(actions.presentArguments(operation), sent, paths, asked))
                 .toList();
         List<StoredOperation> notUndone = matches.stream()
                 .filter(operation -> operation.state() != OperationState.UNDONE)

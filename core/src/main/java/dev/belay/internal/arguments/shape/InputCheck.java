@@ -13,11 +13,22 @@ public final class InputCheck {
     private final InputLimits limits;
     private final boolean hasSecrets;
     private long zerosFromExponents;
+    private boolean revisesStored;
 
     public InputCheck(StrictParser parser, boolean hasSecrets) {
         this.parser = parser;
         this.limits = parser.limits();
         this.hasSecrets = hasSecrets;
+    }
+
+    /** Says that the input was made from stored arguments, whose dates are ISO 8601 whatever pattern a model writes. */
+    public InputCheck revisingStored() {
+        revisesStored = true;
+        return this;
+    }
+
+    boolean revisesStored() {
+        return revisesStored;
     }
 
     public JsonNode arguments(@Nullable String json) {

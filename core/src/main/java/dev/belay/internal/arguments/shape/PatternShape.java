@@ -70,6 +70,9 @@ public final class PatternShape implements Shape {
 
     @Override
     public JsonNode accept(JsonNode sent, Place at, InputCheck input) {
+        if (input.revisesStored() && !input.refuses(sent, iso, at)) {
+            return iso.accept(sent, at, input);
+        }
         try {
             return sent instanceof TextShape.Described
                     ? sent
