@@ -160,18 +160,6 @@ class UndoTest extends ShopTest {
         void letGo(String id) throws Exception {
             shop.serve("let go " + id);
         }
-
-        @Tool
-        @SideEffect
-        void deposit(String id) throws Exception {
-            shop.serve("deposit " + id);
-        }
-
-        @Undoes("deposit")
-        @SideEffect(approval = true)
-        void payBack(String id) throws Exception {
-            shop.serve("pay back " + id);
-        }
     }
 
     @BeforeEach
@@ -608,11 +596,11 @@ class UndoTest extends ShopTest {
 
         down.set(false);
         kit.recoverAfter(Duration.ofMinutes(2));
-        assertThat(shop.books).doesNotContain("pay back A1");
+        assertThat(shop.books).doesNotContain("return A1");
 
         operations().resolve(idOf(lent), NOT_APPLIED, "ops", "It was not lent");
         kit.recoverAfter(Duration.ofMinutes(2));
-        assertThat(shop.books).containsOnlyOnce("pay back A1");
+        assertThat(shop.books).containsOnlyOnce("return A1");
     }
 
     @ParameterizedTest
