@@ -19,7 +19,7 @@ import java.util.function.Supplier;
 
 /**
  * An order is billed, reserved and shipped. The task, the model or an operator undoes its steps, and it is tried again. With twists,
- * the model also ships while undos wait, and the user asks for an undo in another conversation.
+ * the model also ships or retries while undos wait, and the user asks for an undo in another conversation.
  */
 final class CheckoutStory implements Story {
     private static final List<String> STEPS = List.of("bill", "reserve", "ship");
@@ -48,27 +48,36 @@ final class CheckoutStory implements Story {
 
     @Override
     public void takeTurn(Worker worker, boolean besideAnother) {
-        List<String> waiting = world.hasTwists ? waitingUndos() : List.of();
-        if (waiting.contains("undoReserve") && world.random.nextInt(3) == 0) {
-            callAlone(worker, elsewhere, "undoReserve", 1);
-        } else if (!waiting.isEmpty() && world.random.nextInt(4) > 0) {
-            callAlone(worker, caller, "ship", 2);
-        } else {
+        List<Operation> waiting = world.hasTwists ? waitingUndos() : List.of();
+        if (waiting.isEmpty() || world.random.nextInt(5) == 0) {
             checkOut(worker);
+            return;
+        }
+        Operation undo = world.oneOf(waiting);
+        int choice = world.random.nextInt(3);
+        if (choice == 0 && undo.tool().equals("undoReserve")) {
+            callAlone(worker, elsewhere, "undoReserve", argumentsOf(1));
+        } else if (choice == 1) {
+            callAlone(
+                    worker,
+                    undo.caller(),
+                    AgentTask.CHECK_OPERATION,
+                    "{\"operation_id\":\"" + undo.id() + "\",\"retry\":true}");
+        } else {
+            callAlone(worker, caller, "ship", argumentsOf(2));
         }
     }
 
-    private List<String> waitingUndos() {
+    private List<Operation> waitingUndos() {
         return world.operations().stream()
                 .filter(operation -> operation.undoes().isPresent() && operation.state() == OperationState.DEFERRED)
-                .map(Operation::tool)
                 .toList();
     }
 
-    private void callAlone(Worker worker, Caller from, String tool, int step) {
+    private void callAlone(Worker worker, Caller from, String tool, String arguments) {
         AgentTask task = worker.belay.agentTask(from, null);
         hear("opening note", worker, task::carriedOver);
-        call(task, worker, tool, step);
+        hear(tool, worker, () -> List.of(task.call(tool, arguments)));
         task.close();
     }
 
@@ -110,10 +119,13 @@ final class CheckoutStory implements Story {
     }
 
     private boolean call(AgentTask task, Worker worker, String tool, int step) {
-        String arguments = "{\"order\":\"A1\",\"action\":" + step + "}";
-        return hear(tool, worker, () -> List.of(task.call(tool, arguments)))
+        return hear(tool, worker, () -> List.of(task.call(tool, argumentsOf(step))))
                 .get(0)
                 .isDone();
+    }
+
+    private static String argumentsOf(int step) {
+        return "{\"order\":\"A1\",\"action\":" + step + "}";
     }
 
     /** What the bank has reversed may be called done only beside its undo, and only while that is in doubt. */

@@ -3,6 +3,7 @@ package dev.belay.simulation;
 import dev.belay.Attempt;
 import dev.belay.Belay;
 import dev.belay.Caller;
+import dev.belay.Cap;
 import dev.belay.DeadLetter;
 import dev.belay.Effect;
 import dev.belay.LedgerException;
@@ -27,6 +28,7 @@ import java.util.function.Supplier;
 final class PayoutStory implements Story, Agent.Errands {
     private final World world;
     private final String tool;
+    private final boolean cappedAtOne;
     private final Agent agent;
     private final Operator operator;
     private final Map<Integer, Boolean> paid = new HashMap<>();
@@ -37,6 +39,7 @@ final class PayoutStory implements Story, Agent.Errands {
 
     PayoutStory(World world) {
         this.world = world;
+        cappedAtOne = world.hasTwists && world.random.nextInt(3) == 0;
         agent = new Agent(world, this);
         operator = new Operator(world, List.of(), id -> {});
         tool = world.planted == PlantedFault.ACCEPTED_TAKEN_AS_DONE
@@ -54,6 +57,9 @@ final class PayoutStory implements Story, Agent.Errands {
     @Override
     public void configure(Belay.Builder builder, Worker worker) {
         builder.tools(new SimulatedPayouts(worker, attempt -> acceptance(worker, attempt)));
+        if (cappedAtOne) {
+            builder.cap(tool, Cap.count(1, Duration.ofDays(1)).perTenant());
+        }
     }
 
     private Pending<String> acceptance(Worker worker, Attempt attempt) {
@@ -190,6 +196,11 @@ final class PayoutStory implements Story, Agent.Errands {
                         && !request.operationId().equals(earlier.key()));
         if (repeats || isRecordedAsAccepted(request.operationId())) {
             world.violation("an accepted request was sent again: " + request);
+        }
+        if (cappedAtOne
+                && attempt == 1
+                && world.bank.touched().stream().anyMatch(id -> !id.equals(request.operationId()))) {
+            world.violation("a cap was passed by " + request);
         }
     }
 

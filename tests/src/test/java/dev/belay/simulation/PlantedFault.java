@@ -40,7 +40,7 @@ enum PlantedFault {
     REPEATABLE_IGNORED(Story.Kind.CART, "taken for a repeat", 1),
     UNREPORTED_SUCCESS_OVERLOOKED(Story.Kind.CART, "more items", 1),
     UNDELIVERED_QUESTION_COUNTS(Story.Kind.REFUNDS, "did not confirm", 4),
-    ANY_LATER_YES_CONFIRMS(Story.Kind.REFUNDS, "did not confirm", 47),
+    ANY_LATER_YES_CONFIRMS(Story.Kind.REFUNDS, "did not confirm", 152),
     EDIT_IGNORED(Story.Kind.REFUNDS, "too few people", 16),
     ONE_APPROVER_IS_ENOUGH(Story.Kind.REFUNDS, "too few people", 9),
     REPLACED_REQUEST_STAYS_OPEN(Story.Kind.REFUNDS, "declined or replaced", 7),
@@ -52,11 +52,11 @@ enum PlantedFault {
     OPEN_UNDO_OVERLOOKED(Story.Kind.CHECKOUT, "undone twice", 2),
     UNDO_NOT_NOTED_ON_ITS_ORIGINAL(Story.Kind.CHECKOUT, "reported as done", 1),
     FAILED_UNDO_NOT_ANNOUNCED(Story.Kind.CHECKOUT, "undo failed and has no owner", 1),
-    DOUBT_OVERLOOKED_BY_A_WAITING_UNDO(Story.Kind.CHECKOUT, "later step was in doubt", 99),
+    DOUBT_OVERLOOKED_BY_A_WAITING_UNDO(Story.Kind.CHECKOUT, "later step was in doubt", 37),
     ACCEPTED_REQUEST_OVERLOOKED(Story.Kind.PAYOUTS, "sent again", 1),
     ACCEPTED_TAKEN_AS_DONE(Story.Kind.PAYOUTS, "called applied", 2),
     REPORT_LOST(Story.Kind.PAYOUTS, "report was acknowledged", 1),
-    LATE_SUCCESS_NOT_ANNOUNCED(Story.Kind.PAYOUTS, "paid after all", 7),
+    LATE_SUCCESS_NOT_ANNOUNCED(Story.Kind.PAYOUTS, "paid after all", 8),
     COMMIT_LEAVES_NO_ROW(Story.Kind.CREDITS, "paid twice", 2),
     COMMIT_LEAVES_AN_OPEN_ROW(Story.Kind.CREDITS, "left to a person", 2);
 
