@@ -33,6 +33,7 @@ import dev.belay.annotations.Subject;
 import dev.belay.annotations.Undoes;
 import dev.belay.langchain4j.ToolSets;
 import dev.belay.spi.ToolEffect;
+import dev.belay.spi.agent.AgentTask;
 import dev.langchain4j.agent.tool.Tool;
 import dev.langchain4j.agent.tool.ToolSpecification;
 import dev.langchain4j.model.chat.request.json.JsonObjectSchema;
@@ -450,6 +451,25 @@ class UndoTest extends ShopTest {
 
         assertOutcome(turn(SAME_USER_ELSEWHERE, "takeBack", id("B1")), SUCCEEDED, APPLIED);
         assertThat(shop.books).containsExactly("lend B1", "take back B1");
+    }
+
+    @Test
+    void aStepIsNotAnnouncedAsDoneWhileAnotherConversationsUndoOfItIsInDoubt() {
+        abandonedTurn(CALLER, "lend", id("B1"));
+        shop.next(Shop.LOSES_REPLY);
+        Outcome undo = turn(SAME_USER_ELSEWHERE, "takeBack", id("B1"));
+
+        assertThat(openingNote()).isEmpty();
+
+        operations().resolve(idOf(undo), NOT_APPLIED, "ops", "It is still out");
+        assertThat(openingNote()).extracting(Outcome::status).containsExactly(SUCCEEDED);
+    }
+
+    private List<Outcome> openingNote() {
+        AgentTask task = kit.belay().agentTask(CALLER, null);
+        List<Outcome> note = task.carriedOver();
+        task.cancel();
+        return note;
     }
 
     @Test

@@ -94,6 +94,7 @@ class SimulationTest {
             CHECKOUT | 100002 | an undo whose result is yet to be written is reported as undone
             CHECKOUT | 300188 | a doubt that an undo settles reaches onSettled
             CHECKOUT | 400300 | a step that another task has undone is not called done while writes are refused
+            CHECKOUT | 1026   | a step is not announced as done while its undo in another conversation is in doubt
             """)
     void aFaultThatWasFoundStaysMended(Story.Kind story, long seed, String rule) {
         try (Simulation simulation = onSqlite(story)) {

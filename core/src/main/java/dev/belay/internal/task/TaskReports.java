@@ -92,6 +92,7 @@ public final class TaskReports {
             List<StoredOperation> open = found.operations().stream()
                     .map(store::upToDate)
                     .filter(operation -> !isStale(operation) && !task.state.wasToldOf(operation.id()))
+                    .filter(operation -> !isBeingUndoneElsewhere(operation))
                     .sorted(Comparator.comparing((StoredOperation operation) ->
                                     operation.state().isInDoubt())
                             .thenComparing(bySequence)
@@ -134,6 +135,15 @@ public final class TaskReports {
         if (link.byOperator()) {
             store.get(link.originalId()).ifPresent(task.state::toTellUser);
         }
+    }
+
+    /** The note cannot name another conversation's undo, and "succeeded" alone may no longer be true. It waits for the end. */
+    private boolean isBeingUndoneElsewhere(StoredOperation operation) {
+        return operation.state() == OperationState.SUCCEEDED
+                && Optional.ofNullable(operation.reversal())
+                        .flatMap(reversal -> store.get(reversal.undoId()))
+                        .filter(undo -> !undo.belongsTo(operation.intent().caller()))
+                        .isPresent();
     }
 
     /** A success that no task cares to check is not announced for ever. */
