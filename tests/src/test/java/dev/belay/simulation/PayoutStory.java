@@ -145,7 +145,6 @@ final class PayoutStory implements Story, Agent.Errands {
             operations.purge();
             paidAfterAll.add(payout);
             paid.put(payout, true);
-            acknowledged.remove(payout);
             world.bank.payAfterAll(world.bank.accepted().get(payout));
         }
     }
@@ -181,7 +180,10 @@ final class PayoutStory implements Story, Agent.Errands {
                             ? operations.complete(tool, reference(payout), "paid")
                             : operations.fail(tool, reference(payout), "No such account"));
             acknowledged.add(payout);
-            world.bank.announced(world.bank.accepted().get(payout));
+            // The other worker's call may have been planned before this news, and then counts as the earlier.
+            if (!world.isNested()) {
+                world.bank.announced(world.bank.accepted().get(payout));
+            }
         } catch (LedgerException e) {
             world.trace("the webhook is not acknowledged");
         }
@@ -190,7 +192,16 @@ final class PayoutStory implements Story, Agent.Errands {
     /** Only a key lets a request be sent again, and only while the ledger does not know that it was accepted. */
     @Override
     public void checkDispatch(Bank.Request request, int attempt) {
+        boolean replaysADoubt = world.ledger
+                        .get(request.operationId())
+                        .orElseThrow()
+                        .attempts()
+                        .inDoubt()
+                        .size()
+                > 1;
         boolean repeats = world.bank.accepted().stream()
+                // A second payout that was sent while the first counted as failed must still have its doubt settled.
+                .filter(earlier -> !replaysADoubt || !paidAfterAll.contains(lastPayoutOf(earlier.operationId())))
                 .anyMatch(earlier -> earlier.action() == request.action()
                         && world.bank.stands(earlier.operationId())
                         && !request.operationId().equals(earlier.key()));
@@ -211,14 +222,14 @@ final class PayoutStory implements Story, Agent.Errands {
     @Override
     public void checkTheEnd(Worker worker) {
         for (int payout = 0; payout < world.bank.accepted().size(); payout++) {
-            if (!paid.containsKey(payout) || (paidAfterAll.contains(payout) && !acknowledged.contains(payout))) {
+            if (!paid.containsKey(payout) || paidAfterAll.contains(payout)) {
                 report(payout, worker);
             }
         }
         // Long enough for a payout whose webhook was lost to go to review.
         world.time.advance(Duration.ofMinutes(11));
         worker.belay.operations().recover();
-        // A payout may be made again while it counts as failed. Any request after that is caught as it is sent.
+        // A payout may be made again while it counts as failed. Any new request after that is caught as it is sent.
         List<Bank.Request> expected = new ArrayList<>(world.bank.books());
         paidAfterAll.forEach(payout -> expected.remove(world.bank.accepted().get(payout)));
         world.checkNothingIsPaidTwice(expected);
