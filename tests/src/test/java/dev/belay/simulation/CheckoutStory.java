@@ -179,7 +179,7 @@ final class CheckoutStory implements Story {
             if (step.intent().undo() == null
                     && step.intent().sequence() > original.sequence()
                     && step.effect() == Effect.UNKNOWN
-                    && !world.wasSentMeanwhile(step.id())) {
+                    && !world.wasBegunMeanwhile(step.id())) {
                 world.violation("an undo ran while a later step was in doubt: " + operation);
             }
         }

@@ -5,6 +5,7 @@ import dev.belay.Belay;
 import dev.belay.Effect;
 import dev.belay.LedgerException;
 import dev.belay.LedgerSeam;
+import dev.belay.OperationState;
 import dev.belay.Reconciliation;
 import dev.belay.Timing;
 import dev.belay.internal.arguments.validation.Validators;
@@ -186,6 +187,10 @@ final class Worker implements Wire {
                         .filter(change -> !world.planted.drops(change.next()))
                         .map(change -> new Change(world.planted.corrupt(change.next()), change.history()))
                         .toList();
+        changes.stream()
+                .map(Change::next)
+                .filter(next -> next.state() == OperationState.RUNNING)
+                .forEach(next -> world.noteAttempt(next.id()));
         boolean allDropped = changes.isEmpty() && !((List<?>) arguments[1]).isEmpty();
         return allDropped || world.ledger.commit(guards, changes);
     }

@@ -63,7 +63,7 @@ final class World {
     private final Story.Kind kind;
     private final List<Worker> workers = new ArrayList<>();
     private final Map<String, Integer> actions = new HashMap<>();
-    private final Set<String> sentMeanwhile = new HashSet<>();
+    private final Set<String> begunMeanwhile = new HashSet<>();
     private final List<String> trace = new ArrayList<>();
     private final List<String> violations = new ArrayList<>();
     private int writes;
@@ -192,13 +192,19 @@ final class World {
 
     private void beginCall() {
         if (!nested) {
-            sentMeanwhile.clear();
+            begunMeanwhile.clear();
         }
     }
 
-    /** Whether the other worker sent it during this worker's call, so that either of the two may count as the first. */
-    boolean wasSentMeanwhile(String operationId) {
-        return !nested && sentMeanwhile.contains(operationId);
+    void noteAttempt(String operationId) {
+        if (nested) {
+            begunMeanwhile.add(operationId);
+        }
+    }
+
+    /** Whether the other worker began it during this worker's call, so that either of the two may count as the first. */
+    boolean wasBegunMeanwhile(String operationId) {
+        return !nested && begunMeanwhile.contains(operationId);
     }
 
     int interleavings() {
@@ -256,9 +262,6 @@ final class World {
     void checkDispatch(Bank.Request request, int attempt) {
         trace("  dispatch " + request);
         actions.put(request.operationId(), request.action());
-        if (nested) {
-            sentMeanwhile.add(request.operationId());
-        }
         if (!authorized) {
             violation("a dispatch without authorization");
         }
