@@ -241,7 +241,17 @@ class AcceptedTest extends ShopTest {
     @ValueSource(ints = {0, 1990})
     void aSecretIsMaskedInAFailureThatComesBeforeTheToolHasReturned(int before, @TempDir Path directory) {
         Path file = directory.resolve("belay.db");
-        try (Belay belay = Belay.builder().ledger(file).tools(new Payouts()).build()) {
+
+        failEarlyWithASecret(Belay.builder().ledger(file), before);
+
+        assertThat(new JdbcTemplate(new DriverManagerDataSource("jdbc:sqlite:" + file))
+                        .queryForObject("SELECT failure FROM belay_completions", String.class))
+                .doesNotContain("DE02");
+    }
+
+    /** The secret comes after this many characters of the message. */
+    void failEarlyWithASecret(Belay.Builder builder, int before) {
+        try (Belay belay = builder.tools(new Payouts()).build()) {
             beforeReturning = () -> belay.operations()
                     .fail("sendMoney", "tr_1", ".".repeat(before) + "DE02120300000000202051 is closed");
 
@@ -252,9 +262,6 @@ class AcceptedTest extends ShopTest {
                     .doesNotContain("DE02")
                     .hasSizeLessThan(2010);
         }
-        assertThat(new JdbcTemplate(new DriverManagerDataSource("jdbc:sqlite:" + file))
-                        .queryForObject("SELECT failure FROM belay_completions", String.class))
-                .doesNotContain("DE02");
     }
 
     @Test
