@@ -13,6 +13,7 @@ import dev.belay.spi.ToolEffect;
 import dev.belay.spi.ToolParameter;
 import dev.belay.spi.ToolSet;
 import dev.belay.spi.agent.Agent;
+import dev.belay.spi.agent.Turn;
 import dev.belay.testkit.VirtualClock;
 import java.nio.file.Path;
 import java.util.List;
@@ -36,7 +37,18 @@ class AgentTurnTest {
 
     @BeforeEach
     void open(@TempDir Path directory) {
-        ToolDefinition pay = ToolDefinition.builder("pay", ToolEffect.sideEffect())
+        ToolDefinition pay = payment("pay", ToolEffect.sideEffect());
+        ToolDefinition buy = payment("buy", ToolEffect.sideEffect().withConfirm());
+        belay = Belay.builder()
+                .ledger(directory.resolve("belay.db"))
+                .tools((ToolSet) () -> List.of(pay, buy))
+                .time(new VirtualClock())
+                .withoutBackgroundRecovery()
+                .build();
+    }
+
+    private ToolDefinition payment(String name, ToolEffect effect) {
+        return ToolDefinition.builder(name, effect)
                 .parameter(ToolParameter.argument("bill", String.class))
                 .returns(String.class)
                 .schema("{\"type\":\"object\",\"properties\":{\"bill\":{\"type\":\"string\"}},\"required\":[\"bill\"]}")
@@ -44,12 +56,6 @@ class AgentTurnTest {
                     payments.add(values[0]);
                     return "paid " + values[0];
                 });
-        belay = Belay.builder()
-                .ledger(directory.resolve("belay.db"))
-                .tools((ToolSet) () -> List.of(pay))
-                .time(new VirtualClock())
-                .withoutBackgroundRecovery()
-                .build();
     }
 
     @AfterEach
@@ -100,6 +106,21 @@ class AgentTurnTest {
 
         assertThat(adapter(Agent.builder(belay), pays("B1")).chat(CALLER, "Pay B1"))
                 .startsWith("The assistant could not finish this request.\n- Pay: done.");
+    }
+
+    @Test
+    void aYesDoesNotAnswerAQuestionFromBeforeATurnThatWasCancelledAtOnce() throws Throwable {
+        Line buys = new Line("ASSISTANT", "buy", "{\"bill\":\"B1\"}", Map.of());
+        TinyAdapter adapter = adapter(Agent.builder(belay), buys, says("One moment."), says("Yes to what?"));
+        adapter.chat(CALLER, "Buy B1");
+        Turn<Line> cancelled = Agent.builder(belay).build(belay.tools()).begin(CALLER, adapter, () -> "chat");
+        cancelled.userWrote("Wait, is B2 cheaper?");
+
+        cancelled.cancel();
+        adapter.chat(CALLER, "yes");
+
+        assertThat(payments).isEmpty();
+        assertThat(belay.confirmations(CALLER).list()).hasSize(1);
     }
 
     private TinyAdapter adapter(Agent.Builder agent, Line... replies) {

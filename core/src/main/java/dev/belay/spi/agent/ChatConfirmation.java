@@ -94,7 +94,7 @@ final class ChatConfirmation {
                 task.inputLimits().shownResultBytes());
     }
 
-    /** For a turn that failed before its first request: its message settles nothing, and the next one is not the answer. */
+    /** For a turn that ended before its first request: its message settles nothing, and the next one is not the answer. */
     void dropAnswer() {
         if (untaken.getAndSet(null) != null) {
             task.answerQuestion(UserAnswer.OTHER);

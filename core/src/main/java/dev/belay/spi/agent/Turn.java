@@ -217,7 +217,10 @@ public final class Turn<M> {
         return cancelled;
     }
 
-    /** Gives the turn up. Once it is ending, this only keeps its successes unreported, if it is in time for that. */
+    /**
+     * Gives the turn up. Once it is ending, this only keeps its successes unreported, if it is in time for that.
+     * Before the first request it may block briefly, to record that a question to the user has lapsed.
+     */
     public void cancel() {
         steps.cancel();
         if (!ended.compareAndSet(false, true)) {
@@ -226,6 +229,8 @@ public final class Turn<M> {
         }
         cancelled = true;
         task.cancel();
+        // Not in the background, since the user's next message may come at once.
+        confirmation.dropAnswer();
         inBackground(() -> {
             calls.drain();
             publish(report());
