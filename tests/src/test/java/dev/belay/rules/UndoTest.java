@@ -24,6 +24,7 @@ import dev.belay.FailureClass;
 import dev.belay.Operation;
 import dev.belay.OperationState;
 import dev.belay.Outcome;
+import dev.belay.Pending;
 import dev.belay.Task;
 import dev.belay.TaskReport;
 import dev.belay.ToolFailure;
@@ -53,6 +54,9 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** An order is charged and reserved, and then cannot be shipped. */
 class UndoTest extends ShopTest {
+
+    private static final Shop.Behaviour OUT_OF_QUOTA =
+            Shop.throwing(ToolFailure.of(Failure.notApplied(FailureClass.QUOTA_EXHAUSTED)));
 
     record Seat(String row, int number) {}
 
@@ -160,6 +164,20 @@ class UndoTest extends ShopTest {
         @SideEffect
         void letGo(String id) throws Exception {
             shop.serve("let go " + id);
+        }
+
+        @Tool
+        @SideEffect
+        void collect(@OperationKey String id, int amount) throws Exception {
+            shop.serve("collect " + amount);
+        }
+
+        @Tool
+        @Undoes("collect")
+        @SideEffect
+        Pending<String> sendBack(String id, int amount) throws Exception {
+            shop.serve("send back " + amount);
+            return Pending.of("re_" + shop.books.size(), Duration.ofDays(2));
         }
     }
 
@@ -421,7 +439,7 @@ class UndoTest extends ShopTest {
             task.call("check_operation", about(editedFirst));
             second = task.call("grant", amount("B2", 5));
         }
-        shop.next(Shop.throwing(ToolFailure.of(Failure.notApplied(FailureClass.QUOTA_EXHAUSTED))));
+        shop.next(OUT_OF_QUOTA);
         Outcome editedSecond = operations().approve(idOf(second), "ops", amount("B2", 4));
         assertThat(operation(editedSecond).state()).isEqualTo(OperationState.DEFERRED);
 
@@ -446,7 +464,7 @@ class UndoTest extends ShopTest {
     @Timeout(value = 1, unit = TimeUnit.MINUTES, threadMode = Timeout.ThreadMode.SEPARATE_THREAD)
     void anotherConversationTakesOverADeferredUndo() {
         turn("lend", id("B1"));
-        shop.next(Shop.throwing(ToolFailure.of(Failure.notApplied(FailureClass.QUOTA_EXHAUSTED))));
+        shop.next(OUT_OF_QUOTA);
         assertOutcome(turn("takeBack", id("B1")), Outcome.Status.TOOL_UNAVAILABLE, NOT_APPLIED);
 
         assertOutcome(turn(SAME_USER_ELSEWHERE, "takeBack", id("B1")), SUCCEEDED, APPLIED);
@@ -480,6 +498,150 @@ class UndoTest extends ShopTest {
 
         assertOutcome(turn("withdraw_operation", about(undo)), BLOCKED, NOT_APPLIED);
         assertThat(operation(undo).state()).isEqualTo(OperationState.DEFERRED);
+    }
+
+    @Test
+    void anUndoThatAnOperatorAsksForAgainBecomesTheOperators() {
+        Outcome reserved = turn("reserve", amount("A1", 1));
+        shop.next(OUT_OF_QUOTA, OUT_OF_QUOTA);
+        Outcome undo = turn("unreserve", amount("A1", 1));
+        operations().undo(idOf(reserved), "ops");
+
+        assertOutcome(turn("withdraw_operation", about(undo)), BLOCKED, NOT_APPLIED);
+
+        shop.next(Shop.REJECTS);
+        assertOutcome(operations().undo(idOf(reserved), "ops"), FAILED, NOT_APPLIED);
+        assertThat(operation(reserved).undoable()).isTrue();
+    }
+
+    @Test
+    void anUndoThatAwaitsApprovalBecomesTheOperatorsToo() {
+        try (Task task = task()) {
+            Outcome deposited = task.call("deposit", id("A1"));
+            task.undo();
+            Outcome undo = operations().undo(idOf(deposited), "ops");
+
+            assertOutcome(operations().approve(idOf(undo), "ops-2"), SUCCEEDED, APPLIED);
+        }
+
+        assertThat(turn("deposit", id("A1")).blockRule()).contains(BlockRule.UNDONE);
+    }
+
+    @Test
+    void anOperatorsUndoStaysTheOperatorsWhenAnotherConversationTakesItOver() {
+        Outcome lent = turn("lend", id("B1"));
+        shop.next(OUT_OF_QUOTA, OUT_OF_QUOTA);
+        operations().undo(idOf(lent), "ops");
+        Outcome takenOver = turn(SAME_USER_ELSEWHERE, "takeBack", id("B1"));
+
+        assertOutcome(turn(SAME_USER_ELSEWHERE, "withdraw_operation", about(takenOver)), BLOCKED, NOT_APPLIED);
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {true, false})
+    void anUndoThatIsAskedForAgainWaitsForTheOneThatNowComesBeforeIt(boolean wasAskedForAlone) {
+        List<Outcome> undos;
+        try (Task task = task()) {
+            task.call("reserve", amount("A1", 1));
+            if (wasAskedForAlone) {
+                shop.next(OUT_OF_QUOTA);
+                task.undo();
+                task.call("bill", amount("A1", 50));
+            } else {
+                task.call("bill", amount("A1", 50));
+                shop.next(Shop.REJECTS, OUT_OF_QUOTA);
+                task.undo();
+            }
+            shop.next(Shop.LOSES_REPLY);
+            undos = task.undo();
+        }
+        assertThat(undos).extracting(Outcome::status).containsExactly(NEEDS_REVIEW, IN_PROGRESS);
+        kit.restart();
+        kit.recoverAfter(Duration.ofMinutes(5));
+        assertThat(shop.books).doesNotContain("unreserve A1");
+
+        operations().resolve(idOf(undos.get(0)), APPLIED, "ops", "Seen");
+        kit.recoverAfter(Duration.ofMinutes(5));
+        assertThat(shop.books).containsExactly("reserve A1", "bill A1", "void ch_2", "unreserve A1");
+    }
+
+    @Test
+    void anUndoWaitsForAnOperatorsSecondTryAtTheOneBeforeIt() {
+        Outcome billed;
+        Outcome voided;
+        try (Task task = task()) {
+            task.call("reserve", amount("A1", 1));
+            billed = task.call("bill", amount("A1", 50));
+            shop.next(Shop.LOSES_REQUEST, Shop.LOSES_REQUEST);
+            voided = task.undo().get(0);
+        }
+        operations().resolve(idOf(voided), NOT_APPLIED, "ops", "It never came");
+
+        assertOutcome(operations().undo(idOf(billed), "ops"), NEEDS_REVIEW, UNKNOWN);
+        kit.recoverAfter(Duration.ofMinutes(5));
+
+        assertThat(shop.books).containsExactly("reserve A1", "bill A1");
+    }
+
+    @Test
+    void aSecondUndoDoesNotRunOnceTheFirstHasSucceededAfterAll() {
+        Outcome collected = turn("collect", amount("A1", 50));
+        operations().undo(idOf(collected), "ops");
+        operations().fail("sendBack", "re_2", "Returned");
+        shop.next(OUT_OF_QUOTA);
+        Outcome second = operations().undo(idOf(collected), "ops");
+
+        operations().complete("sendBack", "re_2", "Sent");
+        operations().retry(idOf(second), "ops");
+
+        assertThat(shop.books).containsExactly("collect 50", "send back 50");
+        assertOutcome(operations().undo(idOf(collected), "ops"), ALREADY_DONE, APPLIED);
+    }
+
+    private void forget(boolean erased) {
+        kit.recoverAfter(erased ? Duration.ofMinutes(1) : Duration.ofDays(91));
+        if (erased) {
+            assertThat(operations().erase(CALLER, "ops").open()).isEmpty();
+        } else {
+            operations().purge();
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {true, false})
+    void whatHasAKeyIsNotUndoneAgainOnceItsArgumentsAreGone(boolean erased) {
+        turn("collect", amount("A1", 50));
+        turn("sendBack", amount("A1", 50));
+        operations().complete("sendBack", "re_2", "Sent");
+        forget(erased);
+
+        assertOutcome(turn("sendBack", amount("A1", 50)), ALREADY_DONE, APPLIED);
+
+        assertThat(shop.books).containsExactly("collect 50", "send back 50");
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {true, false})
+    void aKeyFindsWhatToUndoOnceItsArgumentsAreGone(boolean erased) {
+        turn("lend", id("B1"));
+        forget(erased);
+
+        assertOutcome(turn("takeBack", id("B1")), SUCCEEDED, APPLIED);
+        assertOutcome(turn(SAME_USER_ELSEWHERE, "takeBack", id("B1")), ALREADY_DONE, APPLIED);
+
+        assertOutcome(turn("lend", id("B1")), SUCCEEDED, APPLIED);
+        assertThat(shop.books).containsExactly("lend B1", "take back B1", "lend B1");
+    }
+
+    @Test
+    void anAmountThatCanNoLongerBeComparedIsNotTakenForTheWhole() {
+        Outcome collected = turn("collect", amount("A1", 50));
+        forget(true);
+
+        turn("sendBack", amount("A1", 10));
+        operations().complete("sendBack", "re_2", "Sent");
+
+        assertThat(operation(collected).state()).isEqualTo(OperationState.SUCCEEDED);
     }
 
     @Test

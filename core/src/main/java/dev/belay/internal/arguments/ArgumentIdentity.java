@@ -8,6 +8,7 @@ import dev.belay.internal.arguments.shape.Property;
 import dev.belay.internal.arguments.shape.Shape;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.SortedMap;
@@ -79,6 +80,23 @@ public record ArgumentIdentity(
                 .filter(slot -> slot.parameter().operationKey())
                 .map(slot -> labelPart(slot.property(), asBound(slot, slot.in(clean), parameters.keepsNulls())))
                 .toList());
+    }
+
+    /** The identity of the key alone, likewise; empty if the values do not fit its parameters. */
+    static Optional<ArgumentIdentity> ofKey(String tool, Parameters parameters, JsonNode clean) {
+        SortedMap<String, String> values = new TreeMap<>();
+        Set<String> keys = new TreeSet<>();
+        try {
+            for (Parameters.Slot slot : parameters.slots()) {
+                if (slot.parameter().operationKey()) {
+                    keys.add(slot.specName());
+                    values.put(slot.specName(), Objects.requireNonNull(textOf(slot, slot.in(clean), parameters)));
+                }
+            }
+        } catch (RuntimeException ofAnotherShape) {
+            return Optional.empty();
+        }
+        return Optional.of(new ArgumentIdentity(tool, values, keys, keyLabel(parameters, clean), false));
     }
 
     private static String labelPart(Property key, JsonNode value) {

@@ -149,6 +149,11 @@ public final class ToolBinder {
         return ArgumentIdentity.keyLabel(parameters, other.clean());
     }
 
+    /** That key itself; empty if the values do not fit it. */
+    public Optional<ArgumentIdentity> keyFor(Arguments other) {
+        return ArgumentIdentity.ofKey(tool.name(), parameters, other.clean());
+    }
+
     /** Whether any part of the arguments is JSON that is passed on as it is. */
     public boolean takesRawJson() {
         return parameters.takesRawJson();

@@ -136,12 +136,14 @@ public final class Undos {
         List<OperationStore.Update> updates = new ArrayList<>();
         String previous = null;
         for (StoredOperation original : originals) {
-            Step step = plan(original, new Intent.Undo(original.id(), previous, operator != null), task, guards);
+            Intent.Undo link = new Intent.Undo(original.id(), previous, operator != null);
+            Step step = plan(original, link, task, guards);
             steps.add(step);
             StoredOperation undo = step.undo();
-            if (undo != null && needsRequest(undo)) {
+            if (undo != null && (needsRequest(undo) || isChangedBy(link, undo))) {
                 updates.add(new OperationStore.Update(
-                        undo, List.of(new OperationEvent.UndoRequested(operator), new OperationEvent.WorkTakenOn())));
+                        undo,
+                        List.of(new OperationEvent.UndoRequested(operator, link), new OperationEvent.WorkTakenOn())));
             }
             previous = undo == null ? previous : undo.id();
         }
@@ -154,6 +156,14 @@ public final class Undos {
     /** Whether the undo is new or was put off, so that it runs only if it is asked for now. */
     private static boolean needsRequest(StoredOperation undo) {
         return undo.state() == OperationState.DEFERRED && !undo.mayRunAnyMoment();
+    }
+
+    /** Whether this request changes whose a waiting undo is, or which other undo it waits for. */
+    private static boolean isChangedBy(Intent.Undo request, StoredOperation undo) {
+        Intent.Undo link = undo.intent().undo();
+        return link != null
+                && undo.isWaitingToRun()
+                && !link.askedAgain(request).equals(link);
     }
 
     /** Finds an operation's undo, or makes one that is not stored yet. If that is to be requested, adds its guards. */

@@ -18,7 +18,9 @@ import dev.belay.internal.store.OperationViews;
 import dev.belay.internal.tool.RegisteredTool;
 import dev.belay.internal.tracing.Trace;
 import dev.belay.spi.Tracing;
+import java.util.HashSet;
 import java.util.Optional;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -130,16 +132,35 @@ public final class DueWork {
         return !operation.isStillTrying(now.wall()) && ReplayRules.replayCanSettle(operation, now);
     }
 
-    /** An undo that has failed or is deferred has an owner, and does not keep the steps before it from being undone. */
+    /** Two tasks may have met the same steps in opposite orders, and their undos must not then wait for each other. */
     private boolean waitsForEarlierUndo(StoredOperation operation) {
-        Intent.Undo undo = operation.intent().undo();
-        return undo != null
-                && undo.after() != null
-                && operation.state() == OperationState.DEFERRED
-                && store.find(undo.after())
-                        .filter(earlier -> !earlier.state().isSettled()
-                                && (earlier.state() != OperationState.DEFERRED || earlier.mayRunAnyMoment()))
-                        .isPresent();
+        Set<String> awaited = new HashSet<>();
+        Optional<StoredOperation> earlier = undoAwaitedBy(operation);
+        while (earlier.isPresent() && awaited.add(earlier.get().id())) {
+            earlier = undoAwaitedBy(earlier.get());
+        }
+        return !awaited.isEmpty() && !awaited.contains(operation.id());
+    }
+
+    /** An undo that has failed or is deferred has an owner, and does not keep the steps before it from being undone. */
+    private Optional<StoredOperation> undoAwaitedBy(StoredOperation operation) {
+        return Optional.ofNullable(operation.intent().undo())
+                .filter(link -> operation.state() == OperationState.DEFERRED)
+                .map(Intent.Undo::after)
+                .flatMap(store::find)
+                .map(earlier -> earlier.state() == OperationState.FAILED
+                        ? nextTryAt(earlier).orElse(earlier)
+                        : earlier)
+                .filter(earlier -> !earlier.state().isSettled()
+                        && (earlier.state() != OperationState.DEFERRED || earlier.mayRunAnyMoment()));
+    }
+
+    /** The undo that has taken the place of one that failed. */
+    private Optional<StoredOperation> nextTryAt(StoredOperation failed) {
+        return Optional.ofNullable(failed.intent().undo())
+                .flatMap(link -> store.get(link.originalId()))
+                .map(StoredOperation::reversal)
+                .flatMap(reversal -> store.find(reversal.undoId()));
     }
 
     /** A doubt may have arisen while an undo waited for its turn, for the approver, or for a worker. */

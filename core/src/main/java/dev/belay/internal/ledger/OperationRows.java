@@ -96,6 +96,11 @@ final class OperationRows {
                 .time("doubtSince", work.doubtSince())
                 .text("message", operation.payload().message());
         progress.moment("failed", attempts.lastFailedAt()).time("acceptedUntil", attempts.acceptedUntil());
+        Intent.Undo undo = operation.intent().undo();
+        if (undo != null) {
+            // A further request can change these two, and an update does not write the intent again.
+            progress.text("undoAfter", undo.after()).flag("byOperator", undo.byOperator());
+        }
         StoredOperation.Reversal reversal = operation.reversal();
         if (reversal != null) {
             progress.text("undoneBy", reversal.undoId()).flag("undoneByOperator", reversal.byOperator());
@@ -167,10 +172,12 @@ final class OperationRows {
                         asked.texts("subjects"),
                         asked.flag("callsOnSettled"),
                         asked.flag("transactional")),
-                undoes == null
-                        ? null
-                        : new Intent.Undo(undoes, asked.textOrNull("undoAfter"), asked.flag("byOperator")));
+                undoes == null ? null : readLink(undoes, asked));
         return readProgress(row, intent, asked.textOrNull("shownArguments"));
+    }
+
+    private static Intent.Undo readLink(String originalId, Document document) {
+        return new Intent.Undo(originalId, document.textOrNull("undoAfter"), document.flag("byOperator"));
     }
 
     private static StoredOperation readProgress(Row row, Intent intent, @Nullable String shownArguments)
@@ -192,8 +199,9 @@ final class OperationRows {
         String user = progress.textOrNull("user");
         String undoneBy = progress.textOrNull("undoneBy");
 
+        Intent.Undo undo = intent.undo();
         return new StoredOperation(
-                intent,
+                undo == null ? intent : intent.withUndo(undo.askedAgain(readLink(undo.originalId(), progress))),
                 version,
                 (int) progress.number("revision"),
                 listedAs == null,

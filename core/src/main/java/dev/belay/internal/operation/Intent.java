@@ -8,7 +8,7 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What was asked for. Once it is recorded, only the upkeep of its hashes changes it.
+ * What was asked for. Once it is recorded, only the upkeep of its hashes changes it, and a further request for an undo.
  *
  * @param id a time-ordered UUID, which is also the idempotency key
  * @param tool the first name that the tool had
@@ -84,6 +84,14 @@ public record Intent(
 
     /** The same without its trace, its reply and its terms. */
     Intent withoutOrigin() {
+        return with(null, null, Terms.NONE, undo);
+    }
+
+    public Intent withUndo(@Nullable Undo undo) {
+        return with(trace, reply, terms, undo);
+    }
+
+    private Intent with(@Nullable String trace, @Nullable String reply, Terms terms, @Nullable Undo undo) {
         return new Intent(
                 id,
                 tool,
@@ -101,11 +109,11 @@ public record Intent(
                 needsApproval,
                 reconcilable,
                 repeatOf,
-                null,
-                null,
+                trace,
+                reply,
                 createdAt,
                 createdClock,
-                Terms.NONE,
+                terms,
                 undo);
     }
 
@@ -135,5 +143,11 @@ public record Intent(
      *
      * @param after the undo that must end first, since a task's steps are undone last first
      */
-    public record Undo(String originalId, @Nullable String after, boolean byOperator) {}
+    public record Undo(String originalId, @Nullable String after, boolean byOperator) {
+        /** A further request can give it another undo to wait for, or make it an operator's, but takes neither away. */
+        public Undo askedAgain(Undo request) {
+            return new Undo(
+                    originalId, request.after != null ? request.after : after, byOperator || request.byOperator);
+        }
+    }
 }

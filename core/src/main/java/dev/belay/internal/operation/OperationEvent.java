@@ -148,8 +148,11 @@ public sealed interface OperationEvent {
     /** The service reports another result than it did before. */
     record Contradicted() implements OfAcceptance {}
 
-    /** This new undo is to be run, by recovery if need be. The name is null if its conversation asked. */
-    record UndoRequested(@Nullable String by) implements OfUndo {}
+    /**
+     * This undo is to be run, by recovery if need be, once it has any approval that it awaits. The name is null if its
+     * conversation asked.
+     */
+    record UndoRequested(@Nullable String by, Intent.Undo link) implements OfUndo {}
 
     /** This operation's undo has been recorded or has settled. It is stored together with that change. */
     record UndoMoved(StoredOperation.Reversal undo, OperationState state) implements OfUndo {}

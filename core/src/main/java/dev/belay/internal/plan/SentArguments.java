@@ -70,6 +70,21 @@ public record SentArguments(String json, List<String> faults, boolean cutOff) {
         }
     }
 
+    /** Whether any argument but these is or holds a number. */
+    public static boolean hasNumberBesides(String arguments, List<String> names) {
+        try {
+            Map<String, String> values = new HashMap<>();
+            JSON.readTree(arguments).forEachEntry((name, value) -> {
+                if (!names.contains(name)) {
+                    collect(name, value, values);
+                }
+            });
+            return values.values().stream().anyMatch(NUMBER.asMatchPredicate());
+        } catch (JsonProcessingException malformed) {
+            return true;
+        }
+    }
+
     private static boolean isCorrectedQuantity(String before, String after) {
         return QUANTITY.matcher(after).matches()
                 && !(NUMERIC_ID.matcher(before).matches()

@@ -158,7 +158,7 @@ final class LedgerRuntime {
                 actions,
                 new OperationLookup(ledger, store, delayed, pendingReports, redos, actions),
                 newOperations,
-                new UndoLinks(ledger, tools, versions, actions),
+                new UndoLinks(ledger, tools, versions, actions, fingerprints),
                 laterSteps,
                 store,
                 views,

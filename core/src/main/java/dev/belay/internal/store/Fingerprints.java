@@ -92,9 +92,8 @@ public final class Fingerprints {
         ToolVersion version = versions.of(tool);
         ArgumentIdentity call = version.inStoredTerms(arguments.identity());
         String fingerprint = call.fingerprint();
-        Intent.Key operationKey = call.key()
-                .map(values ->
-                        new Intent.Key(stored(Hashes.of("key", tenant, version.keySpace(), values)), call.keyLabel()))
+        Intent.Key operationKey = keyHash(version, call, caller)
+                .map(hash -> new Intent.Key(hash, call.keyLabel()))
                 .orElse(null);
         // A release in which the tool has no key can find a retried task's operation in no other way.
         String unnamedKey = caller.isUnnamed() && versions.hasVersionWithoutKey(version) && !tool.isNatural()
@@ -102,6 +101,17 @@ public final class Fingerprints {
                 : null;
         return new CallIdentity(
                 version.storedName(), tool.effect().dependency(), stored(fingerprint), operationKey, unnamedKey);
+    }
+
+    /** The hash that a tool's operation key has with the values of another tool's call, such as its undo's. */
+    public Optional<String> keyHashFor(RegisteredTool tool, Arguments other, Caller caller) {
+        ToolVersion version = versions.of(tool);
+        return tool.binder().keyFor(other).flatMap(call -> keyHash(version, version.inStoredTerms(call), caller));
+    }
+
+    private Optional<String> keyHash(ToolVersion version, ArgumentIdentity call, Caller caller) {
+        return call.key()
+                .map(values -> stored(Hashes.of("key", caller.tenant().orElse(null), version.keySpace(), values)));
     }
 
     /** An undo is identified by the operation that it reverses, however its call is worded. That serves as its operation key. */

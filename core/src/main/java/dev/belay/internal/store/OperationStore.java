@@ -144,6 +144,13 @@ public final class OperationStore {
                 return Optional.of(update.operation());
             }
         }
+        for (int i = 0, asked = changes.size(); i < asked; i++) {
+            withdrawalOfSecondTry(before.get(i), changes.get(i).next())
+                    .ifPresent(update -> preview(update).ifPresent(change -> {
+                        before.add(update.operation());
+                        changes.add(change);
+                    }));
+        }
         // A commit changes a row once, though an undo and the one that it replaces both have news for their original.
         Map<String, List<OperationEvent>> forOriginals = new LinkedHashMap<>();
         for (int i = 0; i < changes.size(); i++) {
@@ -161,6 +168,21 @@ public final class OperationStore {
             announce(before.get(i), changes.get(i).next());
         }
         return Optional.of(changes.get(0).next());
+    }
+
+    /** An undo that had failed may turn out to have been sent after all, and then a second try would repeat it. */
+    private Optional<Update> withdrawalOfSecondTry(StoredOperation before, StoredOperation after) {
+        Intent.Undo undo = after.intent().undo();
+        if (undo == null || before.state() != OperationState.FAILED || after.effect() == Effect.NOT_APPLIED) {
+            return Optional.empty();
+        }
+        return get(undo.originalId())
+                .map(StoredOperation::reversal)
+                .flatMap(reversal -> get(reversal.undoId()))
+                .map(second -> new Update(
+                        second,
+                        List.of(new OperationEvent.Withdrawn(
+                                null, "An earlier try, " + after.id() + ", reached the service after all"))));
     }
 
     /** An undo begins and ends in one commit with what it reverses, so that nobody finds that "done" once it is undone. */

@@ -212,10 +212,11 @@ public final class SideEffects {
             Optional<OperationExecutor.Execution> execution = Optional.empty();
             try {
                 Precondition precondition = new Precondition(guess.guards(), null, request.arguments());
-                execution = executor.execute(call, tool, create(guess), tool.maxAttempts(), precondition, operation -> {
-                            task.budget.endReservation(true);
-                            task.state.dispatched(request.action(), operation);
-                        })
+                execution = executor.execute(
+                                call, tool, create(guess, null), tool.maxAttempts(), precondition, operation -> {
+                                    task.budget.endReservation(true);
+                                    task.state.dispatched(request.action(), operation);
+                                })
                         .filter(ran -> ran.operation().version() > 0 || !isGuessRefuted(ran.operation()));
                 return execution.map(ran -> answers.executed(ran, null));
             } catch (LedgerException e) {
@@ -303,17 +304,19 @@ public final class SideEffects {
             if (original != null && request.undo() != null) {
                 laterSteps.withdraw(original);
             }
-            return run(create(found), replaced, request.arguments());
+            return run(create(found, replaced), replaced, request.arguments());
         }
 
-        private StoredOperation create(OperationLookup.Found basis) {
+        private StoredOperation create(OperationLookup.Found basis, @Nullable StoredOperation replaced) {
+            Intent.Undo undo = request.undo();
+            Intent.Undo takenOver = replaced == null ? null : replaced.intent().undo();
             NewOperations.Source source = new NewOperations.Source(
                     task.caller,
                     task.conversation(),
                     basis.nextSequence(),
                     task.replies.nextName(task.id()),
                     request.repeatOf(),
-                    request.undo(),
+                    undo != null && takenOver != null ? takenOver.askedAgain(undo) : undo,
                     call.trace().traceparent());
             return newOperations.create(
                     tool, request.identity(), Objects.requireNonNull(request.arguments()), source, store.now());

@@ -10,11 +10,14 @@ import dev.belay.OperationQuery;
 import dev.belay.OperationState;
 import dev.belay.internal.arguments.json.Json;
 import dev.belay.internal.ledger.Ledger;
+import dev.belay.internal.ledger.Lookup;
+import dev.belay.internal.ledger.Scopes;
 import dev.belay.internal.operation.StoredOperation;
 import dev.belay.internal.plan.SentArguments;
 import dev.belay.internal.plan.Subjects;
 import dev.belay.internal.release.ToolVersions;
 import dev.belay.internal.store.Actions;
+import dev.belay.internal.store.Fingerprints;
 import dev.belay.internal.tool.RegisteredTool;
 import dev.belay.internal.tool.ToolRegistry;
 import dev.belay.spi.ToolParameter;
@@ -37,12 +40,15 @@ public final class UndoLinks {
     private final ToolRegistry tools;
     private final ToolVersions versions;
     private final Actions actions;
+    private final Fingerprints fingerprints;
 
-    public UndoLinks(Ledger ledger, ToolRegistry tools, ToolVersions versions, Actions actions) {
+    public UndoLinks(
+            Ledger ledger, ToolRegistry tools, ToolVersions versions, Actions actions, Fingerprints fingerprints) {
         this.ledger = ledger;
         this.tools = tools;
         this.versions = versions;
         this.actions = actions;
+        this.fingerprints = fingerprints;
     }
 
     /**
@@ -75,7 +81,7 @@ public final class UndoLinks {
                 .withTool(versions.storedName(undone.name()))
                 .withNewestFirst(true)
                 .withLimit(MOST_CANDIDATES);
-        List<StoredOperation> matches = searches
+        Stream<StoredOperation> readable = searches
                 .flatMap(search -> ledger.list(ofTool.withSearch(search)).items().stream())
                 .collect(Collectors.toMap(StoredOperation::id, Function.identity(), (one, same) -> one))
                 .values()
@@ -83,9 +89,11 @@ public final class UndoLinks {
                 .filter(operation -> byKey
                         ? operation.intent().caller().tenant().equals(caller.tenant())
                         : operation.belongsTo(caller))
+                .filter(operation -> isAbout(actions.presentArguments(operation), sent, paths, asked));
+        Stream<StoredOperation> erased = byKey ? erasedHoldersOfKey(undone, caller, request, keys) : Stream.empty();
+        List<StoredOperation> matches = Stream.concat(readable, erased)
                 .filter(operation ->
                         operation.effect() != Effect.NOT_APPLIED || operation.state() == OperationState.UNDONE)
-                .filter(operation -> isAbout(actions.presentArguments(operation), sent, paths, asked))
                 .toList();
         List<StoredOperation> notUndone = matches.stream()
                 .filter(operation -> operation.state() != OperationState.UNDONE)
@@ -95,6 +103,27 @@ public final class UndoLinks {
             case 1 -> Optional.of(notUndone.get(0));
             default -> Optional.empty();
         };
+    }
+
+    /** Erasure and retention leave only the hash of a key, and that must still keep an undo from happening twice. */
+    private Stream<StoredOperation> erasedHoldersOfKey(
+            RegisteredTool undone, Caller caller, SideEffectRequest request, List<String> keys) {
+        List<StoredOperation> holders =
+                fingerprints.keyHashFor(undone, Objects.requireNonNull(request.arguments()), caller).stream()
+                        .flatMap(hash ->
+                                ledger
+                                        .read(Lookup.forAnyTask(Scopes.of(caller), null, hash, null))
+                                        .operations()
+                                        .stream()
+                                        .filter(operation -> operation.holdsKey(hash)))
+                        .toList();
+        // There is no amount left to compare, so a call that has one may be for only a part of what still stands.
+        boolean mayBePart = SentArguments.hasNumberBesides(
+                        Objects.requireNonNull(request.action().arguments()), keys)
+                && holders.stream().anyMatch(operation -> operation.effect() != Effect.NOT_APPLIED);
+        return mayBePart
+                ? Stream.empty()
+                : holders.stream().filter(operation -> actions.presentArguments(operation) == null);
     }
 
     /** The parts of a composite value are compared by name, whatever order the model wrote them in. */

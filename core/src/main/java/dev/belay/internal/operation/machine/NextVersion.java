@@ -11,6 +11,7 @@ import dev.belay.internal.operation.Attempts;
 import dev.belay.internal.operation.Change;
 import dev.belay.internal.operation.Consent;
 import dev.belay.internal.operation.DueTimes;
+import dev.belay.internal.operation.Intent;
 import dev.belay.internal.operation.Moment;
 import dev.belay.internal.operation.OperationStatus;
 import dev.belay.internal.operation.Payload;
@@ -33,6 +34,7 @@ final class NextVersion {
     final Moment moment;
     final Instant now;
     private final List<HistoryEntry> history = new ArrayList<>(2);
+    Intent intent;
     OperationStatus status;
     Attempts attempts;
     Consent consent;
@@ -58,6 +60,7 @@ final class NextVersion {
         this.timings = timings;
         this.moment = moment;
         now = moment.wall();
+        intent = base.intent();
         status = base.status();
         attempts = base.attempts();
         consent = base.consent();
@@ -163,7 +166,7 @@ final class NextVersion {
     private StoredOperation atVersion(long version) {
         int revision = base.revision() + history.size();
         return new StoredOperation(
-                base.intent(),
+                intent,
                 version,
                 revision,
                 base.tombstone(),

@@ -8,6 +8,7 @@ import dev.belay.internal.operation.OperationEvent.UndoRequested;
 import dev.belay.internal.operation.OperationStatus;
 import dev.belay.internal.operation.PendingWork;
 import dev.belay.internal.operation.StoredOperation;
+import java.util.Objects;
 
 /** What follows for an undo when it is asked for, and for the operation that it reverses when it begins and ends. */
 final class UndoTransitions {
@@ -18,12 +19,16 @@ final class UndoTransitions {
     }
 
     static boolean allows(StoredOperation operation, OfUndo event) {
-        return operation.state() == (event instanceof UndoMoved ? OperationState.SUCCEEDED : OperationState.DEFERRED);
+        return event instanceof UndoMoved ? operation.state() == OperationState.SUCCEEDED : operation.isWaitingToRun();
     }
 
     void on(OfUndo event) {
         if (event instanceof UndoRequested e) {
-            next.work = next.work.requesting(PendingWork.Request.RUN);
+            next.intent = next.intent.withUndo(
+                    Objects.requireNonNull(next.intent.undo()).askedAgain(e.link()));
+            if (next.state() == OperationState.DEFERRED) {
+                next.work = next.work.requesting(PendingWork.Request.RUN);
+            }
             next.log(Kind.UNDO_REQUESTED, e.by(), "");
         } else if (event instanceof UndoMoved e) {
             undoMoved(e);
@@ -39,7 +44,8 @@ final class UndoTransitions {
         } else if (event.state() != OperationState.FAILED) {
             next.reversal = event.undo();
             next.log(Kind.UNDO_REQUESTED, null, undo);
-        } else if (event.undo().equals(next.reversal)) {
+        } else if (next.reversal != null
+                && next.reversal.undoId().equals(event.undo().undoId())) {
             next.reversal = null;
             next.log(Kind.UNDO_ENDED, null, undo + " failed");
         }
