@@ -461,6 +461,8 @@
         <mutated.states>dev.belay.internal.operation.*,dev.belay.internal.command.OperatorActions,dev.belay.internal.command.DecisionChecks,dev.belay.internal.store.OperationStore</mutated.states>
         <targetClasses>${mutated.identity},${mutated.attempts},${mutated.states}</targetClasses>
         <targetTests>dev.belay.rules.*,dev.belay.ledger.SqliteLedgerTest</targetTests>
+        <!-- A mutant that survives runs every test that reaches it, so the slowest tests are left out. -->
+        <excludedTestClasses>*.Postgres*,*.GuessingTest,*.ReleasesTest</excludedTestClasses>
       </properties>
       <build>
         <plugins>

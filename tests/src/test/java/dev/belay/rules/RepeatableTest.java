@@ -95,6 +95,23 @@ class RepeatableTest extends ShopTest {
     }
 
     @Test
+    void aSuccessThatNobodyHeardOfIsNotTakenForACallAboutAnotherItem() {
+        Outcome tea = abandonedTurn(CALLER, "add", id("tea"));
+
+        assertHeldBackBy(turn("add", id("milk")), tea, APPLIED);
+    }
+
+    @Test
+    void twoCallsOfOneReplyAboutOneSubjectDoNotReplaceEachOther() {
+        try (AgentTask task = kit.belay().agentTask(CALLER, null)) {
+            task.nextRound();
+            task.call("repay", amount("A1", 10));
+            task.call("repay", amount("A1", 20));
+        }
+        assertThat(operations().list(OperationState.AWAITING_APPROVAL)).hasSize(2);
+    }
+
+    @Test
     void aChangeThatWasAskedForEarlierAndRanLaterAlsoOvertakesAResult() {
         shop.next(Shop.throttlingFor(600));
         turn("pay", id("b"));
