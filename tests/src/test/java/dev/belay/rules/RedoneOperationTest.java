@@ -9,6 +9,7 @@ import static dev.belay.Outcome.Status.TOOL_UNAVAILABLE;
 import static dev.belay.testkit.ScriptedModel.call;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.belay.Approver;
 import dev.belay.Belay;
 import dev.belay.Caller;
 import dev.belay.Operation;
@@ -18,6 +19,8 @@ import dev.belay.Reconciliation;
 import dev.belay.Task;
 import java.time.Duration;
 import java.util.List;
+import java.util.Objects;
+import java.util.concurrent.atomic.AtomicReference;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -41,6 +44,27 @@ class RedoneOperationTest extends LedgerFileTest {
         assertThat(refusal.status()).isEqualTo(BLOCKED);
         assertThat(refusal.blockedBy()).isEqualTo(other.operationId());
         assertThat(refusal.message().orElseThrow()).contains(idOf(other));
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {true, false})
+    void anApproverThatAnswersLateDoesNotRunWhatHasBeenDoneMeanwhile(boolean byRule) {
+        AtomicReference<Approver.Answer> answer = new AtomicReference<>(Approver.Answer.approve("rule"));
+        kit.configure(builder -> builder.approver(request -> Objects.requireNonNull(answer.get(), "It is down")));
+        Outcome rent = deferred(CALLER, "release", id("rent"));
+        answer.set(null);
+        Outcome redo = turn("release", id("Rent"));
+        if (!byRule) {
+            operations().approve(idOf(redo), "ops-1");
+        }
+        assertOutcome(retry(rent), SUCCEEDED, APPLIED);
+
+        answer.set(byRule ? Approver.Answer.approve("rule") : Approver.Answer.leaveToAPerson());
+        kit.recoverAfter(Duration.ofMinutes(2));
+
+        assertThat(shop.books).containsExactly("release rent");
+        assertRefusedBecauseOf(operations().approve(idOf(redo), "ops-1"), rent);
+        assertOutcome(operations().despite(idOf(rent)).approve(idOf(redo), "ops-1"), SUCCEEDED, APPLIED);
     }
 
     @ParameterizedTest

@@ -90,12 +90,14 @@ class SimulationTest {
             PAYOUTS  | 122    | an early report outlives a worker that dies before recording the acceptance
             PAYOUTS  | 100100 | an early report that is written after its task has ended reaches onSettled
             REFUNDS  | 1300   | an approval lapses on time though the clock has stepped back
+            REFUNDS  | 2100   | an approver that answers late does not run what has been done meanwhile
             REFUNDS  | 4307   | a request that an approver has edited is put to the user once
             CHECKOUT | 100002 | an undo whose result is yet to be written is reported as undone
             CHECKOUT | 300188 | a doubt that an undo settles reaches onSettled
             CHECKOUT | 400300 | a step that another task has undone is not called done while writes are refused
             CHECKOUT | 1026   | a step is not announced as done while its undo in another conversation is in doubt
             """)
+    @Slow
     void aFaultThatWasFoundStaysMended(Story.Kind story, long seed, String rule) {
         try (Simulation simulation = onSqlite(story)) {
             assertThat(simulation.explore(seed, 2, PlantedFault.NONE, violation -> true))

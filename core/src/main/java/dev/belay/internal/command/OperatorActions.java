@@ -6,9 +6,6 @@ import dev.belay.Outcome;
 import dev.belay.internal.encryption.StoredValues;
 import dev.belay.internal.execution.DueWork;
 import dev.belay.internal.ledger.Guard;
-import dev.belay.internal.ledger.Ledger;
-import dev.belay.internal.ledger.Lookup;
-import dev.belay.internal.operation.Intent;
 import dev.belay.internal.operation.OperationEvent;
 import dev.belay.internal.operation.PendingWork;
 import dev.belay.internal.operation.StoredOperation;
@@ -25,7 +22,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Records a person's decision, and then carries it out here if this process has the tool. Thread-safe. */
 public final class OperatorActions {
-    private final Ledger ledger;
     private final OperationStore store;
     private final OperationViews views;
     private final ToolVersions versions;
@@ -37,7 +33,6 @@ public final class OperatorActions {
     private final StoredValues values;
 
     public OperatorActions(
-            Ledger ledger,
             OperationStore store,
             OperationViews views,
             ToolVersions versions,
@@ -47,7 +42,6 @@ public final class OperatorActions {
             RevisedRequests revisions,
             Undos undos,
             StoredValues values) {
-        this.ledger = ledger;
         this.store = store;
         this.views = views;
         this.versions = versions;
@@ -69,7 +63,7 @@ public final class OperatorActions {
         OperationEvent.Approved approval = new OperationEvent.Approved(by, conditions.detail());
         while (true) {
             StoredOperation original = current(id);
-            List<Guard> guards = guardsOf(original.intent());
+            List<Guard> guards = possibleRedos.guardsOf(original.intent());
             RegisteredTool tool = versions.toolOf(original);
             Optional<Outcome> refusal = checks.refusalOfEdit(original, by, conditions);
             if (refusal.isPresent()) {
@@ -133,9 +127,8 @@ public final class OperatorActions {
     Outcome act(String id, OperationEvent decision, ActionConditions conditions) {
         while (true) {
             StoredOperation operation = current(id);
-            // The guards are read before the search for a redo, so that a redo recorded meanwhile fails the commit.
             boolean mayRun = DecisionChecks.mayLeadToAttempt(decision);
-            List<Guard> guards = mayRun ? guardsOf(operation.intent()) : List.of();
+            List<Guard> guards = mayRun ? possibleRedos.guardsOf(operation.intent()) : List.of();
             Optional<Outcome> refusal = checks.refusal(operation, decision, conditions)
                     .or(() -> mayRun ? undos.blockedByDoubt(operation) : Optional.empty());
             if (refusal.isPresent()) {
@@ -178,11 +171,6 @@ public final class OperatorActions {
                                 "Recorded. It waits for the application's approver, which has failed to answer, to say who must approve it.")
                         .build()
                 : done.outcome();
-    }
-
-    private List<Guard> guardsOf(Intent intent) {
-        return ledger.read(Lookup.forAnyTask(intent.scope(), null, intent.keyHash(), intent.unnamedKey()))
-                .guards();
     }
 
     private StoredOperation current(String id) {

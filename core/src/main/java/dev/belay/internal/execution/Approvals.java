@@ -9,8 +9,10 @@ import dev.belay.internal.attempt.AttemptResult;
 import dev.belay.internal.attempt.AttemptRunner;
 import dev.belay.internal.attempt.CallContext;
 import dev.belay.internal.encryption.StoredValues;
+import dev.belay.internal.ledger.Guard;
 import dev.belay.internal.operation.Consent;
 import dev.belay.internal.operation.OperationEvent;
+import dev.belay.internal.operation.PendingWork;
 import dev.belay.internal.operation.StoredOperation;
 import dev.belay.internal.release.ToolVersions;
 import dev.belay.internal.store.OperationStore;
@@ -69,25 +71,55 @@ public final class Approvals {
         return operation.pendingWork().approverDue() && !beingOffered.contains(operation.id());
     }
 
-    /** Returns the operation as it then stands. If the approver fails, the offer stays due, and recovery makes it again. */
-    StoredOperation offer(CallContext call, RegisteredTool tool, StoredOperation operation) {
+    /**
+     * Returns the operation as it then stands. If the approver fails, the offer stays due, and recovery makes it again.
+     *
+     * @param late whether recovery makes the offer, so that no call or decision has just looked for a duplicate
+     */
+    StoredOperation offer(CallContext call, RegisteredTool tool, StoredOperation operation, boolean late) {
         beingOffered.add(operation.id());
         try {
-            List<OperationEvent> events = ask(call, tool, operation)
-                    .map(answer -> events(withinItsAuthority(answer, operation), call, operation))
-                    .orElse(List.of());
-            // A person may have decided while the approver was thinking.
-            return store.update(
-                    store.get(operation.id()).orElse(operation),
-                    current -> current.pendingWork().approverDue()
-                                    && current.status()
-                                            .since()
-                                            .equals(operation.status().since())
-                            ? events
-                            : List.of());
+            return ask(call, tool, operation)
+                    .map(answer -> record(withinItsAuthority(answer, operation), call, operation, late))
+                    .orElseGet(() -> store.get(operation.id()).orElse(operation));
         } finally {
             beingOffered.remove(operation.id());
         }
+    }
+
+    private StoredOperation record(Approver.Answer answer, CallContext call, StoredOperation offered, boolean late) {
+        while (true) {
+            List<Guard> guards = late ? redos.guardsOf(offered.intent()) : List.of();
+            StoredOperation current = store.reread(offered);
+            // A person may have decided while the approver was thinking.
+            if (!current.pendingWork().approverDue()
+                    || !current.status().since().equals(offered.status().since())) {
+                return current;
+            }
+            OperationStore.Update update = new OperationStore.Update(current, events(answer, call, offered));
+            Optional<StoredOperation> stored =
+                    store.commit(guards, List.of(late ? unlessRedone(update, answer) : update));
+            if (stored.isPresent()) {
+                return stored.get();
+            }
+        }
+    }
+
+    /** If another operation may have done the same while the approver was down, a person must compare the two. */
+    private OperationStore.Update unlessRedone(OperationStore.Update update, Approver.Answer answer) {
+        boolean wouldRun = store.preview(update)
+                .filter(change -> change.next().pendingWork().request() == PendingWork.Request.RUN)
+                .isPresent();
+        List<StoredOperation> others = wouldRun ? redos.of(update.operation()) : List.of();
+        return others.isEmpty()
+                ? update
+                : new OperationStore.Update(
+                        update.operation(),
+                        List.of(
+                                new OperationEvent.ApprovalsOutdated(
+                                        others.get(0).id()),
+                                new OperationEvent.PeopleRequired(answer.people()),
+                                new OperationEvent.ApproverAnswered()));
     }
 
     /** Some requests are not for a rule to decide. */

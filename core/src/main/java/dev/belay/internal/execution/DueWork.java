@@ -77,6 +77,15 @@ public final class DueWork {
 
     /** The task is the one in which the user has just confirmed the operation, and otherwise null. */
     public Done perform(RegisteredTool tool, StoredOperation operation, @Nullable TaskScope task) {
+        return perform(tool, operation, task, false);
+    }
+
+    /** The same for recovery, which comes some time after the operation was last checked. */
+    public Done performLate(RegisteredTool tool, StoredOperation operation) {
+        return perform(tool, operation, null, true);
+    }
+
+    private Done perform(RegisteredTool tool, StoredOperation operation, @Nullable TaskScope task, boolean late) {
         Tracing.Kind kind =
                 operation.state() == OperationState.AWAITING_APPROVAL ? Tracing.Kind.APPROVAL : Tracing.Kind.RECOVERY;
         boolean due = isDue(operation) && !waitsForEarlierUndo(operation) && !waitsForDoubt(operation);
@@ -84,19 +93,20 @@ public final class DueWork {
                 CallContext call = runner.open(tool.callee(), operation.intent().caller(), task, trace)) {
             trace.concerns(operation.intent());
             // A worker that is shutting down leaves the work to the next, and does not fail it as cancelled.
-            Done done = due && !call.isCancelled() ? perform(call, tool, operation) : asItStands(call, operation);
+            Done done =
+                    due && !call.isCancelled() ? carryOut(call, tool, operation, late) : asItStands(call, operation);
             trace.endedOutsideATask(tool.name(), done.outcome(), call.elapsed());
             return done;
         }
     }
 
-    private Done perform(CallContext call, RegisteredTool tool, StoredOperation due) {
+    private Done carryOut(CallContext call, RegisteredTool tool, StoredOperation due, boolean late) {
         PendingWork.Request request = due.pendingWork().request();
         OperationEvent requestDone = new OperationEvent.WorkDone(request);
         if (!versions.canBind(due, tool)) {
             return asItStands(call, store.update(due, new OperationEvent.ToolChanged(), requestDone));
         }
-        StoredOperation operation = due.pendingWork().approverDue() ? approvals.offer(call, tool, due) : due;
+        StoredOperation operation = due.pendingWork().approverDue() ? approvals.offer(call, tool, due, late) : due;
         if (operation.awaitsFinding()) {
             operation = reconciler.reconcile(call, tool, operation);
         }

@@ -140,7 +140,7 @@ public final class OperationExecutor {
 
     private Run afterOffering(Run asking) {
         try {
-            StoredOperation operation = approvals.offer(asking.call, asking.tool, asking.held.get());
+            StoredOperation operation = approvals.offer(asking.call, asking.tool, asking.held.get(), false);
             Run run = new Run(asking.call, asking.tool, operation, asking.attemptsLeft, null, asking.onDispatch);
             if (operation.state() == OperationState.AWAITING_APPROVAL && operation.decision() != null) {
                 run.run();

@@ -44,6 +44,9 @@ public sealed interface OperationEvent {
     /** The application's approver has answered, so the number of people who must approve is known. */
     record ApproverAnswered() implements OfConsent {}
 
+    /** The approvals so far were given without knowing of another operation, which may have done the same. */
+    record ApprovalsOutdated(String redoId) implements OfConsent {}
+
     record PeopleRequired(int people) implements OfConsent {}
 
     /** The arguments of this new operation are an approver's. */

@@ -145,7 +145,7 @@ public final class Recovery {
         return enqueue(queue, operation.id(), due -> {
             StoredOperation after = tool == null
                     ? due
-                    : dueWork.perform(tool, store.upToDate(due), null).operation();
+                    : dueWork.performLate(tool, store.upToDate(due)).operation();
             // A doubt goes to review as soon as nothing is left that could settle it.
             return store.update(
                     after,

@@ -187,7 +187,6 @@ final class LedgerRuntime {
                 new Undos(ledger, store, views, versions, actions, fingerprints, newOperations, dueWork, laterSteps);
         undos = new TaskUndos(undoing, actions, tools);
         OperatorActions decisions = new OperatorActions(
-                ledger,
                 store,
                 views,
                 versions,

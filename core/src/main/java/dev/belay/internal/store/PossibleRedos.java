@@ -3,7 +3,9 @@ package dev.belay.internal.store;
 import dev.belay.Effect;
 import dev.belay.HistoryEntry;
 import dev.belay.OperationState;
+import dev.belay.internal.ledger.Guard;
 import dev.belay.internal.ledger.Ledger;
+import dev.belay.internal.ledger.Lookup;
 import dev.belay.internal.operation.Consent;
 import dev.belay.internal.operation.Intent;
 import dev.belay.internal.operation.Moment;
@@ -34,6 +36,12 @@ public final class PossibleRedos {
         this.actions = actions;
         this.clock = clock;
         this.ledger = ledger;
+    }
+
+    /** Read these before a search and commit with them, so that a redo which is recorded meanwhile fails the commit. */
+    public List<Guard> guardsOf(Intent intent) {
+        return ledger.read(Lookup.forAnyTask(intent.scope(), null, intent.keyHash(), intent.unnamedKey()))
+                .guards();
     }
 
     /** Newest first. */

@@ -8,6 +8,7 @@ import dev.belay.internal.operation.ApprovalDecision;
 import dev.belay.internal.operation.Consent;
 import dev.belay.internal.operation.Moment;
 import dev.belay.internal.operation.OperationEvent.ApprovalRequested;
+import dev.belay.internal.operation.OperationEvent.ApprovalsOutdated;
 import dev.belay.internal.operation.OperationEvent.Approved;
 import dev.belay.internal.operation.OperationEvent.ApproverAnswered;
 import dev.belay.internal.operation.OperationEvent.Confirmed;
@@ -45,7 +46,7 @@ final class ConsentTransitions {
             return !state.isSettled();
         } else if (event instanceof Approved) {
             return operation.awaitsDecision() || (state.isInDoubt() && operation.needsApproval());
-        } else if (event instanceof PeopleRequired || event instanceof Edited) {
+        } else if (event instanceof PeopleRequired || event instanceof ApprovalsOutdated || event instanceof Edited) {
             return operation.awaitsDecision();
         } else if (event instanceof Reopened) {
             return operation.wasDeclined() && operation.consent().replacedBy() == null;
@@ -72,6 +73,9 @@ final class ConsentTransitions {
         } else if (event instanceof PeopleRequired e) {
             next.consent =
                     next.consent.withPeople(e.people(), next.base.intent().caller());
+        } else if (event instanceof ApprovalsOutdated e) {
+            next.consent = next.consent.requested(next.consent.user(), true, next.consent.overCap());
+            next.log(Kind.APPROVAL_REQUESTED, null, "Operation " + e.redoId() + " may have done the same meanwhile");
         } else if (event instanceof ApproverAnswered) {
             next.work = next.work.withApproverDue(false);
             grantIfAllAgree();
